@@ -2,6 +2,7 @@
 // so the bundle is split as ES modules and each chunk is then converted.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { stages } from './lib/stages.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const sourcemap = Boolean(process.env.BUILD_MAPS);
@@ -21,6 +22,7 @@ const { metafile } = await build({
   external: Object.keys(manifest.dependencies ?? {}),
   // The package's ES build lets unused parts be dropped; under Node it would resolve to CommonJS.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
+  plugins: [stages],
   metafile: true,
   sourcemap,
 });

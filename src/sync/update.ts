@@ -2,7 +2,6 @@ import { groupBy, uniqueBy } from '../base/collections.js';
 import { type Notice, SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
 import { ALL, type Choice, type Origin } from '../project/config.js';
-import { setValue } from '../project/config-edit.js';
 import type { RemoteRefs } from '../registry/git-output.js';
 import { listRefs } from '../registry/open.js';
 import type { Request } from './choose.js';
@@ -54,7 +53,7 @@ export async function prepareUpdate(before: Session): Promise<{ session: Session
     const known = refs.get(address.location);
     const { wanted, latest } = known ? (await import('../registry/releases.js')).newerReleases(ref, known) : {};
     const next = options.major ? latest : wanted;
-    if (next) text = setValue(text, refPath, next);
+    if (next) text = (await import('../project/config-edit.js')).setValue(text, refPath, next);
     if (next) notices.push({ level: 'info', code: 'ref_moved', message: `Moved ${name} from ${ref} to ${next}.` });
     if (latest !== next)
       notices.push({
