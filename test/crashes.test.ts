@@ -44,7 +44,7 @@ async function survivesKills(original, command) {
   expect((await run).code).toBe(0);
   const total = performance.now() - began;
   const [before, expected] = [original.tree(), clean.tree()];
-  const withoutBases = ({ '.skillsrc.local/bases': _, ...tree }) => tree;
+  const withoutBases = ({ '.skillsrc.local/bases': _, '.skillsrc.local/bases-recent': _recent, ...tree }) => tree;
 
   let killed = 0;
   for (let n = 0; n < KILLS; n++) {

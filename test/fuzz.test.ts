@@ -111,7 +111,7 @@ describe('any bytes give a result or a typed error', () => {
     [
       'local state',
       mutations([
-        '{"version":1,"files":{"a":"b"},"pending":{"a":{"hash":"c"}},"folders":["a"]}',
+        '{"version":1,"files":[["a","b"]],"pending":[["a",{"hash":"c","base":""}]],"folders":["a"]}',
         `${'a'.repeat(64)} 3\nabc\n`,
       ]),
       (bytes) => [parseState(bytes), parseBases(bytes)],

@@ -95,7 +95,7 @@ describe('discovery', () => {
     for (const source of [repo.url, repo.root]) {
       const p = project({ agents: ['claude'], sources: [source] });
       expect((await p.ok('sync')).stderr).toMatch(
-        source === repo.url ? /vendor is a submodule[\s\S]*big.bin is a Git LFS pointer/ : /LFS pointer/,
+        source === repo.url ? /big.bin is a Git LFS pointer[\s\S]*vendor is a submodule/ : /LFS pointer/,
       );
       expect([p.read('.claude/skills/one/docs/guide.md'), p.tree()['.claude/skills/one/g.md']]).toEqual([
         'Guide.',

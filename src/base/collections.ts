@@ -39,8 +39,11 @@ export function sum<T>(items: Iterable<T>, value: (item: T) => number): number {
   return total;
 }
 
-export function sortedRecord<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
-  const map: ReadonlyMap<string, T> = entries instanceof Map ? entries : new Map(entries);
+export function sortedEntries<T>(map: ReadonlyMap<string, T>): [string, T][] {
+  return [...map.keys()].sort().map((key) => [key, map.get(key) as T]);
+}
+
+export function sortedRecord<T>(map: ReadonlyMap<string, T>): Record<string, T> {
   const record: Record<string, T> = Object.create(null);
   for (const key of [...map.keys()].sort()) record[key] = map.get(key) as T;
   return record;
@@ -61,5 +64,14 @@ export function lazy<T>(make: () => T): () => T {
   return () => {
     made ??= { value: make() };
     return made.value;
+  };
+}
+
+/** Computes each key's value once. */
+export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as V;
   };
 }

@@ -5,7 +5,6 @@ import {
   contentAnswer,
   describeContent,
   type Kind,
-  kindOf,
   lstat,
   type Probe,
   type Question,
@@ -15,10 +14,16 @@ import {
   signatureOf,
 } from './probe.js';
 
+/** For `list`: the real folders. */
+export const FOLDERS = /\/$/;
+
 export interface FileState {
   readonly hash: string;
   readonly executable: boolean;
 }
+
+/** A regular file, or else what is there instead. */
+export type Actual = FileState | Exclude<Kind, 'file'>;
 
 export interface Listed {
   readonly name: string;
@@ -31,18 +36,30 @@ export interface Outcome {
   readonly file?: FileState & { readonly signature: string };
 }
 
+/** A folder is there or is not, or else this file or link stands where it, or one above it, should be. */
+type Way = 'folder' | 'missing' | { readonly obstacle: string };
+
+function probesIn(table: Map<Question, Map<string, Probe>>, question: Question): Map<string, Probe> {
+  let probes = table.get(question);
+  if (!probes) {
+    probes = new Map();
+    table.set(question, probes);
+  }
+  return probes;
+}
+
 /** A read-only view of the disk from a root, which remembers every question that it was asked. */
 export class Disk {
   readonly root: string;
   private readonly asked = new Map<Question, Map<string, Probe>>();
-  private readonly earlier = new Map<string, Probe>();
-  private readonly obstacles = new Map<string, string | undefined>();
-  private readonly absent = new Set<string>();
+  private readonly earlier = new Map<Question, Map<string, Probe>>();
+  private readonly folders = new Map<string, Way>();
+  private readonly within = new Map<string, Actual>();
 
-  /** `earlier` are the probes of a past run: they spare reading the files that have not changed since. */
+  /** `earlier` are the probes of a past run: they spare reading the files and folders that have not changed since. */
   constructor(root: string, earlier: readonly Probe[] = []) {
     this.root = root;
-    for (const probe of earlier) if (probe[0] === 'content' && probe[3]) this.earlier.set(probe[1], probe);
+    for (const probe of earlier) probesIn(this.earlier, probe[0]).set(probe[1], probe);
   }
 
   absolute(path: string): string {
@@ -59,8 +76,9 @@ export class Disk {
     return lstat(this.absolute(path))?.size ?? 0;
   }
 
-  /** A regular file's hash and run bit, or else what is there instead. */
-  file(path: string): FileState | Exclude<Kind, 'file'> {
+  file(path: string): Actual {
+    const known = this.within.get(path);
+    if (known && known !== 'link') return known;
     const answer = this.answer('content', path);
     if (answer[0] === 'x' || answer[0] === '-') return { hash: answer.slice(1), executable: answer[0] === 'x' };
     return answer.startsWith('link') ? 'link' : (answer as 'folder' | 'missing');
@@ -72,11 +90,16 @@ export class Disk {
     const now = Date.now();
     const stats = lstat(absolute);
     const bytes = readRegular(absolute, stats);
-    const probes = this.probesOf('content');
+    const probes = probesIn(this.asked, 'content');
     if (!probes.has(absolute)) {
       probes.set(absolute, ['content', absolute, describeContent(stats, bytes), settledSignature(stats, now)]);
     }
     return bytes;
+  }
+
+  /** Whether a file holds what it held at the end of the earlier run. */
+  isAsEarlier(path: string): boolean {
+    return this.answer('content', path) === this.earlier.get('content')?.get(this.absolute(path))?.[2];
   }
 
   /** Sorted entries. The pattern sees each name with one more character: "/" a folder, " " a file, "@" a link. */
@@ -95,27 +118,34 @@ export class Disk {
 
   /** The file or link that stands where this folder, or one above it, should be. */
   obstacle(folder: string): string | undefined {
-    if (folder === '') return undefined;
-    if (!this.obstacles.has(folder)) {
-      const parent = parentOf(folder);
-      const above = this.obstacle(parent);
-      const kind = above || this.absent.has(parent) ? 'missing' : kindOf(lstat(this.absolute(folder)));
-      if (kind === 'missing') this.absent.add(folder);
-      // Remembered so that a recheck notices the folder's arrival, or the obstacle's removal.
-      if (kind !== 'folder' && !above && !this.absent.has(parent)) this.kind(folder);
-      this.obstacles.set(folder, above ?? (kind === 'file' || kind === 'link' ? folder : undefined));
-    }
-    return this.obstacles.get(folder);
+    const way = this.wayTo(folder);
+    return typeof way === 'string' ? undefined : way.obstacle;
+  }
+
+  /** Whether nothing is at this folder's place, or in its way. */
+  lacks(folder: string): boolean {
+    return this.wayTo(folder) === 'missing';
+  }
+
+  /** Learns from one listing which of a folder's entries are folders, which spares asking about each. */
+  expectFoldersIn(folder: string): void {
+    if (this.wayTo(folder) !== 'folder') return;
+    for (const { name } of this.list(folder, FOLDERS)) this.folders.set(`${folder}/${name}`, 'folder');
   }
 
   /** Like `file`, but never looks through a link, and asks nothing below a folder that is not there. */
-  fileWithin(path: string): FileState | Exclude<Kind, 'file'> {
-    const folder = parentOf(path);
-    return this.obstacle(folder) ? 'link' : this.absent.has(folder) ? 'missing' : this.file(path);
+  fileWithin(path: string): Actual {
+    let actual = this.within.get(path);
+    if (!actual) {
+      const way = this.wayTo(parentOf(path));
+      actual = way === 'folder' ? this.file(path) : way === 'missing' ? way : 'link';
+      this.within.set(path, actual);
+    }
+    return actual;
   }
 
   probes(): Probe[] {
-    return [...this.asked.values()].flatMap((probes) => [...probes.values()]);
+    return ([] as Probe[]).concat(...Array.from(this.asked.values(), (probes) => [...probes.values()]));
   }
 
   isUnchanged(): boolean {
@@ -125,7 +155,7 @@ export class Disk {
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */
   settle(outcomes: readonly Outcome[]): void {
     const touched = new Set<string>();
-    const contents = this.probesOf('content');
+    const contents = probesIn(this.asked, 'content');
     for (const { path, file } of outcomes) {
       const absolute = this.absolute(path);
       for (let at = absolute; !touched.has(at); at = dirname(at)) touched.add(at);
@@ -139,27 +169,35 @@ export class Disk {
         this.answer(question, path);
       }
     }
-    this.obstacles.clear();
-    this.absent.clear();
+    this.folders.clear();
+    this.within.clear();
   }
 
-  private probesOf(question: Question): Map<string, Probe> {
-    const probes = this.asked.get(question) ?? new Map<string, Probe>();
-    this.asked.set(question, probes);
-    return probes;
+  private wayTo(folder: string): Way {
+    if (folder === '') return 'folder';
+    let way = this.folders.get(folder);
+    if (way) return way;
+    way = this.wayTo(parentOf(folder));
+    if (way === 'folder' && !lstat(this.absolute(folder))?.isDirectory()) {
+      // Asked again as a probe, so that a recheck notices the folder's arrival, or the obstacle's removal.
+      way = this.kind(folder) === 'missing' ? 'missing' : { obstacle: folder };
+    }
+    this.folders.set(folder, way);
+    return way;
   }
 
   private answer(question: Question, path: string): string {
     const absolute = this.absolute(path);
-    const probes = this.probesOf(question);
+    const probes = probesIn(this.asked, question);
     let probe = probes.get(absolute);
     if (!probe) {
       const now = Date.now();
       const stats = lstat(absolute);
-      const earlier = question === 'content' ? this.earlier.get(absolute) : undefined;
-      const signature = question === 'kind' || question === 'real' ? '' : settledSignature(stats, now);
-      const known = earlier && earlier[3] === signatureOf(stats);
-      probe = known ? earlier : [question, absolute, ask(question, absolute, stats), signature];
+      probe = this.earlier.get(question)?.get(absolute);
+      if (!probe?.[3] || probe[3] !== signatureOf(stats)) {
+        const signature = question === 'kind' || question === 'real' ? '' : settledSignature(stats, now);
+        probe = [question, absolute, ask(question, absolute, stats), signature];
+      }
       probes.set(absolute, probe);
     }
     return probe[2];

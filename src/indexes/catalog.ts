@@ -1,4 +1,4 @@
-import { groupBy, sortBy, unique } from '../base/collections.js';
+import { groupBy, lazy, sortBy, unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { toValidName } from '../model/names.js';
 import { type CategoryRouting, isBroad, skillFinder, suffixesOf } from '../model/routing.js';
@@ -51,21 +51,27 @@ export function ownCategory(info: SkillInfo, parent: string): string {
 
 /** Sorts skills into categories and tiers. The indexes and `match` both work from the result. */
 export function buildCatalog(found: readonly FoundSkill[], routings: ReadonlyMap<string, CategoryRouting>): Catalog {
-  const find = skillFinder(
-    found.map(({ name, category, sourcePath }) => ({ name, category, folder: nameOf(sourcePath || name) })),
+  const finder = lazy(() =>
+    skillFinder(
+      found.map(({ name, category, sourcePath }) => ({ name, category, folder: nameOf(sourcePath || name) })),
+    ),
   );
   const installed = new Set(found.map((skill) => skill.name));
+  const foundationsOf = ({ name, info, foundations }: FoundSkill): string[] => {
+    const { composite } = info.triggers;
+    if (foundations.length + composite.length === 0) return [];
+    const names = unique([...foundations, ...composite.flatMap((id) => finder()(id)?.name ?? [])]);
+    return names.filter((other) => other !== name && installed.has(other)).sort();
+  };
   const skills = sortBy(found, (skill) => skill.name).map((skill): IndexedSkill => {
-    const routing = routings.get(skill.category) ?? OWN_ROUTING;
-    const { files, composite } = skill.info.triggers;
-    const globs = routing.base === skill.name ? files : files.filter((glob) => !isBroad(glob, routing));
-    const foundations = unique([...skill.foundations, ...composite.flatMap((id) => find(id)?.name ?? [])]);
-    return {
-      ...skill,
-      globs,
-      broadGlobs: globs.filter((glob) => isBroad(glob, routing)),
-      foundations: foundations.filter((name) => name !== skill.name && installed.has(name)).sort(),
-    };
+    const { name, category, folders, tier, source, sourcePath, info } = skill;
+    const routing = routings.get(category) ?? OWN_ROUTING;
+    const { files } = info.triggers;
+    const isBase = routing.base === name;
+    const globs = isBase ? files : files.filter((glob) => !isBroad(glob, routing));
+    const broadGlobs = isBase ? files.filter((glob) => isBroad(glob, routing)) : [];
+    const foundations = foundationsOf(skill);
+    return { name, category, folders, tier, source, sourcePath, info, foundations, globs, broadGlobs };
   });
   const categories = sortBy(
     groupBy(skills, (skill) => skill.category),

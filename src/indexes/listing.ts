@@ -1,5 +1,5 @@
 import { sum } from '../base/collections.js';
-import { nameOf, parentOf } from '../base/paths.js';
+import { below, isWithin } from '../base/paths.js';
 import { count } from '../base/text.js';
 import { listingTokens } from '../model/skill.js';
 import type { Catalog } from './catalog.js';
@@ -18,10 +18,11 @@ export const LISTING_FIX =
   'add `context: {budget: 2000}` to .skillsrc. The skills past the budget stay within reach of the router.';
 
 export function listingOf({ skills }: Catalog, folder: string): Listing {
-  const listed = skills.flatMap(({ folders, info }) =>
-    folders.filter((home) => parentOf(home) === folder).map((home) => listingTokens(nameOf(home), info)),
-  );
-  return { skills: listed.length, tokens: sum(listed, (tokens) => tokens) };
+  const listed = skills.map(({ folders, info }) => {
+    const home = folders.find((home) => isWithin(folder, home) && !home.includes('/', folder.length + 1));
+    return home ? listingTokens(below(folder, home), info) : 0;
+  });
+  return { skills: listed.filter(Boolean).length, tokens: sum(listed, (tokens) => tokens) };
 }
 
 /** What is wrong, if the largest listing is more than agents show whole. */

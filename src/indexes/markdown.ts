@@ -10,6 +10,7 @@ export function cell(text: string): string {
 }
 
 export function code(text: string): string {
+  if (/^[\w*./{},@-]+$/.test(text)) return `\`${text}\``;
   return `\`${printable(oneLine(text)).replaceAll('`', "'").replaceAll('|', '\\|').replaceAll('<!--', '<!-')}\``;
 }
 

@@ -23,7 +23,7 @@ const LINK = new RegExp(
 );
 
 /** A quick test, which spares decoding the many files that link only within their own folder. */
-export function mayLinkOutward(bytes: Buffer): boolean {
+function mayLinkOutward(bytes: Buffer): boolean {
   return bytes.includes('../') || bytes.includes(SKILLS_PLACEHOLDER);
 }
 
@@ -48,6 +48,20 @@ export function resolveLink(folder: string, target: string, skillsFolder: string
   return posix
     .join(placed ? skillsFolder : folder, placed ? path.slice(SKILLS_PLACEHOLDER.length) : path)
     .replace(/\/$/, '');
+}
+
+/** Whether a link leads out of a bundle, from a folder within it. */
+export function leadsOutward(folder: string, target: string): boolean {
+  return (
+    target.startsWith(SKILLS_PLACEHOLDER) || (target.includes('..') && resolveLink(folder, target, '').startsWith('..'))
+  );
+}
+
+/** The targets of a file's links that leave its bundle, without repeats. `folder` is where it lies in the bundle. */
+export function outwardLinks(bytes: Buffer, folder: string): string[] {
+  if (!mayLinkOutward(bytes)) return [];
+  const targets = findLinks(bytes.toString('latin1')).map(({ target }) => Buffer.from(target, 'latin1').toString());
+  return [...new Set(targets)].filter((target) => leadsOutward(folder, target));
 }
 
 /** Replaces the targets for which `relink` gives a new one. */

@@ -50,10 +50,11 @@ export function isBroad(glob: string, routing: CategoryRouting): boolean {
 
 /** The extensions that some globs end in, as router suffixes. */
 export function suffixesOf(triggers: readonly Triggers[]): string[] {
-  const endings = triggers.flatMap(({ files }) =>
-    files.map((glob) => /\*[^/]*\.\{?([\w,]+)\}?$/.exec(glob)?.[1] ?? ''),
-  );
-  return unique(endings.flatMap((ending) => ending.split(',')).filter(Boolean)).sort();
+  const suffixes = new Set<string>();
+  for (const { files } of triggers)
+    for (const glob of files)
+      for (const suffix of /\*[^/]*\.\{?([\w,]+)\}?$/.exec(glob)?.[1]?.split(',') ?? []) suffixes.add(suffix);
+  return [...suffixes].filter(Boolean).sort();
 }
 
 export function suffixGlob(suffix: string): string {
@@ -79,6 +80,7 @@ export function foundationsOf(
   metadata: Metadata,
   find: (id: string) => NamedFolder | undefined,
 ): string[] {
+  if (metadata.foundations.size === 0) return [];
   const names = [...metadata.foundations]
     .filter(([, fragments]) => fragments.some((fragment) => holdsFragment(skill.folder, fragment)))
     .flatMap(([id]) => find(id)?.name ?? []);

@@ -1,11 +1,12 @@
-import { sortBy } from '../base/collections.js';
+import { sum } from '../base/collections.js';
 import type { Project } from './locate.js';
 
-// The versions of installed files that an edit would have started from, for three-way merges. They lie in one file,
-// since writing thousands of small ones would double the time of a first sync: "<hash> <size>\n<bytes>\n" for each.
+// The versions of installed files that an edit would have started from, for three-way merges. They lie in packs,
+// since writing thousands of small files would double the time of a first sync: "<hash> <size>\n<bytes>\n" for each.
 
-export function basesPath(project: Project): string {
-  return `${project.local}/bases`;
+/** The pack of most of them, and a small one of the latest, which spares a small update rewriting the other. */
+export function basePacks(project: Project): [bulk: string, recent: string] {
+  return [`${project.local}/bases`, `${project.local}/bases-recent`];
 }
 
 export function parseBases(pack: Buffer = Buffer.alloc(0)): Map<string, Buffer> {
@@ -20,12 +21,16 @@ export function parseBases(pack: Buffer = Buffer.alloc(0)): Map<string, Buffer> 
 }
 
 export function formatBases(bases: ReadonlyMap<string, Buffer>): Buffer {
-  const newline = Buffer.from('\n');
-  return Buffer.concat(
-    sortBy(bases, ([hash]) => hash).flatMap(([hash, bytes]) => [
-      Buffer.from(`${hash} ${bytes.length}\n`),
-      bytes,
-      newline,
-    ]),
+  const headOf = (hash: string, bytes: Buffer): string => `${hash} ${bytes.length}\n`;
+  const pack = Buffer.alloc(
+    sum(bases, ([hash, bytes]) => headOf(hash, bytes).length + bytes.length + 1),
+    '\n',
   );
+  let at = 0;
+  bases.forEach((bytes, hash) => {
+    at += pack.write(headOf(hash, bytes), at, 'latin1');
+    pack.set(bytes, at);
+    at += bytes.length + 1;
+  });
+  return pack;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { dig, sortedRecord } from '../base/collections.js';
+import { dig, memoized, sortedRecord, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { joinPath, nameOf, parentOf, pathProblem } from '../base/paths.js';
+import { below, isWithin, parentOf, pathProblem } from '../base/paths.js';
 import { decode, parseJson } from '../base/text.js';
 import { isValidName } from '../model/names.js';
 import type { CategoryRouting } from '../model/routing.js';
@@ -101,7 +101,9 @@ export function sourceOfKey(key: string): { id: string; ref: string | undefined;
   return { id, ref, apart };
 }
 
-function decodeLock(json: string, file: string): Lock | SkillsError {
+type Document = z.infer<typeof schema>;
+
+function validDocument(json: string, file: string): Document | SkillsError {
   const value = parseJson(json);
   const version = dig(value, 'version');
   if (typeof version === 'number' && version > LOCK_VERSION) {
@@ -112,52 +114,58 @@ function decodeLock(json: string, file: string): Lock | SkillsError {
     );
   }
   const result = schema.safeParse(value);
-  if (!result.success || version !== LOCK_VERSION) {
-    const what =
-      value === undefined ? 'is not valid JSON' : `has a bad "${result.error?.issues[0]?.path.join('.') || 'version'}"`;
-    return new SkillsError(
-      'lock_invalid',
-      `${file} ${what}`,
-      'restore it from Git, or delete it to resolve every source again.',
-    );
-  }
-  const { agents, registered = [], sources, categories, skills } = result.data;
+  if (result.success && version === LOCK_VERSION) return result.data;
+  const what =
+    value === undefined ? 'is not valid JSON' : `has a bad "${result.error?.issues[0]?.path.join('.') || 'version'}"`;
+  return new SkillsError(
+    'lock_invalid',
+    `${file} ${what}`,
+    'restore it from Git, or delete it to resolve every source again.',
+  );
+}
+
+function lockOf(document: Document): Lock {
+  const skills = new Map<string, LockedSkill>();
   const files = new Map<string, string>();
-  for (const [name, skill] of Object.entries(skills)) {
-    for (const folder of skill.folders)
-      for (const [path, hash] of Object.entries(skill.files)) files.set(`${folder}/${name}/${path}`, hash);
+  for (const name in document.skills) {
+    const entry = document.skills[name] as Document['skills'][string];
+    const { source, path, category, renamed, workflow, foundations, folders } = entry;
+    skills.set(name, { source, path, category, renamed, workflow, foundations, folders });
+    for (const inner in entry.files)
+      for (const folder of folders) files.set(`${folder}/${name}/${inner}`, entry.files[inner] as string);
   }
-  for (const [path, hash] of Object.entries(result.data.files)) files.set(path, hash);
+  for (const [path, hash] of Object.entries(document.files)) files.set(path, hash);
   return {
-    agents,
-    registered,
-    sources: new Map(Object.entries(sources)),
-    categories: new Map(Object.entries(categories)),
-    skills: new Map(Object.entries(skills).map(([name, { files: _, ...skill }]) => [name, skill])),
+    agents: document.agents,
+    registered: document.registered ?? [],
+    sources: new Map(Object.entries(document.sources)),
+    categories: new Map(Object.entries(document.categories)),
+    skills,
     files,
   };
 }
 
 const CONFLICT = /^<{7}.*\n([\s\S]*?)(?:^\|{7}.*\n[\s\S]*?)?^={7}\n([\s\S]*?)^>{7}.*\n?/gm;
 
-export function parseLock(bytes: Buffer | undefined, file: string): FoundLock {
+/** `checked` says that an earlier run wrote or accepted these very bytes. */
+export function parseLock(bytes: Buffer | undefined, file: string, checked = false): FoundLock {
   if (!bytes) return NO_LOCK;
   const json = decode(bytes).replaceAll('\r\n', '\n');
   if (!/^<{7}/m.test(json)) {
-    const lock = decodeLock(json, file);
-    if (lock instanceof SkillsError) throw lock;
-    return { ...lock, otherFiles: new Map(), conflicted: false };
+    const document = checked ? (JSON.parse(json) as Document) : validDocument(json, file);
+    if (document instanceof SkillsError) throw document;
+    return { ...lockOf(document), otherFiles: new Map(), conflicted: false };
   }
   // Both sides still say which files are ours and what skills are called. Neither says which commits to keep.
   const [ours = NO_LOCK, theirs = NO_LOCK] = ['$1', '$2'].map((side) => {
-    const lock = decodeLock(
+    const document = validDocument(
       json
         .replace(CONFLICT, side)
         .replace(/,(?=\n\s*[}\]])/g, '')
         .replace(/(?<=["}\]])(?=\n\s*")/g, ','),
       file,
     );
-    return lock instanceof SkillsError ? NO_LOCK : lock;
+    return document instanceof SkillsError ? NO_LOCK : lockOf(document);
   });
   return {
     agents: [...new Set([...ours.agents, ...theirs.agents])],
@@ -185,41 +193,44 @@ export function confineLock(lock: FoundLock, folders: ReadonlySet<string>): { lo
   );
   const safe = (files: Lock['files']): Lock['files'] =>
     dropped.size === 0 ? files : new Map([...files].filter(([path]) => !dropped.has(path)));
-  const skills = new Map(
-    [...lock.skills].map(([name, skill]) => [
-      name,
-      { ...skill, folders: skill.folders.filter((folder) => folders.has(folder)) },
-    ]),
-  );
+  const skills = new Map(lock.skills);
+  const isManaged = (folder: string): boolean => folders.has(folder);
+  lock.skills.forEach((skill, name) => {
+    if (!skill.folders.every(isManaged)) skills.set(name, { ...skill, folders: skill.folders.filter(isManaged) });
+  });
   return {
     lock: { ...lock, skills, files: safe(lock.files), otherFiles: safe(lock.otherFiles) },
     dropped: [...dropped],
   };
 }
 
+/** Parts the files into those that are equal in every copy of a skill, by skill and inner path, and the others. */
+function sortFiles({ skills, files }: Lock): { shared: Map<string, Map<string, string>>; others: Map<string, string> } {
+  const shared = new Map<string, Map<string, string>>();
+  const others = new Map(files);
+  const firsts = unique(Array.from(skills.values(), ({ folders }) => folders[0] ?? ''));
+  files.forEach((hash, path) => {
+    const first = firsts.find((folder) => folder !== '' && isWithin(folder, path));
+    const rest = first === undefined ? '' : below(first, path);
+    const slash = rest.indexOf('/');
+    const name = rest.slice(0, slash);
+    const folders = slash === -1 ? undefined : skills.get(name)?.folders;
+    if (!folders || folders[0] !== first) return;
+    const copies = folders.map((folder) => (folder === first ? path : `${folder}/${rest}`));
+    if (!copies.every((copy) => files.get(copy) === hash)) return;
+    shared.set(name, (shared.get(name) ?? new Map<string, string>()).set(rest.slice(slash + 1), hash));
+    for (const copy of copies) others.delete(copy);
+  });
+  return { shared, others };
+}
+
 /** Sorted JSON, one fact a line. A skill's files are listed once for all its copies. */
 export function formatLock(lock: Lock): string {
-  const homes = new Map(
-    [...lock.skills].flatMap(([name, skill]) => skill.folders.map((folder) => [joinPath(folder, name), name] as const)),
-  );
-  const inSkills = new Map([...lock.skills.keys()].map((name) => [name, new Map<string, string>()]));
-  const others = new Map<string, string>();
-  for (const [path, hash] of lock.files) {
-    let home = parentOf(path);
-    while (home !== '' && !homes.has(home)) home = parentOf(home);
-    const name = nameOf(home);
-    const inner = path.slice(home.length + 1);
-    const copies = home !== '' ? (lock.skills.get(name)?.folders ?? []) : [];
-    if (copies.length > 0 && copies.every((folder) => lock.files.get(`${folder}/${name}/${inner}`) === hash))
-      inSkills.get(name)?.set(inner, hash);
-    else others.set(path, hash);
-  }
-  const skills = [...lock.skills].map(([name, { source, path, category, renamed, workflow, foundations, folders }]) => {
-    const files = sortedRecord(inSkills.get(name) ?? []);
-    return [
-      name,
-      { source, path, category, renamed, workflow, foundations, folders: folders.toSorted(), files },
-    ] as const;
+  const { shared, others } = sortFiles(lock);
+  const skills = new Map<string, object>();
+  lock.skills.forEach(({ source, path, category, renamed, workflow, foundations, folders }, name) => {
+    const files = sortedRecord(shared.get(name) ?? new Map());
+    skills.set(name, { source, path, category, renamed, workflow, foundations, folders: folders.toSorted(), files });
   });
   const sources = [...lock.sources].map(
     ([key, pin]) =>
@@ -232,11 +243,12 @@ export function formatLock(lock: Lock): string {
     version: LOCK_VERSION,
     agents: lock.agents,
     registered: lock.registered.length > 0 ? lock.registered.toSorted() : undefined,
-    sources: sortedRecord(sources),
+    sources: sortedRecord(new Map(sources)),
     categories: sortedRecord(lock.categories),
     skills: sortedRecord(skills),
     files: sortedRecord(others),
   };
+  const onOneLine = memoized((list: string) => list.replace(/,\n +/g, ', ').replace(/\n +/g, ''));
   const json = JSON.stringify(document, null, 2);
-  return `${json.replace(/\[\n(?: +".*\n)+ +\]/g, (list) => list.replace(/,\n +/g, ', ').replace(/\n +/g, ''))}\n`;
+  return `${json.replace(/\[\n(?: +".*\n)+ +\]/g, onOneLine)}\n`;
 }

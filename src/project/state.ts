@@ -1,4 +1,4 @@
-import { dig, isRecord, sortedRecord } from '../base/collections.js';
+import { dig, isRecord, sortedEntries } from '../base/collections.js';
 import { parseJson } from '../base/text.js';
 import type { Project } from './locate.js';
 
@@ -46,23 +46,30 @@ export function statePath(project: Project): string {
   return `${project.local}/state.json`;
 }
 
+function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
+function isIntent(value: unknown): value is Intent {
+  return isRecord(value) && isText(value.hash) && isText(value.base) && isText(value.movedTo ?? '');
+}
+
 /** A state that cannot be read is as good as none: the lock then says what is ours. */
 export function parseState(bytes: Buffer | undefined): State {
   const value = parseJson(bytes?.toString() ?? '');
   if (dig(value, 'version') !== STATE_VERSION) return NO_STATE;
-  const entries = (key: string): [string, unknown][] => Object.entries(dig(value, key) ?? {});
-  const map = (key: string): Map<string, string> => new Map(entries(key).map(([path, hash]) => [path, String(hash)]));
+  const map = <T>(key: string, isSound: (item: unknown) => item is T): Map<string, T> => {
+    const found = new Map<string, T>();
+    const pairs = dig(value, key);
+    for (const pair of Array.isArray(pairs) ? pairs : [])
+      if (isText(pair?.[0]) && isSound(pair[1])) found.set(pair[0], pair[1]);
+    return found;
+  };
   const list = (key: string): string[] => [dig(value, key) ?? []].flat().map(String);
   return {
-    files: map('files'),
-    pending: new Map(
-      entries('pending').flatMap(([path, intent]) =>
-        isRecord(intent) && Object.values(intent).every((part) => typeof part === 'string')
-          ? [[path, intent as unknown as Intent]]
-          : [],
-      ),
-    ),
-    generated: map('generated'),
+    files: map('files', isText),
+    pending: map('pending', isIntent),
+    generated: map('generated', isText),
     conflicts: list('conflicts'),
     executable: list('executable'),
     folders: list('folders'),
@@ -71,12 +78,13 @@ export function parseState(bytes: Buffer | undefined): State {
   };
 }
 
+/** Maps are lists of pairs, since an object with thousands of keys is slow both to write and to read. */
 export function formatState(state: State): string {
   return JSON.stringify({
     version: STATE_VERSION,
-    files: sortedRecord(state.files),
-    pending: sortedRecord(state.pending),
-    generated: sortedRecord(state.generated),
+    files: sortedEntries(state.files),
+    pending: sortedEntries(state.pending),
+    generated: sortedEntries(state.generated),
     conflicts: state.conflicts.toSorted(),
     executable: state.executable.toSorted(),
     folders: state.folders.toSorted(),

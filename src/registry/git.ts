@@ -73,7 +73,7 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
     input: () => call.input,
     timeout: call.remote && !call.remote.prompt ? { block: timeoutMs() } : undefined,
     // A transport may outlive Git and keep the pipes open. A local command is always read to its end.
-    completion: { onClose: true, onExit: call.remote ? 200 : false },
+    completion: { onClose: true, onExit: call.remote ? 50 : false },
     errors: (error, { exitCode, stdErr }) => {
       if (error instanceof Error && 'plugin' in error) return error;
       return exitCode === 0

@@ -13,11 +13,12 @@ function isTheUsers(
   written: ReadonlyMap<string, Written>,
   { disk, config, state }: Session,
 ): boolean {
+  if (disk.lacks(home)) return false;
   if (disk.obstacle(home) !== undefined) return true;
   const path = `${home}/${SKILL_FILE}`;
   const actual = disk.fileWithin(path);
   if (actual === 'missing') {
-    if (written.has(path) || desired.categories.has(nameOf(home)) || disk.kind(home) === 'missing') return false;
+    if (written.has(path) || desired.categories.has(nameOf(home))) return false;
     const strangers = filesBelow(disk, home).filter(
       (file) => !isIndexName(nameOf(file)) && nameOf(file) !== '.DS_Store',
     );
@@ -44,6 +45,7 @@ export function yieldToOwnSkills(
     const homes = folders
       .map((folder) => `${folder}/${name}`)
       .filter((home) => isTheUsers(home, desired, written, session));
+    if (homes.length === 0) continue;
     for (const home of homes) taken.add(home);
     // A link to another of our copies shows the agent the right skill already.
     const leadsToOurs = (home: string): boolean =>

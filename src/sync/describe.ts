@@ -1,14 +1,16 @@
-import { groupBy, sortBy, unique, uniqueBy } from '../base/collections.js';
+import { sortBy, sortedEntries, unique, uniqueBy } from '../base/collections.js';
 import { hasErrors } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';
 import { type Lock, sourceOfKey } from '../project/lock.js';
 import type { Transaction } from './change.js';
 import type { Verdict } from './fill.js';
-import { noticesOf } from './notices.js';
+import { noticesOf, type OwnedVerdicts } from './notices.js';
 import type { Owner } from './owners.js';
 import type { Plan } from './plan.js';
 import type { Change, SyncReport } from './report.js';
 import type { Session } from './session.js';
+
+const FEW = 8;
 
 /** A skill's ref, or its commit where the ref is a branch. */
 export function versionOf(lock: Lock, key: string | undefined): string | undefined {
@@ -16,16 +18,21 @@ export function versionOf(lock: Lock, key: string | undefined): string | undefin
   return pin?.commit && (pin.branch ? pin.commit.slice(0, 7) : sourceOfKey(key ?? '').ref);
 }
 
-function byOwner({ verdicts, ownerOf }: Plan): { owner: Owner; verdicts: Verdict[] }[] {
-  const owned = verdicts.flatMap((verdict) => {
-    const owner = ownerOf(verdict.path);
-    return owner ? { owner, verdict } : [];
-  });
-  const groups = groupBy(owned, ({ owner }) => `${owner.name} ${owner.type}`);
-  return sortBy(groups, ([key]) => key).map(([, group]) => ({
-    owner: group[0].owner,
-    verdicts: group.map(({ verdict }) => verdict),
-  }));
+/** The verdicts of each skill, command or sub-agent that is not simply as it should be. */
+function byOwner({ verdicts, ownerOf }: Plan): OwnedVerdicts[] {
+  const groups = new Map<string, OwnedVerdicts>();
+  const keyOf = ({ name, type }: Owner): string => `${name} ${type}`;
+  for (const { path, outcome } of verdicts) {
+    const owner = outcome === 'unchanged' ? undefined : ownerOf(path);
+    if (owner && !groups.has(keyOf(owner))) groups.set(keyOf(owner), { owner, verdicts: [] });
+  }
+  // With few names, searching a path for them is much quicker than finding its owner.
+  const names = groups.size <= FEW ? Array.from(groups.values(), ({ owner }) => owner.name) : [''];
+  for (const verdict of verdicts) {
+    const owner = names.some((name) => verdict.path.includes(name)) ? ownerOf(verdict.path) : undefined;
+    if (owner) groups.get(keyOf(owner))?.verdicts.push(verdict);
+  }
+  return sortedEntries(groups).map(([, group]) => group);
 }
 
 function changeOf({ type, name }: Owner, verdicts: readonly Verdict[], plan: Plan): Change | undefined {

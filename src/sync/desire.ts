@@ -1,18 +1,17 @@
 import { join } from 'node:path';
 import { realProjectPath } from '../agents/layout.js';
 import type { PromptFiles } from '../agents/table.js';
-import { groupBy } from '../base/collections.js';
+import { groupBy, lazy } from '../base/collections.js';
 import { isWithin, joinPath, parentOf } from '../base/paths.js';
 import { INDEX_FILE } from '../indexes/category-index.js';
 import type { Finding } from '../model/audit.js';
 import { foundationsOf, type NamedFolder, routingOf, skillFinder } from '../model/routing.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Lock, LockedSkill } from '../project/lock.js';
-import type { Entry } from '../registry/tree.js';
 import { type Chosen, type ChosenSkill, categoryLeads } from './choose.js';
 import { placeSkills, promptFormat } from './place.js';
 import type { Destinations } from './relink.js';
-import { type DesiredFile, needsRepair, type Placement, renderBundle, renderPrompt } from './render.js';
+import { type DesiredFile, type Draft, draftBundle, draftPrompt, finishDrafts, type Placement } from './render.js';
 import type { Snapshot } from './resolve.js';
 import type { Session } from './session.js';
 
@@ -63,11 +62,11 @@ function destinationsOf(
 
 function lockEntries(skills: readonly PlacedSkill[]): Pick<Lock, 'skills' | 'categories'> {
   const folderOf = ({ name, category, skill }: PlacedSkill): NamedFolder => ({ name, category, folder: skill.folder });
-  const find = skillFinder(skills.map(folderOf));
+  const finder = lazy(() => skillFinder(skills.map(folderOf)));
   const members = groupBy(skills.map(folderOf), (skill) => skill.category);
   const entries = skills.map((placed): [string, LockedSkill] => {
     const { name, snapshot, skill, category, renamed, folders } = placed;
-    const foundations = skill.workflow ? [] : foundationsOf(folderOf(placed), placed.metadata, find);
+    const foundations = skill.workflow ? [] : foundationsOf(folderOf(placed), placed.metadata, (id) => finder()(id));
     return [
       name,
       {
@@ -141,17 +140,11 @@ export async function desire(session: Session, chosen: Chosen): Promise<Desired>
   ];
   const destinations = destinationsOf(placements, placed, prompts, roots);
 
-  const rewritten = [
-    ...placed.filter((skill) => needsRepair(skill) || skill.bundle.workflow),
-    ...prompts.map(({ skill }) => skill),
-  ];
-  await blobs.load(rewritten.map(({ bundle }) => bundle.files.get(SKILL_FILE) as Entry));
-  const files = [
-    ...placements.flatMap((placement) => renderBundle(placement, destinations(placement.snapshot), layout, blobs)),
-    ...prompts.map(({ skill, format, path }) =>
-      renderPrompt(skill, format, path, destinations(skill.snapshot), layout, blobs),
-    ),
-  ];
+  const drafts: Draft[] = [];
+  for (const placement of placements) drafts.push(...draftBundle(placement, destinations(placement.snapshot), layout));
+  for (const { skill, format, path } of prompts)
+    drafts.push(draftPrompt(skill, format, path, destinations(skill.snapshot), layout));
+  const files = await finishDrafts(drafts, blobs);
   return {
     ...lockEntries(placed),
     sources: new Map(chosen.snapshots.map(({ key, pin }) => [key, pin])),

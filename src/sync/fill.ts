@@ -51,9 +51,9 @@ export async function fill(
   session: Session,
 ): Promise<Verdict[]> {
   const { disk } = session;
-  const needed = actions.flatMap(({ kind, path }) =>
-    kind === 'write' || kind === 'merge' ? (desired.get(path) ?? []) : [],
-  );
+  const needed = actions
+    .filter(({ kind }) => kind === 'write' || kind === 'merge')
+    .map(({ path }) => desired.get(path) as DesiredFile);
   const bytesOf = await loadDesired(needed, session.blobs);
   const usersContent = (
     path: string,

@@ -1,9 +1,11 @@
+import type { Layout } from '../agents/layout.js';
 import { unique } from '../base/collections.js';
+import { FOLDERS } from '../base/disk.js';
 import { warning } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
-import { isWithin, nameOf, parentOf, relativePath } from '../base/paths.js';
+import { below, isWithin, nameOf, parentOf, relativePath } from '../base/paths.js';
 import type { Catalog, IndexedSkill } from '../indexes/catalog.js';
-import { categoryIndex, GENERATED_NOTE, INDEX_FILE, isIndexName } from '../indexes/category-index.js';
+import { categoryIndex, GENERATED_NOTE, INDEX_FILE, isIndexName, type Locate } from '../indexes/category-index.js';
 import { SKILL_INDEX_FILE, skillIndex } from '../indexes/skill-index.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Lock } from '../project/lock.js';
@@ -35,25 +37,50 @@ function newestDate(lock: Lock): string | null {
   );
 }
 
-/** The index files of one skills folder. They cover the skills of all folders, and link to the nearest copy. */
+interface IndexFile {
+  readonly bytes: Buffer;
+  readonly hash: string;
+}
+
+function indexFile(text: string): IndexFile {
+  const bytes = Buffer.from(text);
+  return { bytes, hash: hashContent(bytes) };
+}
+
+/** From a skills folder to the nearest copy of a skill. */
+function nearestCopy(root: string, { folders }: IndexedSkill): string {
+  const near = folders.find((home) => isWithin(root, home));
+  return `${near ? below(root, near) : relativePath(root, folders[0] ?? '')}/${SKILL_FILE}`;
+}
+
+/** By path within a skills folder. `locate` starts from that folder. */
+function indexesOf(catalog: Catalog, lock: Lock, locate: Locate): Map<string, IndexFile> {
+  const files = new Map([[SKILL_INDEX_FILE, indexFile(skillIndex(catalog, newestDate(lock), locate))]]);
+  for (const category of catalog.categories) {
+    for (const [name, text] of categoryIndex(category, (skill) => `../${locate(skill)}`))
+      files.set(`${category.name}/${name}`, indexFile(text));
+  }
+  return files;
+}
+
+/** The index files of each skills folder. They cover the skills of all folders, and link to the nearest copy. */
 export function indexFiles(
   catalog: Catalog,
-  root: string,
+  { roots, primary }: Layout,
   lock: Lock,
   overflow: string | undefined,
-): Map<string, string> {
-  const locate =
-    (from: string, up: string) =>
-    (skill: IndexedSkill): string => {
-      const near = skill.folders.find((home) => isWithin(root, home));
-      return `${near ? up + near.slice(root.length + 1) : relativePath(from, skill.folders[0] ?? '')}/${SKILL_FILE}`;
-    };
-  const files = new Map([[`${root}/${SKILL_INDEX_FILE}`, skillIndex(catalog, newestDate(lock), locate(root, ''))]]);
-  if (overflow) files.set(`${root}/${INDEX_FILE}`, overflow);
-  for (const category of catalog.categories) {
-    const folder = `${root}/${category.name}`;
-    for (const [name, text] of categoryIndex(category, locate(folder, '../'))) files.set(`${folder}/${name}`, text);
+): Map<string, IndexFile> {
+  const files = new Map<string, IndexFile>();
+  // Folders that hold the same skills get the same indexes.
+  const made = new Map<string, Map<string, IndexFile>>();
+  for (const { path: root } of roots) {
+    const links = new Map(catalog.skills.map((skill) => [skill, nearestCopy(root, skill)]));
+    const key = [...links.values()].join('\0');
+    const indexes = made.get(key) ?? indexesOf(catalog, lock, (skill) => links.get(skill) as string);
+    made.set(key, indexes);
+    for (const [path, file] of indexes) files.set(`${root}/${path}`, file);
   }
+  if (overflow) files.set(`${primary}/${INDEX_FILE}`, indexFile(overflow));
   return files;
 }
 
@@ -64,16 +91,19 @@ function existingIndexes({ disk, lock, state, layout, managed }: Session, skillH
     ...state.folders,
     ...[...lock.skills.values()].flatMap((skill) => skill.folders),
   ]);
+  const indexed = new Set([...state.generated.keys()].map((path) => nameOf(parentOf(path))));
   return roots
     .filter((root) => managed.has(root) && disk.obstacle(root) === undefined)
     .flatMap((root) => {
-      const folders = disk.list(root, /\/$/).map(({ name }) => `${root}/${name}`);
-      const categories = folders.filter(
-        (folder) =>
-          lock.categories.has(nameOf(folder)) ||
-          state.generated.has(`${folder}/${INDEX_FILE}`) ||
-          !(skillHomes.has(folder) || lock.skills.has(nameOf(folder))),
-      );
+      const categories = disk
+        .list(root, FOLDERS)
+        .filter(
+          ({ name }) =>
+            lock.categories.has(name) ||
+            indexed.has(name) ||
+            !(lock.skills.has(name) || skillHomes.has(`${root}/${name}`)),
+        )
+        .map(({ name }) => `${root}/${name}`);
       return [root, ...categories].flatMap((folder) =>
         disk.list(folder, /^(_INDEX.*|skill-index\.json) $/).map(({ name }) => `${folder}/${name}`),
       );
@@ -83,7 +113,7 @@ function existingIndexes({ disk, lock, state, layout, managed }: Session, skillH
 
 /** Plans whole generated files. One that we did not write as it stands is backed up, and one of the user's is kept. */
 export function planIndexes(
-  wanted: ReadonlyMap<string, string>,
+  wanted: ReadonlyMap<string, IndexFile>,
   installed: Lock['files'],
   skillHomes: ReadonlySet<string>,
   session: Session,
@@ -94,9 +124,7 @@ export function planIndexes(
   for (const path of unique([...wanted.keys(), ...existingIndexes(session, skillHomes)]).filter(
     (path) => !installed.has(path),
   )) {
-    const text = wanted.get(path);
-    const bytes = text === undefined ? null : Buffer.from(text);
-    const hash = bytes ? hashContent(bytes) : undefined;
+    const { bytes = null, hash } = wanted.get(path) ?? {};
     const actual = disk.fileWithin(path);
     const found = typeof actual === 'string' ? undefined : actual.hash;
     const untouched = actual === 'missing' || (found !== undefined && found === state.generated.get(path));

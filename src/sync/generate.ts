@@ -31,12 +31,8 @@ export function generate(
 ): Generated & { router: RouterSize | undefined } {
   const { layout, config, disk } = session;
   const router = catalog && !layout.global ? buildRouter(catalog.categories, layout.primary) : undefined;
-  const indexed = catalog?.skills.length && !layout.global ? layout.roots : [];
-  const wanted = new Map(
-    indexed.flatMap((root) => [
-      ...indexFiles(catalog as Catalog, root.path, lock, root.path === layout.primary ? router?.overflow : undefined),
-    ]),
-  );
+  const wanted =
+    catalog?.skills.length && !layout.global ? indexFiles(catalog, layout, lock, router?.overflow) : new Map();
   const indexes = planIndexes(wanted, lock.files, new Set(catalog?.skills.flatMap((skill) => skill.folders)), session);
 
   const ignoring = catalog && config.gitignore && !layout.global;

@@ -1,11 +1,12 @@
 import type { Memo } from '../base/cache-file.js';
-import { sum } from '../base/collections.js';
+import { groupBy, sum } from '../base/collections.js';
 import { attempt, type ErrorCode, SkillsError } from '../base/errors.js';
-import { hashContent, sha256 } from '../base/hash.js';
+import { hashContent } from '../base/hash.js';
 import { enforce, LIMITS } from '../base/limits.js';
+import { parentOf } from '../base/paths.js';
 import { isBinary } from '../base/text.js';
 import { auditFile, type Finding } from '../model/audit.js';
-import { isMarkdown, mayLinkOutward } from '../model/links.js';
+import { isMarkdown, outwardLinks } from '../model/links.js';
 import { parseSkill, SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import { checkPaths, checkSizes } from '../registry/bundle-check.js';
 import type { Bundle } from '../registry/discover.js';
@@ -16,8 +17,8 @@ export interface FileFacts {
   readonly hash: string;
   /** Text that is small enough to keep as a merge base. */
   readonly mergeable: boolean;
-  /** Markdown that may link to outside its folder. */
-  readonly linking?: boolean;
+  /** For Markdown, its links to outside its bundle, if any. Where they are `unlisted`, only the text tells. */
+  readonly links?: readonly string[] | 'unlisted';
 }
 
 /** What reading a bundle showed. It is remembered by content, so an unchanged skill is never read again. */
@@ -29,33 +30,54 @@ export interface Inspection {
   readonly failure?: { readonly code: ErrorCode; readonly message: string };
 }
 
+const MOST_LINKS = 50;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
 function failed({ code, message }: SkillsError): Inspection {
   return { files: [], warnings: [], findings: [], failure: { code, message } };
 }
 
-function realFiles(bundle: Bundle): [string, Entry][] {
-  return [...bundle.files].filter(([, entry]) => entry.kind === 'file');
+function linksOf(path: string, bytes: Buffer): FileFacts['links'] {
+  if (!isMarkdown(path)) return undefined;
+  // A SKILL.md in UTF-16 shows its links only once it is repaired.
+  if (path === SKILL_FILE && isBinary(bytes)) return 'unlisted';
+  const links = outwardLinks(bytes, parentOf(path));
+  return links.length > MOST_LINKS ? 'unlisted' : links.length > 0 ? links : undefined;
 }
 
 function read(bundle: Bundle, blobs: Blobs): Inspection {
-  const warnings = [...bundle.files]
-    .filter(([, entry]) => entry.kind === 'submodule')
-    .map(([path]) => `${path} is a submodule, and is not installed`);
-  const files = realFiles(bundle).map(([path, entry]): FileFacts => {
+  const manifest = bundle.files.get(SKILL_FILE);
+  const parsed = manifest?.kind === 'file' ? attempt(() => parseSkill(blobs.get(manifest))) : undefined;
+  if (parsed instanceof SkillsError) return failed(parsed);
+  const files: FileFacts[] = [];
+  const warnings: string[] = [];
+  const findings: Finding[] = [];
+  bundle.files.forEach((entry, path) => {
+    if (entry.kind === 'submodule') warnings.push(`${path} is a submodule, and is not installed`);
+    if (entry.kind !== 'file') return;
     const bytes = blobs.get(entry);
     if (bytes.length < 1024 && bytes.toString('latin1', 0, LFS_POINTER.length) === LFS_POINTER)
       warnings.push(`${path} is a Git LFS pointer, not the file itself`);
     const mergeable = bytes.length <= LIMITS.skillFile.most && (path === SKILL_FILE || !isBinary(bytes));
-    // A SKILL.md in UTF-16 shows its links only once it is repaired.
-    const linking = isMarkdown(path) && (mayLinkOutward(bytes) || (path === SKILL_FILE && isBinary(bytes)));
-    return { path, hash: hashContent(bytes), mergeable, linking: linking || undefined };
+    files.push({ path, hash: hashContent(bytes), mergeable, links: linksOf(path, bytes) });
+    findings.push(...auditFile(path, bytes, entry.executable));
   });
-  const findings = realFiles(bundle).flatMap(([path, entry]) => auditFile(path, blobs.get(entry), entry.executable));
-  const manifest = bundle.files.get(SKILL_FILE);
-  const parsed = manifest?.kind === 'file' ? attempt(() => parseSkill(blobs.get(manifest))) : undefined;
-  return parsed instanceof SkillsError ? failed(parsed) : { files, info: parsed?.info, warnings, findings };
+  return { files, info: parsed?.info, warnings, findings };
+}
+
+function realFiles(bundles: readonly Bundle[]): Entry[] {
+  const entries: Entry[] = [];
+  for (const { files } of bundles) for (const entry of files.values()) if (entry.kind === 'file') entries.push(entry);
+  return entries;
+}
+
+/** Equal for equal content. */
+function contentKey({ files }: Bundle): string {
+  const parts: string[] = [];
+  files.forEach(({ id, executable }, path) => {
+    parts.push(path, id, executable ? 'x' : '');
+  });
+  return parts.join('\0');
 }
 
 /** Checks and reads bundles. `alongside` are other entries to fetch and load in the same batch. */
@@ -73,31 +95,21 @@ export async function inspectBundles(
       if (result instanceof SkillsError) results.set(bundle, failed(result));
       return !(result instanceof SkillsError);
     };
-  const entriesOf = (bundle: Bundle): Entry[] => realFiles(bundle).map(([, entry]) => entry);
 
   const safe = bundles.filter(passes(checkPaths));
-  await blobs.measure([...safe.flatMap(entriesOf), ...alongside]);
+  await blobs.measure(realFiles(safe).concat(alongside));
   const sound = safe.filter(passes(checkSizes));
-  const entries = sound.flatMap(entriesOf);
-  for (const store of new Set(entries.map((entry) => entry.store))) {
+  for (const entries of groupBy(realFiles(sound), (entry) => entry.store).values())
     enforce(
       'sourceBytes',
-      sum(entries, (entry) => (entry.store === store ? (entry.size ?? 0) : 0)),
+      sum(entries, (entry) => entry.size ?? 0),
       'the selection',
       'source_refused',
     );
-  }
-  const keyed = sound.map((bundle) => ({
-    bundle,
-    key: sha256([...bundle.files].map(([path, entry]) => `${path}\0${entry.id} ${entry.executable}`).join('\0')),
-  }));
-  const needed = keyed.flatMap(({ bundle, key }) => {
-    if (!memo.has(key)) return entriesOf(bundle);
-    return memo
-      .get(key, () => read(bundle, blobs))
-      .files.flatMap((file) => (file.linking && bundle.files.get(file.path)) || []);
-  });
-  await blobs.load([...needed, ...alongside.filter((entry) => (entry.size ?? 0) <= LIMITS.settings.most)]);
+
+  const keyed = sound.map((bundle) => ({ bundle, key: contentKey(bundle) }));
+  const unread = keyed.filter(({ key }) => !memo.has(key)).map(({ bundle }) => bundle);
+  await blobs.load(realFiles(unread).concat(alongside.filter((entry) => (entry.size ?? 0) <= LIMITS.settings.most)));
   for (const { bundle, key } of keyed)
     results.set(
       bundle,

@@ -1,17 +1,19 @@
-import { lazy } from '../base/collections.js';
+import { lazy, sum } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
 import { hashContent } from '../base/hash.js';
-import { basesPath, formatBases, parseBases } from '../project/bases.js';
+import { basePacks, formatBases, parseBases } from '../project/bases.js';
 import type { FileChange } from './change.js';
 import { type DesiredFile, loadDesired } from './render.js';
 import type { Session } from './session.js';
 
+/** The share of the bulk's size at which the recent bases join it. */
+const MOST_RECENT = 0.25;
+
 /** The versions that edits start from. */
 export class MergeBases {
-  private readonly stored = lazy(() =>
-    parseBases(readIfPresent(this.session.disk.absolute(basesPath(this.session.project)))),
-  );
+  private readonly bulk = lazy(() => this.read(basePacks(this.session.project)[0]));
+  private readonly recent = lazy(() => this.read(basePacks(this.session.project)[1]));
   private readonly added = new Map<string, Buffer>();
 
   /** `lockedFiles` renders the sources at the lock's commits, for a checkout that has not kept a base. */
@@ -25,7 +27,7 @@ export class MergeBases {
   }
 
   async get(hash: string): Promise<Buffer | undefined> {
-    const kept = this.added.get(hash) ?? this.stored().get(hash);
+    const kept = this.added.get(hash) ?? this.recent().get(hash) ?? this.bulk().get(hash);
     if (kept && hashContent(kept) === hash) return kept;
     if (hash === '') return undefined;
     try {
@@ -38,14 +40,28 @@ export class MergeBases {
     return this.added.get(hash);
   }
 
-  /** The change that leaves the store with these hashes, if it lacks any that can be had. */
+  /** The changes that leave the packs with these hashes, as far as their content can be had. */
   async change(hashes: ReadonlySet<string>, desired: Iterable<DesiredFile>): Promise<FileChange[]> {
-    const stored = this.stored();
-    const missing = [...desired].filter((file) => file.mergeable && hashes.has(file.hash) && !stored.has(file.hash));
-    const bytesOf = await loadDesired(missing, this.session.blobs);
+    const { project, disk, state, blobs } = this.session;
+    const [bulk, recent] = basePacks(project);
+    const bulkSize = disk.size(bulk);
+    // The run that recorded a hash also kept its base.
+    const kept = new Set(bulkSize > 0 ? state.files.values() : []);
+    const missing = [...desired].filter(({ mergeable, hash }) => !kept.has(hash) && mergeable && hashes.has(hash));
+    const bytesOf = await loadDesired(missing, blobs);
     for (const file of missing) this.add(file.hash, bytesOf(file));
     if (this.added.size === 0) return [];
-    const bases = new Map([...stored, ...this.added].filter(([hash]) => hashes.has(hash)));
-    return [{ path: basesPath(this.session.project), bytes: formatBases(bases), unwatched: true }];
+
+    const needed = (...packs: Map<string, Buffer>[]): Map<string, Buffer> =>
+      new Map(packs.flatMap((pack) => [...pack]).filter(([hash]) => hashes.has(hash)));
+    const latest = needed(this.recent(), this.added);
+    if (sum(latest.values(), (bytes) => bytes.length) < bulkSize * MOST_RECENT)
+      return [{ path: recent, bytes: formatBases(latest), unwatched: true }];
+    const whole = { path: bulk, bytes: formatBases(needed(this.bulk(), latest)), unwatched: true };
+    return disk.size(recent) > 0 ? [whole, { path: recent, bytes: null }] : [whole];
+  }
+
+  private read(pack: string): Map<string, Buffer> {
+    return parseBases(readIfPresent(this.session.disk.absolute(pack)));
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { unique } from '../base/collections.js';
+import { FOLDERS } from '../base/disk.js';
 import { SkillsError } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
 import { LIMITS } from '../base/limits.js';
@@ -49,7 +50,7 @@ function findCopies({ disk, layout }: Session, chosen: Chosen, desired: Desired)
   );
   const nested = folders
     .filter((folder) => !folder.startsWith('..') && disk.obstacle(folder) === undefined)
-    .flatMap((folder) => disk.list(folder, /\/$/).map(({ name }) => ({ folder, category: name })))
+    .flatMap((folder) => disk.list(folder, FOLDERS).map(({ name }) => ({ folder, category: name })))
     .filter(
       ({ folder, category }) =>
         disk.file(`${folder}/${category}/${SKILL_FILE}`) === 'missing' || desired.categories.has(category),
@@ -71,7 +72,7 @@ function findCopies({ disk, layout }: Session, chosen: Chosen, desired: Desired)
   for (const { category, bundle, snapshot } of chosen.references)
     offered.set(key(category, 'references'), { snapshot, sourcePath: bundle.path });
   return nested.flatMap(({ folder, category }) =>
-    disk.list(`${folder}/${category}`, /\/$/).flatMap(({ name }) => {
+    disk.list(`${folder}/${category}`, FOLDERS).flatMap(({ name }) => {
       const origin = offered.get(`${category}/${name}`) ?? offered.get(key(category, name));
       return origin ? { ...origin, folder, home: `${folder}/${category}/${name}` } : [];
     }),

@@ -27,9 +27,11 @@ export function formerHomes(
 ): FormerHome[] {
   const identity = (skill: { source: string; path: string }): string =>
     identityOf(sourceOfKey(skill.source).id, skill.path);
+  const unwanted = [...written.keys()].filter((path) => !desired.files.has(path) && path.endsWith(SKILL_FILE));
+  if (unwanted.length === 0) return [];
   const names = new Map([...desired.skills].map(([name, skill]) => [identity(skill), name]));
-  return [...written.keys()].flatMap((path) => {
-    const owner = path.endsWith(SKILL_FILE) && !desired.files.has(path) ? ownerOf(path) : undefined;
+  return unwanted.flatMap((path) => {
+    const owner = ownerOf(path);
     if (!owner || path !== `${homeOf(owner)}/${SKILL_FILE}`) return [];
     const locked = lock.skills.get(owner.name);
     return { home: homeOf(owner), folder: owner.folder, name: (locked && names.get(identity(locked))) ?? owner.name };

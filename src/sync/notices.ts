@@ -13,9 +13,15 @@ import { needsRepair } from './render.js';
 import type { Change } from './report.js';
 import type { Session } from './session.js';
 
+export interface OwnedVerdicts {
+  readonly owner: Owner;
+  readonly verdicts: Verdict[];
+}
+
 function keptNotices({ name }: Owner, verdicts: readonly Verdict[], { options }: Session): Notice[] {
   const diff = `\`skills diff ${name}\``;
-  return verdicts.flatMap(({ outcome, path }): Notice[] => {
+  const kept = verdicts.filter(({ outcome }) => outcome !== 'written' && outcome !== 'unchanged');
+  return kept.flatMap(({ outcome, path }): Notice[] => {
     if (outcome === 'edited')
       return [{ level: 'warning', code: 'edited', name, path, message: `kept your edit; ${diff} shows it` }];
     if (outcome === 'overridden' && covers(options.force, name))
@@ -76,13 +82,19 @@ function listingNotices({ catalog, session: { config, layout } }: Plan): Notice[
 }
 
 /** One line for each skill, about the findings in the files that this run writes. */
-function auditNotices({ desired, verdicts, ownerOf }: Plan): Notice[] {
+function auditNotices({ desired, ownerOf }: Plan, groups: readonly OwnedVerdicts[]): Notice[] {
+  const flagged = desired.findings.filter(({ findings }) => findings.length > 0);
+  const names = new Set(flagged.map(({ name }) => name.split('/')[0]));
   const written = new Set(
-    verdicts.flatMap(({ path, change }) =>
-      change?.bytes ? below(ownerOf(path)?.folder ?? '', path).replace(/^([^/]+?)\..*/, '$1') : [],
-    ),
+    groups
+      .filter(({ owner }) => names.has(owner.name))
+      .flatMap(({ owner, verdicts }) =>
+        verdicts.flatMap(({ path, change }) =>
+          change?.bytes ? (owner.type === 'skill' ? below(ownerOf(path)?.folder ?? '', path) : owner.name) : [],
+        ),
+      ),
   );
-  return desired.findings.flatMap(({ name, findings }): Notice[] => {
+  return flagged.flatMap(({ name, findings }): Notice[] => {
     const [first, ...more] = findings.filter(({ file }) => written.has(`${name}/${file}`) || written.has(name));
     const rest = more.length > 0 ? `, and ${more.length} more; \`skills audit\` lists them` : '';
     return first
@@ -139,17 +151,13 @@ function describePin(lock: Lock, key: string): string | undefined {
 }
 
 /** All that a plan has to tell, without repeats. `groups` are its verdicts by owner. */
-export function noticesOf(
-  plan: Plan,
-  groups: readonly { owner: Owner; verdicts: Verdict[] }[],
-  changes: readonly Change[],
-): Notice[] {
+export function noticesOf(plan: Plan, groups: readonly OwnedVerdicts[], changes: readonly Change[]): Notice[] {
   const kept = groups.flatMap(({ owner, verdicts }) => keptNotices(owner, verdicts, plan.session));
   const all = [
     ...plan.session.notices,
     ...kept,
     ...listingNotices(plan),
-    ...auditNotices(plan),
+    ...auditNotices(plan, groups),
     ...newsOf(plan, changes),
   ];
   return uniqueBy(all, ({ name, message }) => `${name} ${message}`);

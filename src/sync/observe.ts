@@ -1,4 +1,4 @@
-import type { Disk, FileState } from '../base/disk.js';
+import type { Disk } from '../base/disk.js';
 import { joinPath } from '../base/paths.js';
 import type { OwnerOf } from './owners.js';
 import type { Session } from './session.js';
@@ -13,18 +13,18 @@ export interface Written {
   readonly executable?: boolean;
 }
 
-/** A regular file, nothing, or something that sync never replaces: a link, or a folder. */
-export type Actual = FileState | 'missing' | 'link' | 'folder';
-
 /** Joins what the lock says with what this checkout did. */
 export function lastWritten({ lock, state, disk }: Session, ownerOf: OwnerOf): Map<string, Written> {
   const executable = new Set(state.executable);
   const written = new Map<string, Written>();
-  for (const path of new Set([...lock.files.keys(), ...state.files.keys(), ...state.pending.keys()])) {
+  const record = (path: string): void => {
+    const locked = lock.files.get(path);
+    if (written.has(path) || (locked === undefined && !ownerOf(path))) return;
+    const own = state.files.get(path);
+    const other = lock.otherFiles.get(path);
     const intent = state.pending.get(path);
-    if (!lock.files.has(path) && !ownerOf(path)) continue;
-    const hashes = [state.files.get(path), lock.files.get(path), lock.otherFiles.get(path)];
-    let base = hashes.find((hash) => hash !== undefined) ?? intent?.base ?? '';
+    const hashes = [own, locked, other];
+    let base = own ?? locked ?? other ?? intent?.base ?? '';
     if (intent) {
       const actual = disk.fileWithin(path);
       const happened = typeof actual !== 'string' && actual.hash === intent.hash;
@@ -32,12 +32,9 @@ export function lastWritten({ lock, state, disk }: Session, ownerOf: OwnerOf): M
       else if (ownerOf(intent.movedTo) && typeof disk.fileWithin(intent.movedTo) !== 'string') hashes.push(intent.hash);
       if (happened && intent.movedTo === undefined) base = intent.base;
     }
-    written.set(path, {
-      hashes: hashes.filter((hash): hash is string => !!hash),
-      base,
-      executable: executable.has(path),
-    });
-  }
+    written.set(path, { hashes: hashes.filter(Boolean) as string[], base, executable: executable.has(path) });
+  };
+  for (const paths of [lock.files, state.files, state.pending]) for (const path of paths.keys()) record(path);
   return written;
 }
 

@@ -1,5 +1,5 @@
 import { AGENTS } from '../agents/table.js';
-import { below } from '../base/paths.js';
+import { memoized } from '../base/collections.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { folderOf } from '../project/lock.js';
 import type { Session } from './session.js';
@@ -26,18 +26,13 @@ export function ownersIn({ managed, layout, disk }: Pick<Session, 'managed' | 'l
       if (files) prompts.set(layout.agents.includes(agent) ? disk.real(files.folder) : files.folder, type);
     }
   }
-  const known = new Map<string, Owner | undefined>();
-  return (path) => {
-    if (known.has(path)) return known.get(path);
+  return memoized((path) => {
     const folder = folderOf(path, managed);
-    const type = prompts.get(folder ?? '') ?? 'skill';
-    const owner =
-      folder === undefined
-        ? undefined
-        : { type, folder, name: below(folder, path).split(type === 'skill' ? '/' : '.')[0] ?? '' };
-    known.set(path, owner);
-    return owner;
-  };
+    if (folder === undefined) return undefined;
+    const type = prompts.get(folder) ?? 'skill';
+    const end = path.indexOf(type === 'skill' ? '/' : '.', folder.length + 1);
+    return { type, folder, name: path.slice(folder.length + 1, end === -1 ? undefined : end) };
+  });
 }
 
 /** The folder of a skill's copy. */

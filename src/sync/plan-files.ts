@@ -1,5 +1,6 @@
+import type { Actual } from '../base/disk.js';
 import { foldPath, isWithin } from '../base/paths.js';
-import type { Actual, Written } from './observe.js';
+import type { Written } from './observe.js';
 
 // The ownership rule, as a pure function: a file is ours only while its hash is that of a source's file as we rendered it.
 
@@ -98,11 +99,12 @@ function withoutDeleted(
   deleted: readonly string[],
   below: (folder: string) => string[],
 ): Facts['actual'] {
+  if (deleted.length === 0) return facts.actual;
   const gone = new Set(deleted);
   const folded = new Set(deleted.map(foldPath));
   return (path) => {
     const actual = facts.actual(path);
-    if (actual === 'missing' || gone.size === 0 || gone.has(path)) return actual;
+    if (actual === 'missing' || gone.has(path)) return actual;
     // On a case-insensitive disk, the file found may be the old spelling.
     if (typeof actual !== 'string')
       return !facts.written.has(path) &&
@@ -120,9 +122,9 @@ function withoutDeleted(
 export function planFiles(facts: Facts, policy: Policy, below: (folder: string) => string[]): Action[] {
   const { desired, written, moves } = facts;
   const leaving = new Map([...facts.twins, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);
-  const unwanted = [...written]
-    .filter(([path]) => !desired.has(path) && !leaving.has(path))
-    .map(([path, record]) => planUnwanted(path, record, facts, policy));
+  const unwanted = [...written.keys()]
+    .filter((path) => !desired.has(path) && !leaving.has(path))
+    .map((path) => planUnwanted(path, written.get(path) as Written, facts, policy));
   // A SKILL.md that stays keeps the rest of its skill, or its links would lead nowhere.
   const staying = new Set(unwanted.filter((action) => action.kind === 'keep').map((action) => action.path));
   const pruned = unwanted.map((action): Action => {
@@ -132,12 +134,12 @@ export function planFiles(facts: Facts, policy: Policy, below: (folder: string) 
 
   const deleted = pruned.filter((action) => action.kind === 'delete').map((action) => action.path);
   const cleared = { ...facts, actual: withoutDeleted(facts, deleted, below) };
-  const wanted = [...desired].map(([path, file]) => planWanted(path, file, cleared, policy));
+  const wanted = [...desired.keys()].map((path) => planWanted(path, desired.get(path) as Wanted, cleared, policy));
   const carried = [...moves]
     .filter(([to]) => !desired.has(to))
     .map(([path, from]): Action => ({ kind: 'keep', path, from, base: written.get(from)?.base, because: 'retained' }));
   const forced = new Set(
-    wanted.flatMap((action) => (action.kind === 'write' && action.backup ? (moves.get(action.path) ?? []) : [])),
+    wanted.filter((action) => action.kind === 'write' && action.backup).map(({ path }) => moves.get(path)),
   );
   const vacated = [...leaving].map(
     ([path, movedTo]): Action => ({ kind: 'delete', path, movedTo, backup: forced.has(path) }),

@@ -63,7 +63,8 @@ async function transactionOf(
   const journal = files.length > 0 ? stateChange(journalOf(verdicts, state, session), session) : [];
   const finalState = stateChange(state, session, journal.length > 0);
   // The old bases stay too, in case this run is cut short.
-  const needed = new Set([...state.files.values(), ...[...written.values()].map(({ base }) => base)]);
+  const needed = new Set(state.files.values());
+  for (const { base } of written.values()) needed.add(base);
   const keptBases = finalState.length > 0 && !dryRun ? await bases.change(needed, desired.files.values()) : [];
   return {
     journal: [...selfIgnore(session), ...keptBases, ...journal],

@@ -91,7 +91,8 @@ export async function reconcile(session: Session, chosen: Chosen, wanted: Desire
   );
   const legacy = await findLegacy(session, chosen, wanted, bases);
 
-  const written = new Map<string, Written>([...legacy.written, ...lastWritten(session, ownerOf)]);
+  const written = lastWritten(session, ownerOf);
+  for (const [path, record] of legacy.written) if (!written.has(path)) written.set(path, record);
   const { desired, taken } = yieldToOwnSkills(wanted, written, ownerOf, isOverridden, session);
   for (const path of taken.size > 0 ? [...written.keys()] : [])
     if (ancestorsOf(path).some((folder) => taken.has(folder))) written.delete(path);
@@ -112,8 +113,9 @@ export async function reconcile(session: Session, chosen: Chosen, wanted: Desire
     bases,
     session,
   );
-  const changes = verdicts.flatMap(({ change }) =>
-    change ? { ...change, backup: change.backup || legacy.isLegacy(change.path) } : [],
-  );
+  const changes = verdicts
+    .map(({ change }) => change)
+    .filter((change) => change !== undefined)
+    .map((change) => (legacy.isLegacy(change.path) ? { ...change, backup: true } : change));
   return { desired, written, verdicts, changes, policy, ownerOf, bases, legacy };
 }

@@ -37,14 +37,15 @@ export function nextLock(
   session: Session,
 ): Lock {
   const { lock, layout } = session;
-  const files = new Map([...desired.files].map(([path, file]) => [path, file.hash]));
+  const files = new Map<string, string>();
+  for (const { path, hash } of desired.files.values()) files.set(path, hash);
   // Listing a file of the user's would make it look like an edit of ours.
   for (const { path, outcome, base } of verdicts) if (outcome === 'not-ours' && base === undefined) files.delete(path);
   const skills = new Map(desired.skills);
   const categories = new Map(desired.categories);
-  for (const [path, hash] of lock.files) {
+  for (const path of lock.files.keys()) {
     if (files.has(path) || !isRetained(path)) continue;
-    files.set(path, hash);
+    files.set(path, lock.files.get(path) as string);
     const owner = ownerOf(path);
     const skill = owner?.type === 'skill' ? (skills.get(owner.name) ?? lock.skills.get(owner.name)) : undefined;
     if (!owner || !skill || !lock.files.has(`${homeOf(owner)}/SKILL.md`)) continue;
@@ -84,19 +85,26 @@ export function nextState(
   session: Session,
 ): State {
   const { layout, state } = session;
-  const files = new Map(
-    verdicts.flatMap(({ path, base }) => (base === undefined || !ownerOf(path) ? [] : [[path, base] as const])),
-  );
+  const files = new Map<string, string>();
+  const executable: string[] = [];
+  const roots = layout.roots.map((root) => root.path);
+  const folders = new Set(roots);
+  for (const { path, base } of verdicts) {
+    if (base === undefined) continue;
+    const wanted = desired.files.get(path);
+    const folder = (wanted && roots.find((root) => isWithin(root, path))) ?? ownerOf(path)?.folder;
+    if (folder === undefined) continue;
+    files.set(path, base);
+    folders.add(folder);
+    if (wanted?.executable) executable.push(path);
+  }
   return {
     files,
     pending: new Map(),
     generated,
     conflicts: verdicts.filter((verdict) => verdict.outcome === 'conflict').map((verdict) => verdict.path),
-    executable: [...files.keys()].filter((path) => desired.files.get(path)?.executable),
-    folders: unique([
-      ...layout.roots.map((root) => root.path),
-      ...[...files.keys()].flatMap((path) => ownerOf(path)?.folder ?? []),
-    ]),
+    executable,
+    folders: [...folders],
     bridges: layout.agents.flatMap((agent) => (AGENTS.includes(agent) ? [] : (agent.bridge?.path ?? []))),
     foundEmpty: unique([...state.foundEmpty, ...(state.folders.length === 0 ? emptyFolders(session) : [])]),
   };
@@ -104,15 +112,16 @@ export function nextState(
 
 /** The state to hold while the files change: the old one, with what is about to happen. */
 export function journalOf(verdicts: readonly Verdict[], next: State, { state }: Session): State {
-  const intents = verdicts.flatMap(({ path, intent }) => (intent ? [[path, intent] as const] : []));
-  // What an earlier run left half done is known by now, and must not be forgotten if this one is cut short too.
-  const settled = verdicts.flatMap(({ path, base, intent }) =>
-    state.pending.has(path) && !intent && base !== undefined ? [[path, base] as const] : [],
-  );
+  const [files, pending] = [new Map(state.files), new Map(state.pending)];
+  for (const { path, base, intent } of verdicts) {
+    if (intent) pending.set(path, intent);
+    // What an earlier run left half done is known by now, and must not be forgotten if this one is cut short too.
+    else if (base !== undefined && state.pending.has(path)) files.set(path, base);
+  }
   return {
     ...state,
-    files: new Map([...state.files, ...settled]),
-    pending: new Map([...state.pending, ...intents]),
+    files,
+    pending,
     conflicts: unique([...state.conflicts, ...next.conflicts]),
     folders: unique([...state.folders, ...next.folders]),
     bridges: unique([...state.bridges, ...next.bridges]),

@@ -1,5 +1,5 @@
 import { below, isWithin, joinPath, parentOf, relativePath } from '../base/paths.js';
-import { resolveLink, rewriteLinks, SKILLS_PLACEHOLDER } from '../model/links.js';
+import { leadsOutward, resolveLink, rewriteLinks, SKILLS_PLACEHOLDER } from '../model/links.js';
 
 /** Where a source's folders and files were installed: source path to the installed copies. */
 export type Destinations = ReadonlyMap<string, readonly string[]>;
@@ -45,12 +45,15 @@ function relink(target: string, context: LinkContext): string | undefined {
     const found = path === context.skillsFolder ? context.primary : destinationOf(path, destinations, context.primary);
     return found && context.rootPrefix + found;
   }
-  if (travelsWith !== undefined && !target.includes('..')) return undefined;
-  if (travelsWith !== undefined && !resolveLink(parentOf(below(travelsWith, from)), target, '').startsWith('..'))
-    return undefined;
+  if (travelsWith !== undefined && !leadsOutward(parentOf(below(travelsWith, from)), target)) return undefined;
   const path = resolveLink(parentOf(from), target, '');
   const found = path.startsWith('..') ? undefined : destinationOf(path, destinations, context.near, context.primary);
   return found && relativePath(parentOf(to), found);
+}
+
+/** Whether a file with these links needs no change where it is installed. */
+export function linksHold(targets: readonly string[], context: LinkContext): boolean {
+  return targets.every((target) => (relink(target, context) ?? target) === target);
 }
 
 /** Points the links that leave a file's folder at where their targets were installed. Every other byte stays. */

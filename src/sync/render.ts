@@ -9,7 +9,7 @@ import { flawsOf, LONGEST_DESCRIPTION, parseSkill, SKILL_FILE } from '../model/s
 import type { Bundle } from '../registry/discover.js';
 import type { Blobs, Entry } from '../registry/tree.js';
 import type { Inspection } from './inspect.js';
-import { type Destinations, type LinkContext, relinkMarkdown } from './relink.js';
+import { type Destinations, type LinkContext, linksHold, relinkMarkdown } from './relink.js';
 import type { Snapshot } from './resolve.js';
 
 /** A file as it should be in the project. */
@@ -36,85 +36,96 @@ export function needsRepair({ inspection, name }: Placement): boolean {
   return inspection.info !== undefined && !name.includes('/') && flawsOf(inspection.info, name).length > 0;
 }
 
-function renderedFile(path: string, bytes: Buffer, executable = false): DesiredFile {
-  return { path, hash: hashContent(bytes), executable, mergeable: true, content: bytes };
+/** A file that differs from its source's entry, and so has no hash until that is read. */
+interface Rewrite {
+  readonly entry: Entry;
+  readonly finish: (source: Buffer) => DesiredFile;
+}
+
+export type Draft = DesiredFile | Rewrite;
+
+function renderedFile(path: string, bytes: Buffer, executable = false, mergeable = true): DesiredFile {
+  return { path, hash: hashContent(bytes), executable, mergeable, content: bytes };
 }
 
 function linkContext(
-  snapshot: Snapshot,
+  { snapshot, bundle }: Placement,
+  inner: string,
+  place: Pick<LinkContext, 'to' | 'near' | 'travelsWith'>,
   destinations: Destinations,
-  layout: Layout,
-): Omit<LinkContext, 'from' | 'to' | 'travelsWith'> {
-  const { primary } = layout;
+  { primary, global }: Layout,
+): LinkContext {
   return {
+    from: bundle.workflow ? bundle.path : joinPath(bundle.path, inner),
+    to: place.to,
+    near: place.near,
+    travelsWith: place.travelsWith,
     destinations,
     skillsFolder: snapshot.offer.skillsFolder,
-    near: primary,
     primary,
-    rootPrefix: layout.global ? '~/' : '',
+    rootPrefix: global ? '~/' : '',
   };
 }
 
 /** Every copy of a bundle's files. They equal the source's, but for repaired front matter and rewritten links. */
-export function renderBundle(
-  placement: Placement,
-  destinations: Destinations,
-  layout: Layout,
-  blobs: Blobs,
-): DesiredFile[] {
+export function draftBundle(placement: Placement, destinations: Destinations, layout: Layout): Draft[] {
   const { bundle, inspection, name, folders } = placement;
-  const repair = needsRepair(placement);
-  return inspection.files.flatMap(({ path: inner, hash, mergeable, linking }) => {
+  const flawed = needsRepair(placement);
+  const drafts: Draft[] = [];
+  for (const { path: inner, hash, mergeable, links: outward } of inspection.files) {
     const entry = bundle.files.get(inner) as Entry;
     const { executable } = entry;
-    const repaired = repair && inner === SKILL_FILE ? repairSkill(blobs.get(entry), name) : undefined;
-    return folders.map((folder): DesiredFile => {
+    const repair = flawed && inner === SKILL_FILE;
+    // A workflow leaves its folder behind, so any of its links may have to change.
+    const links = bundle.workflow ? 'unlisted' : outward;
+    const travelsWith = bundle.workflow ? undefined : bundle.path;
+    for (const folder of folders) {
       const path = `${folder}/${name}/${inner}`;
-      if (!linking && !bundle.workflow)
-        return repaired
-          ? renderedFile(path, repaired, executable)
-          : { path, hash, executable, mergeable, content: entry };
       const near = folder === layout.library ? layout.primary : folder;
-      const context = {
-        ...linkContext(placement.snapshot, destinations, layout),
-        near,
-        to: path,
-        ...(bundle.workflow
-          ? { from: bundle.path, travelsWith: undefined }
-          : { from: joinPath(bundle.path, inner), travelsWith: bundle.path }),
+      const context = links && linkContext(placement, inner, { to: path, near, travelsWith }, destinations, layout);
+      if (!repair && (!context || (links !== 'unlisted' && linksHold(links, context)))) {
+        drafts.push({ path, hash, executable, mergeable, content: entry });
+        continue;
+      }
+      const finish = (source: Buffer): DesiredFile => {
+        const bytes = repair ? repairSkill(source, name) : source;
+        return renderedFile(path, context ? relinkMarkdown(bytes, context) : bytes, executable, mergeable);
       };
-      return { ...renderedFile(path, relinkMarkdown(repaired ?? blobs.get(entry), context), executable), mergeable };
-    });
-  });
+      drafts.push({ entry, finish });
+    }
+  }
+  return drafts;
 }
 
 /** A workflow or a specialist as one agent's command or sub-agent file. */
-export function renderPrompt(
-  { bundle, name, snapshot }: Placement,
+export function draftPrompt(
+  placement: Placement,
   format: PromptFiles,
   path: string,
   destinations: Destinations,
   layout: Layout,
-  blobs: Blobs,
-): DesiredFile {
-  const { info, body: source } = parseSkill(blobs.get(bundle.files.get(SKILL_FILE) as Entry));
-  const from = bundle.workflow ? bundle.path : joinPath(bundle.path, SKILL_FILE);
-  const context = {
-    ...linkContext(snapshot, destinations, layout),
-    near: format.folder,
-    from,
-    to: path,
-    travelsWith: undefined,
+): Draft {
+  const { bundle, name } = placement;
+  const place = { to: path, near: format.folder, travelsWith: undefined };
+  const finish = (source: Buffer): DesiredFile => {
+    const { info, body } = parseSkill(source);
+    const relinked = relinkMarkdown(Buffer.from(body), linkContext(placement, SKILL_FILE, place, destinations, layout));
+    const description = shorten(info.description, LONGEST_DESCRIPTION);
+    return renderedFile(path, Buffer.from(promptFile(format, { name, description, body: relinked.toString() })));
   };
-  const body = relinkMarkdown(Buffer.from(source), context).toString();
-  return renderedFile(
-    path,
-    Buffer.from(promptFile(format, { name, description: shorten(info.description, LONGEST_DESCRIPTION), body })),
-  );
+  return { entry: bundle.files.get(SKILL_FILE) as Entry, finish };
+}
+
+/** Reads, in one batch, the files that have to be rewritten. */
+export async function finishDrafts(drafts: readonly Draft[], blobs: Blobs): Promise<DesiredFile[]> {
+  await blobs.load(drafts.filter((draft) => 'finish' in draft).map(({ entry }) => entry));
+  return drafts.map((draft) => ('finish' in draft ? draft.finish(blobs.get(draft.entry)) : draft));
 }
 
 /** Loads what is needed, and gives the way to each file's bytes. */
 export async function loadDesired(files: readonly DesiredFile[], blobs: Blobs): Promise<(file: DesiredFile) => Buffer> {
-  await blobs.load(files.flatMap(({ content }) => (Buffer.isBuffer(content) ? [] : content)));
+  await blobs.load(
+    files.map(({ content }) => content).filter((content): content is Entry => !Buffer.isBuffer(content)),
+  );
   return ({ content }) => (Buffer.isBuffer(content) ? content : blobs.get(content));
 }

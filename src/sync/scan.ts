@@ -1,5 +1,6 @@
 import { SHARED_FOLDER } from '../agents/table.js';
 import { groupBy, unique } from '../base/collections.js';
+import type { Listed } from '../base/disk.js';
 import { attempt, type Notice, SkillsError, warning } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
 import { below, leavesRoot, nameOf, parentOf } from '../base/paths.js';
@@ -44,21 +45,21 @@ export function findCopies(session: Session, overlay: Overlay): SkillCopy[] {
     return typeof file === 'string' ? linked && hashContent(linked) : file.hash;
   };
   const arriving = groupBy([...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf), parentOf);
-  const walk = (root: string, folder: string, depth: number): SkillCopy[] => {
-    const listed = disk.list(folder, FOLDERS_AND_LINKS);
-    const links = new Set(listed.filter(({ kind }) => kind === 'link').map(({ name }) => `${folder}/${name}`));
-    const homes = unique([
-      ...listed.map(({ name }) => `${folder}/${name}`),
-      ...(depth === 1 ? (arriving.get(folder) ?? []) : []),
-    ]);
-    return homes.sort().flatMap((home) => {
-      if (depth > 1 && nameOf(home) === 'references') return [];
+  const copies: SkillCopy[] = [];
+  const walk = (root: string, folder: string, depth: number): void => {
+    const kinds = new Map<string, Listed['kind']>();
+    for (const home of depth === 1 ? (arriving.get(folder) ?? []) : []) kinds.set(nameOf(home), 'folder');
+    for (const { name, kind } of disk.list(folder, FOLDERS_AND_LINKS)) kinds.set(name, kind);
+    for (const name of [...kinds.keys()].sort()) {
+      if (depth > 1 && name === 'references') continue;
+      const home = `${folder}/${name}`;
       const hash = hashAt(`${home}/${SKILL_FILE}`);
-      if (hash !== undefined) return { root, home, hash };
-      return depth < DEEPEST && !links.has(home) ? walk(root, home, depth + 1) : [];
-    });
+      if (hash !== undefined) copies.push({ root, home, hash });
+      else if (depth < DEEPEST && kinds.get(name) !== 'link') walk(root, home, depth + 1);
+    }
   };
-  return scannedFolders(session).flatMap((root) => walk(root, root, 1));
+  for (const root of scannedFolders(session)) walk(root, root, 1);
+  return copies;
 }
 
 /** A copy's parsed `SKILL.md`, or why it cannot be parsed. */
@@ -68,6 +69,17 @@ export function infoOf(copy: SkillCopy, { disk, parsed }: Session, overlay: Over
     const result = attempt(() => parseSkill(overlay.get(path)?.bytes ?? disk.read(path) ?? Buffer.alloc(0)));
     return result instanceof SkillsError ? result.message : result.info;
   });
+}
+
+/** Where copies differ, the indexes describe one that the user has edited. */
+function editedFirst(copies: readonly SkillCopy[], lock: Lock): readonly SkillCopy[] {
+  if (copies.every(({ hash }) => hash === copies[0]?.hash)) return copies;
+  const isEdited = ({ home, hash }: SkillCopy): boolean => (lock.files.get(`${home}/${SKILL_FILE}`) ?? hash) !== hash;
+  return unique([...copies.filter(isEdited), ...copies]);
+}
+
+function unreadable({ home }: SkillCopy, reason: string): Notice {
+  return { ...warning('skill_unreadable', `${home}/${SKILL_FILE} is left out of the indexes: ${reason}`), path: home };
 }
 
 /** The skills on disk, the user's own and their edits included. `known` spares parsing files whose hash was seen already. */
@@ -80,49 +92,34 @@ export function scan(
   const notices: Notice[] = [];
   const copies = findCopies(session, overlay);
   const groups = groupBy(copies, (copy) => below(copy.root, copy.home));
-  const names = new Set([...groups.keys()]);
-  const found = [...groups].flatMap(([path, group]): FoundSkill[] => {
+  const names = new Set(groups.keys());
+  const read = (copy: SkillCopy): SkillInfo | string => known.get(copy.hash) ?? infoOf(copy, session, overlay);
+  const found: FoundSkill[] = [];
+  groups.forEach((group, path) => {
     const entry = lock.skills.get(path);
     const locked = group.some((copy) => entry?.folders.includes(copy.root)) ? entry : undefined;
-    const edited =
-      locked &&
-      group.filter(
-        (copy) =>
-          lock.files.has(`${copy.home}/${SKILL_FILE}`) && copy.hash !== lock.files.get(`${copy.home}/${SKILL_FILE}`),
-      );
-    const readings = [...(edited ?? []), ...group].map((copy) => ({
-      copy,
-      info: known.get(copy.hash) ?? infoOf(copy, session, overlay),
-    }));
-    for (const { copy, info } of unique(readings).filter(
-      (reading, index) => typeof reading.info === 'string' && index >= (edited?.length ?? 0),
-    )) {
-      notices.push({
-        ...warning('skill_unreadable', `${copy.home}/${SKILL_FILE} is left out of the indexes: ${info}`),
-        path: copy.home,
-      });
+    let info: SkillInfo | undefined;
+    for (const copy of locked ? editedFirst(group, lock) : group) {
+      const reading = read(copy);
+      if (typeof reading === 'string') notices.push(unreadable(copy, reading));
+      else info ??= reading;
     }
-    const info = readings.map((reading) => reading.info).find((reading) => typeof reading !== 'string');
-    if (!info) return [];
+    if (!info) return;
     const parent = nameOf(parentOf(path));
     const name = parent
       ? freeName(names.has(nameOf(path)) ? `${parent}-${nameOf(path)}` : nameOf(path), (taken) => names.has(taken))
       : path;
     names.add(name);
-    const tier = group.every((copy) => copy.root === session.layout.library) ? 'deferred' : 'always';
-    const category = locked?.category ?? ownCategory(info, parent);
-    return [
-      {
-        name,
-        category,
-        folders: group.map((copy) => copy.home),
-        tier,
-        source: locked?.source,
-        sourcePath: locked?.path,
-        info,
-        foundations: locked?.foundations ?? [],
-      },
-    ];
+    found.push({
+      name,
+      category: locked?.category ?? ownCategory(info, parent),
+      folders: group.map((copy) => copy.home),
+      tier: group.every((copy) => copy.root === session.layout.library) ? 'deferred' : 'always',
+      source: locked?.source,
+      sourcePath: locked?.path,
+      info,
+      foundations: locked?.foundations ?? [],
+    });
   });
   return { catalog: buildCatalog(found, lock.categories), notices, copies };
 }

@@ -43,7 +43,7 @@ export function openSession(project: Project, options: RunOptions, edit?: EditCo
   const current = (): string => readConfigText(project, disk);
   const text = edit ? edit(current) : current();
   const config = loadConfig(project, disk, text);
-  const found = parseLock(disk.read(project.lock), project.lock);
+  const found = parseLock(disk.read(project.lock), project.lock, disk.isAsEarlier(project.lock));
   const state = parseState(disk.read(statePath(project)));
 
   const locked = inTableOrder(found.agents.flatMap((id) => findAgent(id) ?? []));

@@ -37,8 +37,10 @@ async function prepare(
 async function whileFetching({
   disk,
   lock,
+  layout,
 }: Session): Promise<[typeof import('./plan.js'), typeof import('./describe.js')]> {
   await nextTurn();
+  for (const { path } of layout.roots) disk.expectFoldersIn(path);
   for (const path of lock.files.keys()) disk.fileWithin(path);
   return Promise.all([import('./plan.js'), import('./describe.js')]);
 }

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../base/collections.js';
 import type { Notice } from '../base/errors.js';
 import { referenceTo } from '../project/backups.js';
-import { basesPath } from '../project/bases.js';
+import { basePacks } from '../project/bases.js';
 import { hasConfig, type Project } from '../project/locate.js';
 import { NO_LOCK } from '../project/lock.js';
 import { statePath } from '../project/state.js';
@@ -61,7 +61,7 @@ export async function uninstall(project: Project, options: RunOptions): Promise<
           because === 'overridden' ? `kept ${path}, which is under custom_overrides` : `kept your edit in ${path}`,
       }),
     );
-    const records = [project.lock, statePath(project), basesPath(project), `${project.local}/.gitignore`].filter(
+    const records = [project.lock, statePath(project), ...basePacks(project), `${project.local}/.gitignore`].filter(
       (path) => disk.kind(path) !== 'missing',
     );
     const transaction = {
