@@ -5,11 +5,11 @@ import { dirname, relative, resolve } from 'node:path';
 
 /** In the order of loading. A stage is these files with all that they import, less the earlier stages. */
 const STAGES = [
-  ['sync/quick', 'project/locate', 'agents/table', 'base/collections', 'base/suggest'],
+  ['sync/quick', 'project/locate', 'agents/table', 'base/collections', 'base/suggest', 'base/glob-syntax'],
   ['base/glob'],
   ['model/skill', 'base/disk', 'indexes/skill-index'],
   ['sync/sync', 'sync/update'],
-  ['sync/plan', 'sync/describe', 'sync/remember'],
+  ['sync/plan', 'sync/describe', 'sync/remember', 'registry/discover'],
 ].map((names) => names.map((name) => resolve(`src/${name}.ts`)));
 
 const sourceOf = (folder, specifier) => resolve(folder, specifier.replace(/\.js$/, '.ts'));

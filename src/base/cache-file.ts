@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { lazy } from './collections.js';
 import { writeAtomic } from './files.js';
 import { keyOf } from './hash.js';
 import { VERSION } from './package.js';
@@ -34,25 +35,25 @@ export class CacheFile<T> {
 /** Results by key, kept between runs. Saving keeps only what this run asked for. */
 export class Memo<T> {
   private readonly file: CacheFile<[string, T][]>;
-  private readonly stored: Map<string, T>;
+  private readonly stored = lazy(() => new Map(this.file.read()));
   private readonly used = new Map<string, T>();
   private grew = false;
 
   constructor(projectRoot: string, name: string) {
     this.file = new CacheFile(projectRoot, name);
-    this.stored = new Map(this.file.read());
   }
 
   has(key: string): boolean {
-    return this.stored.has(key);
+    return this.stored().has(key);
   }
 
   get(key: string, compute: () => T): T {
-    if (!this.stored.has(key)) {
-      this.stored.set(key, compute());
+    const stored = this.stored();
+    if (!stored.has(key)) {
+      stored.set(key, compute());
       this.grew = true;
     }
-    const value = this.stored.get(key) as T;
+    const value = stored.get(key) as T;
     this.used.set(key, value);
     return value;
   }

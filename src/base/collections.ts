@@ -75,3 +75,11 @@ export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
     return known.get(key) as V;
   };
 }
+
+/** Like `Promise.all`, but it waits for all, and throws the first failure in their order, whichever came first in time. */
+export async function allInOrder<T extends readonly unknown[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
+  return Promise.all(work);
+}

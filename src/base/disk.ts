@@ -148,8 +148,11 @@ export class Disk {
     return ([] as Probe[]).concat(...Array.from(this.asked.values(), (probes) => [...probes.values()]));
   }
 
-  isUnchanged(): boolean {
-    return recheck(this.probes()) !== 'changed';
+  /** Whether the answers still hold. Those about the content of the `idle` files are not asked for again. */
+  isUnchanged(idle: Iterable<string> = []): boolean {
+    const skipped = new Set<Probe | undefined>();
+    for (const path of idle) skipped.add(probesIn(this.asked, 'content').get(this.absolute(path)));
+    return recheck(this.probes().filter((probe) => !skipped.has(probe))) !== 'changed';
   }
 
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */

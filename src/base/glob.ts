@@ -1,21 +1,8 @@
 import picomatch from 'picomatch';
+import { globProblem } from './glob-syntax.js';
 import { nameOf } from './paths.js';
 
-const MOST_WILDCARDS = 6;
-const MOST_GROUPS = 4;
 const matchers = new Map<string, (path: string) => boolean>();
-
-export function isGlob(text: string): boolean {
-  return /[*?{[]/.test(text);
-}
-
-/** Why a glob is refused. Matching time grows as a power of the number of wildcards and groups. */
-export function globProblem(glob: string): string | undefined {
-  if (glob.length > 512) return 'is over 512 characters long';
-  if ((glob.match(/\*+/g)?.length ?? 0) > MOST_WILDCARDS) return `has over ${MOST_WILDCARDS} wildcards`;
-  if ((glob.match(/\{/g)?.length ?? 0) > MOST_GROUPS) return `has over ${MOST_GROUPS} {} groups`;
-  return undefined;
-}
 
 function compile(glob: string): (path: string) => boolean {
   if (glob === '' || globProblem(glob)) return () => false;

@@ -14,7 +14,7 @@ import { lstat } from './probe.js';
 const PATIENCE_MS = 600_000;
 const HEARTBEAT_MS = 5_000;
 const FOREIGN_SILENCE_MS = 60_000;
-const STARTED = Math.round(performance.timeOrigin);
+const STARTED = Math.round(Date.now() - process.uptime() * 1000);
 let claims = 0;
 
 function liveClaims(folder: string): string[] {

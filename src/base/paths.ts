@@ -1,4 +1,4 @@
-import { posix, relative, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 
 // Paths inside a project or a source use "/" on every platform, and '' is the root.
 
@@ -30,8 +30,11 @@ export function below(folder: string, path: string): string {
   return folder ? path.slice(folder.length + 1) : path;
 }
 
+/** Both paths are normal: they hold no "." or empty part, and ".." only at their start. */
 export function relativePath(fromFolder: string, to: string): string {
-  return posix.relative(`/${fromFolder}`, `/${to}`) || '.';
+  let [shared, up] = [fromFolder, ''];
+  for (; !isWithin(shared, to); shared = parentOf(shared)) up += '../';
+  return (up + below(shared, to)).replace(/\/$/, '') || '.';
 }
 
 /** A path of this machine, as seen from a root. */

@@ -13,7 +13,8 @@ export interface Invocation<Flags> {
   readonly args: readonly string[];
   readonly flags: Flags & CommonFlags;
   readonly out: Output;
-  readonly program: Command;
+  /** Builds the whole command line. */
+  readonly program: () => Command;
 }
 
 /** A command, as data. `run` imports what it needs, so that `--help` and other commands never pay for it. */
@@ -26,6 +27,8 @@ export interface CommandSpec<Flags = object> {
   readonly examples: readonly (readonly [command: string, help: string])[];
   /** Unknown flags are arguments, for a command that hands them on. */
   readonly passesFlags?: boolean;
+  /** Nothing that it starts outlives `run`, so the process may end without waiting for V8's background compiles. */
+  readonly endsAtOnce?: boolean;
   /** Gives whether all is well. If not, the exit code is 1. */
   run(invocation: Invocation<Flags>): Promise<boolean>;
 }

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { messageOf, SkillsError, systemCode } from '../base/errors.js';
 import { Output } from './output.js';
-import { buildProgram } from './program.js';
+import { buildProgram, type Dispatch } from './program.js';
 
 function explain(error: unknown, command: string): SkillsError {
   if (error instanceof SkillsError) return error;
@@ -23,10 +23,12 @@ function explain(error: unknown, command: string): SkillsError {
 async function main(): Promise<void> {
   const words = process.argv.slice(2);
   let out = new Output({ json: words.includes('--json'), verbose: words.includes('--verbose') });
-  const program = buildProgram(async (spec, args, flags) => {
+  const dispatch: Dispatch = async (spec, args, flags) => {
     out = new Output(flags);
-    if (!(await spec.run({ args, flags, out, program }))) process.exitCode = 1;
-  });
+    if (!(await spec.run({ args, flags, out, program: () => buildProgram(dispatch) }))) process.exitCode = 1;
+    if (spec.endsAtOnce) await out.flush().then(() => process.exit());
+  };
+  const program = buildProgram(dispatch, words[0]);
   try {
     if (words.length === 0) program.help();
     await program.parseAsync(words[0] === 'help' ? [...words.slice(1), '--help'] : words, { from: 'user' });

@@ -86,6 +86,13 @@ export class Output {
       this.print(process.stderr, [String((error.cause as Error | undefined)?.stack ?? error.stack)]);
   }
 
+  /** Waits until the system has taken everything that was printed. */
+  async flush(): Promise<void> {
+    this.stopSpinner();
+    for (const stream of [process.stdout, process.stderr])
+      if (stream.writableLength > 0) await new Promise((done) => stream.write('', done));
+  }
+
   stopSpinner(): void {
     clearTimeout(this.pending);
     this.spinner?.stop();

@@ -44,7 +44,10 @@ function examplesOf({ examples }: Pick<CommandSpec, 'examples'>): string {
 
 export type Dispatch = (spec: CommandSpec, args: string[], flags: CommonFlags) => Promise<void>;
 
-export function buildProgram(dispatch: Dispatch): Command {
+const nameOf = (spec: CommandSpec): string | undefined => spec.usage.split(' ')[0];
+
+/** With `only` a command's name, the others are left out, which a short run notices. */
+export function buildProgram(dispatch: Dispatch, only?: string): Command {
   const program = new Command('skills')
     .description("A package manager for coding agents' skills.")
     .version(VERSION, '-V, --version', 'print the version')
@@ -70,8 +73,9 @@ export function buildProgram(dispatch: Dispatch): Command {
         ],
       }),
     );
+  const isKnown = Object.values(COMMANDS).some((specs) => specs.some((spec) => nameOf(spec) === only));
   for (const [group, specs] of Object.entries(COMMANDS)) {
-    for (const spec of specs) {
+    for (const spec of specs.filter((candidate) => !isKnown || nameOf(candidate) === only)) {
       const command = program
         .command(spec.usage)
         .helpGroup(`${group}:`)

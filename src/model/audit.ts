@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { decode, encodingOf, isBinary, lineAt, oneLine, shorten } from '../base/text.js';
 import { isMarkdown } from './links.js';
 
@@ -57,7 +58,8 @@ const PATTERNS: readonly (readonly [AuditRule, string])[] = [
     String.raw`\b(?:(?:ba|z)?sh|eval|source) (?:-c )?["']?[<$]\((?:curl|wget) |\biex ?\(.{0,60}?(?:downloadstring|iwr|irm)\b|\b(?:curl|wget) [^\n&]{0,300}&& (?:chmod \+x|(?:ba)?sh )`,
   ],
 ];
-const SUSPECT = new RegExp(PATTERNS.map(([, source]) => `(${source})`).join('|'), 'gi');
+// They all start a word, and testing that once spares trying each at every character.
+const SUSPECT = new RegExp(`\\b(?=\\w\\w)(?:${PATTERNS.map(([, source]) => `(${source})`).join('|')})`, 'gi');
 
 const INVISIBLE =
   /[\u{e0000}-\u{e007f}]+|[\u202a-\u202e\u2066-\u2069]|[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{3,}|[\u200b-\u200d\u2060-\u2064\ufeff]{6,}/gu;
@@ -106,7 +108,7 @@ export function auditFile(file: string, bytes: Buffer, executable: boolean): Fin
       findings.push({ rule, file, line, message });
   };
   if (executable || isProgram(bytes)) report('executable', 0, 'an executable file');
-  if (MAYBE_INVISIBLE.test(text)) {
+  if (!isAscii(utf8) && MAYBE_INVISIBLE.test(text)) {
     const decoded = utf8.toString();
     for (const match of decoded.matchAll(INVISIBLE)) {
       const hidden = describeHidden(decoded, match[0], match.index);

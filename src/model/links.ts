@@ -22,9 +22,11 @@ const LINK = new RegExp(
   'gm',
 );
 
+const OUTWARD_SIGNS = [Buffer.from('../'), Buffer.from(SKILLS_PLACEHOLDER)];
+
 /** A quick test, which spares decoding the many files that link only within their own folder. */
 function mayLinkOutward(bytes: Buffer): boolean {
-  return bytes.includes('../') || bytes.includes(SKILLS_PLACEHOLDER);
+  return OUTWARD_SIGNS.some((sign) => bytes.includes(sign));
 }
 
 export function isMarkdown(path: string): boolean {

@@ -1,6 +1,6 @@
 import { dig, isRecord, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { globProblem } from '../base/glob.js';
+import { globProblem } from '../base/glob-syntax.js';
 import { oneLine, shorten } from '../base/text.js';
 import { field } from './front-matter.js';
 import { splitList } from './mend-yaml.js';

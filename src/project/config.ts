@@ -3,7 +3,7 @@ import { type Agent, agentNames, findAgent, inTableOrder } from '../agents/table
 import { isRecord } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { type Notice, SkillsError } from '../base/errors.js';
-import { globProblem } from '../base/glob.js';
+import { globProblem } from '../base/glob-syntax.js';
 import { enforce } from '../base/limits.js';
 import { isReservedName, nameOf, pathProblem } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';

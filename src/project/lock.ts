@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { dig, memoized, sortedRecord, unique } from '../base/collections.js';
+import { dig, lazy, memoized, sortedRecord, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { below, isWithin, parentOf, pathProblem } from '../base/paths.js';
 import { decode, parseJson } from '../base/text.js';
@@ -53,42 +53,44 @@ export const NO_LOCK: FoundLock = {
   conflicted: false,
 };
 
-const text = z.optional(z.string());
-const texts = z.array(z.string());
-const flag = z.optional(z.boolean());
-const name = z.string().check(z.refine(isValidName));
-const hashes = z.record(z.string(), z.string());
-const schema = z.object({
-  agents: texts,
-  registered: z.optional(texts),
-  sources: z.record(
-    z.string(),
-    z.object({
-      commit: z.optional(z.string().check(z.regex(/^[\da-f]{40}$/))),
-      digest: z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/))),
-      date: text,
-      branch: flag,
-      package: text,
-    }),
-  ),
-  categories: z.record(
-    name,
-    z.object({ suffixes: z.optional(texts), broad: z.optional(texts), base: text, version: text, updated: text }),
-  ),
-  skills: z.record(
-    name,
-    z.object({
-      source: z.string(),
-      path: z.string(),
-      category: name,
-      renamed: flag,
-      workflow: flag,
-      foundations: z.optional(texts),
-      folders: texts,
-      files: hashes,
-    }),
-  ),
-  files: hashes,
+const schema = lazy(() => {
+  const text = z.optional(z.string());
+  const texts = z.array(z.string());
+  const flag = z.optional(z.boolean());
+  const name = z.string().check(z.refine(isValidName));
+  const hashes = z.record(z.string(), z.string());
+  return z.object({
+    agents: texts,
+    registered: z.optional(texts),
+    sources: z.record(
+      z.string(),
+      z.object({
+        commit: z.optional(z.string().check(z.regex(/^[\da-f]{40}$/))),
+        digest: z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/))),
+        date: text,
+        branch: flag,
+        package: text,
+      }),
+    ),
+    categories: z.record(
+      name,
+      z.object({ suffixes: z.optional(texts), broad: z.optional(texts), base: text, version: text, updated: text }),
+    ),
+    skills: z.record(
+      name,
+      z.object({
+        source: z.string(),
+        path: z.string(),
+        category: name,
+        renamed: flag,
+        workflow: flag,
+        foundations: z.optional(texts),
+        folders: texts,
+        files: hashes,
+      }),
+    ),
+    files: hashes,
+  });
 });
 
 /** A source's id, then any ref, folder, and category that was updated apart from the others. */
@@ -96,12 +98,21 @@ export function sourceKey(id: string, ref: string | undefined, base: string, apa
   return `${id}${ref ? ` #${ref}` : ''}${base && ` :${base}`}${apart ? ` @${apart}` : ''}`;
 }
 
-export function sourceOfKey(key: string): { id: string; ref: string | undefined; apart: string | undefined } {
+export const sourceOfKey = memoized((key: string): Readonly<{ id: string; ref?: string; apart?: string }> => {
   const [, id = key, ref, apart] = /^(.*?)(?: #(\S+))?(?: :.*?)?(?: @([a-z\d-]+))?$/s.exec(key) ?? [];
   return { id, ref, apart };
+});
+
+/** A skill's identity across the refs and commits of its source. */
+export function identityOf(sourceId: string, path: string): string {
+  return `${sourceId}\n${path}`;
 }
 
-type Document = z.infer<typeof schema>;
+export function lockedIdentity({ source, path }: LockedSkill): string {
+  return identityOf(sourceOfKey(source).id, path);
+}
+
+type Document = z.infer<ReturnType<typeof schema>>;
 
 function validDocument(json: string, file: string): Document | SkillsError {
   const value = parseJson(json);
@@ -113,7 +124,7 @@ function validDocument(json: string, file: string): Document | SkillsError {
       'upgrade skillsrc.',
     );
   }
-  const result = schema.safeParse(value);
+  const result = schema().safeParse(value);
   if (result.success && version === LOCK_VERSION) return result.data;
   const what =
     value === undefined ? 'is not valid JSON' : `has a bad "${result.error?.issues[0]?.path.join('.') || 'version'}"`;
@@ -207,7 +218,7 @@ export function confineLock(lock: FoundLock, folders: ReadonlySet<string>): { lo
 /** Parts the files into those that are equal in every copy of a skill, by skill and inner path, and the others. */
 function sortFiles({ skills, files }: Lock): { shared: Map<string, Map<string, string>>; others: Map<string, string> } {
   const shared = new Map<string, Map<string, string>>();
-  const others = new Map(files);
+  const listed: string[] = [];
   const firsts = unique(Array.from(skills.values(), ({ folders }) => folders[0] ?? ''));
   files.forEach((hash, path) => {
     const first = firsts.find((folder) => folder !== '' && isWithin(folder, path));
@@ -219,8 +230,10 @@ function sortFiles({ skills, files }: Lock): { shared: Map<string, Map<string, s
     const copies = folders.map((folder) => (folder === first ? path : `${folder}/${rest}`));
     if (!copies.every((copy) => files.get(copy) === hash)) return;
     shared.set(name, (shared.get(name) ?? new Map<string, string>()).set(rest.slice(slash + 1), hash));
-    for (const copy of copies) others.delete(copy);
+    listed.push(...copies);
   });
+  const others = new Map(listed.length < files.size ? files : []);
+  for (const path of others.size > 0 ? listed : []) others.delete(path);
   return { shared, others };
 }
 

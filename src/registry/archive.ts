@@ -69,8 +69,8 @@ export async function listArchive(file: Download, label: string): Promise<{ tree
     const path = posix.normalize(member.path);
     // macOS adds "._" files, which hold only its own attributes.
     if (member.type === 'folder' || nameOf(path).startsWith('._')) return undefined;
-    const linked = member.target ?? '/';
-    const hard = leavesRoot(posix.normalize(linked)) ? '/' : relativePath(parentOf(path), linked);
+    const linked = posix.normalize(member.target ?? '/');
+    const hard = leavesRoot(linked) ? '/' : relativePath(parentOf(path), linked);
     const target = { file: undefined, link: member.target, 'hard link': hard, other: '/' }[member.type];
     const entry: Packed = {
       kind: member.type === 'file' ? 'file' : 'link',

@@ -4,7 +4,7 @@ import { ancestorsOf, below, isReservedName, isWithin, joinPath, nameOf, parentO
 import { METADATA_FILE } from '../model/metadata.js';
 import { freeName, toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { Entry, Tree } from './tree.js';
+import { type Entry, type Tree, WORKFLOW_FOLDERS } from './tree.js';
 
 /** A folder of a source that is installed as a whole. */
 export interface Bundle {
@@ -41,7 +41,6 @@ export interface Search {
   readonly aliases: ReadonlySet<string>;
 }
 
-export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
 const NO_CATEGORY = /^(\..*|skills?|agent-skills|plugins|packages|src|dist)$/i;
 
 function registryFolder(tree: Tree, base: string, folders: readonly string[]): string | undefined {

@@ -5,8 +5,7 @@ import { SkillsError } from '../base/errors.js';
 import { enforce, LIMITS } from '../base/limits.js';
 import { joinPath, portablePath } from '../base/paths.js';
 import { METADATA_FILE } from '../model/metadata.js';
-import { WORKFLOW_FOLDERS } from './discover.js';
-import type { Entry, Store, Tree } from './tree.js';
+import { type Entry, type Store, type Tree, WORKFLOW_FOLDERS } from './tree.js';
 
 // Left out because they differ between two checkouts of the same content.
 const IGNORED = /^(\.git|node_modules|\.skillsrc\.local|__pycache__|\.venv|\.DS_Store|Thumbs\.db)$/;

@@ -47,6 +47,8 @@ export class GitCache {
       ['http.lowSpeedLimit', '1'],
       ['http.lowSpeedTime', String(Math.ceil(timeoutMs() / 1000))],
       ['fetch.unpackLimit', '1'],
+      // A cache that a power cut has damaged is noticed and fetched again.
+      ['core.fsync', 'none'],
       ['gc.auto', '0'],
       ['maintenance.auto', 'false'],
       ...extra,

@@ -4,15 +4,14 @@ import type { Entry, Store } from './tree.js';
 export function parseTree(output: string, store: Store): Map<string, Entry> {
   const tree = new Map<string, Entry>();
   for (const record of output.split('\0')) {
-    const tab = record.indexOf('\t');
-    if (tab === -1) continue;
-    const [mode, , id = '', size = ''] = record.slice(0, tab).split(/ +/);
+    const { 0: head, 1: mode, 2: id = '', 3: size } = /^(\d+) \w+ (\w+) +(?:(\d+)|\S+)\t/.exec(record) ?? [];
+    if (!head) continue;
     const kind = mode === '120000' ? 'link' : mode === '160000' ? 'submodule' : 'file';
-    tree.set(record.slice(tab + 1), {
+    tree.set(record.slice(head.length), {
       kind,
       id,
       executable: mode === '100755',
-      size: /^\d/.test(size) ? Number(size) : undefined,
+      size: size === undefined ? undefined : Number(size),
       store,
     });
   }

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { unique } from '../base/collections.js';
+import { allInOrder, unique } from '../base/collections.js';
 import { messageOf, SkillsError } from '../base/errors.js';
 import { readIfPresent, writeAtomic } from '../base/files.js';
 import { keyOf } from '../base/hash.js';
@@ -47,6 +47,15 @@ export function missingRef(address: Address, { ref, pin, where }: Wanted, refs: 
   );
 }
 
+/** What a fetch brought. */
+interface Heads {
+  /** For each wanted ref, what the cache knows it by. */
+  readonly revisions: readonly string[];
+  /** The server's refs, where they had to be listed. */
+  readonly refs?: RemoteRefs;
+  isBranch(name: string): boolean;
+}
+
 /** Reads a Git remote through the cache: shallow, only the refs needed, and blobs in batches. */
 export class GitSource implements Store {
   private readonly cache: GitCache;
@@ -61,7 +70,11 @@ export class GitSource implements Store {
     const { address, network } = this.cache;
     const pins = wanted.map(({ ref, pin }) => (pin?.commit ? pin : network.offline ? this.lastSeen(ref) : undefined));
     const cached = await Promise.all(
-      pins.map((pin) => (pin?.commit && this.cache.exists() ? this.list(pin).catch(ignoreDamage) : undefined)),
+      pins.map((pin) =>
+        pin?.commit && this.cache.exists()
+          ? this.list(pin.commit).then((tree) => this.opened(pin, tree), ignoreDamage)
+          : undefined,
+      ),
     );
     const missing = wanted.filter((_, index) => !cached[index]);
     if (missing.length === 0) return cached as Fetched[];
@@ -72,9 +85,14 @@ export class GitSource implements Store {
         address,
         unique(missing.map(({ ref, pin }) => pin?.commit?.slice(0, 7) ?? ref ?? 'the default branch')).join(', '),
       );
-    const fetched = await this.cache.change(async () =>
-      Promise.all((await this.resolve(missing)).map((pin) => this.list(pin))),
-    );
+    const fetched = await this.cache.change(async () => {
+      const heads = await this.fetch(missing);
+      const [pins, trees] = await allInOrder([
+        this.pinsOf(missing, heads),
+        allInOrder(heads.revisions.map((revision) => this.list(revision))),
+      ]);
+      return pins.map((pin, index) => this.opened(pin, trees[index] as Tree));
+    });
     return cached.map((snapshot) => snapshot ?? (fetched.shift() as Fetched));
   }
 
@@ -120,20 +138,20 @@ export class GitSource implements Store {
     });
   }
 
-  private async list(pin: Pin): Promise<Fetched> {
-    const commit = pin.commit as string;
+  private opened(pin: Pin, tree: Tree): Fetched {
+    this.commits.add(pin.commit as string);
+    return { tree, pin };
+  }
+
+  private async list(revision: string): Promise<Tree> {
     // Trees can share subtrees, so a tiny repository may list billions of files.
     let files = 0;
     const count = (chunk: Buffer): void => {
       for (let at = chunk.indexOf(0); at !== -1; at = chunk.indexOf(0, at + 1)) files++;
       enforce('sourceFiles', files, this.cache.address.label, 'source_refused');
     };
-    const tree: Tree = parseTree(
-      (await this.cache.local(['ls-tree', '-r', '-l', '-z', commit], undefined, count)).toString(),
-      this,
-    );
-    this.commits.add(commit);
-    return { tree, pin };
+    const listing = await this.cache.local(['ls-tree', '-r', '-l', '-z', `${revision}^{commit}`], undefined, count);
+    return parseTree(listing.toString(), this);
   }
 
   private async listRefs(): Promise<RemoteRefs> {
@@ -150,32 +168,34 @@ export class GitSource implements Store {
     let present = await this.sizes([...this.commits, ...ids]);
     const lost = [...this.commits].filter((commit) => !present.has(commit));
     if (lost.length > 0) {
-      await this.resolve(lost.map((commit) => ({ ref: undefined, pin: { commit }, where: '' })));
+      const wanted = lost.map((commit) => ({ ref: undefined, pin: { commit }, where: '' }));
+      await this.pinsOf(wanted, await this.fetch(wanted));
       present = await this.sizes(ids);
     }
     const missing = ids.filter((id) => !present.has(id));
     if (missing.length > 0) await this.cache.fetchBlobs(missing);
   }
 
-  private async resolve(wanted: readonly Wanted[]): Promise<Pin[]> {
+  private async fetch(wanted: readonly Wanted[]): Promise<Heads> {
     const names = wanted.map(({ ref, pin }) => pin?.commit ?? ref ?? 'HEAD');
-    let revisions = names.map((name) => `refs/skillsrc/${keyOf(name)}`);
-    let isBranch: (name: string) => boolean;
-    let refs: RemoteRefs | undefined;
     try {
+      const revisions = names.map((name) => `refs/skillsrc/${keyOf(name)}`);
       const heads = await this.cache.fetch(unique(names.map((name, index) => `+${name}:${revisions[index]}`)), 1);
-      isBranch = (name) => heads.includes(`\tbranch '${name.replace(/^refs\/heads\//, '')}' of `);
+      return { revisions, isBranch: (name) => heads.includes(`\tbranch '${name.replace(/^refs\/heads\//, '')}' of `) };
     } catch (error) {
       if (!NOT_SERVED.test(messageOf(error))) throw error;
       // A misspelt ref, a shortened commit id, or a server that hands out only what its refs lead to.
-      const { head, branches, tags } = await this.listRefs();
-      refs = { head, branches, tags };
-      revisions = names.map((name) => (name === 'HEAD' ? head : (tags.get(name) ?? branches.get(name))) ?? name);
+      const refs = await this.listRefs();
+      const { head, branches, tags } = refs;
+      const revisions = names.map((name) => (name === 'HEAD' ? head : (tags.get(name) ?? branches.get(name))) ?? name);
       const unknown = wanted[revisions.findIndex((revision) => !isCommitId(revision))];
       if (unknown) throw missingRef(this.cache.address, unknown, refs);
       await this.cache.fetch(EVERY_REF, ALL_HISTORY);
-      isBranch = (name) => branches.has(name) && !tags.has(name);
+      return { revisions, refs, isBranch: (name) => branches.has(name) && !tags.has(name) };
     }
+  }
+
+  private async pinsOf(wanted: readonly Wanted[], { revisions, refs, isBranch }: Heads): Promise<Pin[]> {
     const commits = parseBatch(
       await this.cache.local(
         ['cat-file', '--batch'],
@@ -185,7 +205,7 @@ export class GitSource implements Store {
     return wanted.map((want, index) => {
       const commit = commits[index];
       if (!commit)
-        throw refs ? missingRef(this.cache.address, want, refs) : new Error(`${names[index]} is not a commit`);
+        throw refs ? missingRef(this.cache.address, want, refs) : new Error(`${want.ref ?? 'HEAD'} is not a commit`);
       if (want.pin?.commit) return want.pin;
       const pin = {
         commit: commit.id,

@@ -5,7 +5,6 @@ import { sha256 } from '../base/hash.js';
 import { VERSION } from '../base/package.js';
 import type { Address } from './address.js';
 import type { Offer } from './discover.js';
-import { readSourceFolder } from './folder.js';
 import type { RemoteRefs } from './git-output.js';
 import { GitSource } from './git-source.js';
 import { forgeOf } from './tokens.js';
@@ -27,7 +26,7 @@ function isRepository(disk: Disk, folder: string): boolean {
   return disk.kind(join(folder, '.git')) !== 'missing' || isBareRepository(disk, folder);
 }
 
-function openFolder(address: Address, { disk, installed }: Surroundings): Fetched {
+async function openFolder(address: Address, { disk, installed }: Surroundings): Promise<Fetched> {
   const root = disk.absolute(disk.real(address.location));
   if (disk.kind(root) !== 'folder') {
     throw new SkillsError(
@@ -36,6 +35,7 @@ function openFolder(address: Address, { disk, installed }: Surroundings): Fetche
       'a folder is relative to .skillsrc.',
     );
   }
+  const { readSourceFolder } = await import('./folder.js');
   return { tree: readSourceFolder(disk, root, installed), pin: address.kind === 'builtin' ? { package: VERSION } : {} };
 }
 

@@ -1,5 +1,8 @@
 import { groupBy } from '../base/collections.js';
 
+/** Where a source keeps its workflows. */
+export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
+
 /** One file of a source. Its bytes stay in the store until they are asked for. */
 export interface Entry {
   readonly kind: 'file' | 'link' | 'submodule';

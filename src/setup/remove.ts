@@ -1,5 +1,5 @@
 import { SkillsError } from '../base/errors.js';
-import { isGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
 import { didYouMean } from '../base/suggest.js';
 import { ALL, type Choice } from '../project/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config-edit.js';
@@ -9,7 +9,7 @@ import type { RunOptions } from '../sync/options.js';
 import type { SyncReport } from '../sync/report.js';
 import { resolveOrigins } from '../sync/resolve.js';
 import { scan } from '../sync/scan.js';
-import { identityOfPick, matchesSkill, type Pick, select } from '../sync/select.js';
+import { matchesSkill, type Pick, select } from '../sync/select.js';
 import { openSession, type Session } from '../sync/session.js';
 import { runSync } from '../sync/sync.js';
 
@@ -59,9 +59,9 @@ async function nextEdit(name: string, session: Session): Promise<{ text: string;
   const snapshotOf = await resolveOrigins(session, config.choices, () => false);
   const locked = lockedNames(session.lock);
   const { picks } = select(config.choices, config.disabled, snapshotOf, locked);
-  const names = new Map(nameSkills(picks, locked).named.map((pick) => [identityOfPick(pick), pick.name]));
+  const names = new Map(nameSkills(picks, locked).named.map((pick) => [pick.identity, pick.name]));
   const named = picks.flatMap((pick) =>
-    names.has(identityOfPick(pick)) ? { ...pick, name: names.get(identityOfPick(pick)) as string } : [],
+    names.has(pick.identity) ? { ...pick, name: names.get(pick.identity) as string } : [],
   );
   const pick = named.find(
     (candidate) =>

@@ -3,12 +3,12 @@ import { attempt, SkillsError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
 import { ALL, type Choice } from '../project/config.js';
+import { identityOf } from '../project/lock.js';
 import type { SourceSkill } from '../registry/discover.js';
 import type { Entry } from '../registry/tree.js';
 import { choose } from './choose.js';
 import { lockedRequest } from './request.js';
 import { resolveOrigins, type Snapshot } from './resolve.js';
-import { identityOf, identityOfPick } from './select.js';
 import type { Session } from './session.js';
 
 /** A skill that a source offers. */
@@ -74,7 +74,7 @@ export async function listAvailable(session: Session): Promise<AvailableSkill[]>
     offered.map(({ skill }) => skill),
     session,
   );
-  const selected = new Map(chosen.skills.map((pick) => [identityOfPick(pick), pick]));
+  const selected = new Map(chosen.skills.map((pick) => [pick.identity, pick]));
   const skills = offered.map(({ snapshot, skill, choice }): AvailableSkill => {
     const identity = identityOf(snapshot.origin.address.id, skill.path);
     const pick = selected.get(identity);

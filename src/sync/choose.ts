@@ -1,4 +1,3 @@
-import { Memo } from '../base/cache-file.js';
 import { groupBy, unique, uniqueBy } from '../base/collections.js';
 import { type Notice, warning } from '../base/errors.js';
 import { joinPath } from '../base/paths.js';
@@ -12,7 +11,7 @@ import { leaveOut } from './leave-out.js';
 import { lockedNames, type Named, nameSkills, renameOf } from './naming.js';
 import { metadataEntries, readMetadata } from './read-metadata.js';
 import { resolveOrigins, type Snapshot, type SnapshotOf } from './resolve.js';
-import { identityOfPick, type Pick, select } from './select.js';
+import { type Pick, select } from './select.js';
 import type { Session } from './session.js';
 
 export interface ReadPick extends Pick {
@@ -41,7 +40,6 @@ export interface Chosen {
   readonly leftOut: ReadonlyMap<ReadPick, string>;
   /** Installed skills whose new version cannot be used. They stay as they are. */
   readonly held: ReadonlySet<string>;
-  readonly memo: Memo<Inspection>;
 }
 
 /** The config's choices as this run takes them, and which of them move to their newest commit. */
@@ -88,21 +86,24 @@ export async function choose(session: Session, { choices, moves }: Request, reso
   const snapshots = unique(choices.map(snapshotOf));
   const locked = lockedNames(session.lock);
   const selection = select(choices, config.disabled, snapshotOf, locked);
+  const { picks } = selection;
   notices.push(...selection.notices);
-  const reasons = new Map(selection.excluded.map((pick) => [identityOfPick(pick), 'excluded in .skillsrc']));
+  const reasons = new Map(selection.excluded.map((pick) => [pick.identity, 'excluded in .skillsrc']));
 
   session.options.progress?.step('Reading skills');
   const referencesOf = ({ snapshot, skill }: Pick): Bundle | undefined =>
     skill.workflow ? undefined : snapshot.offer.references.get(skill.category);
-  const bundles = unique(selection.picks.flatMap((pick) => [pick.skill, referencesOf(pick) ?? pick.skill]));
-  const memo = new Memo<Inspection>(session.project.root, 'inspections');
-  const inspections = await inspectBundles(bundles, metadataEntries(snapshots), blobs, memo);
+  const bundles = unique([
+    ...picks.map((pick) => pick.skill),
+    ...picks.map((pick) => referencesOf(pick) ?? pick.skill),
+  ]);
+  const inspections = await inspectBundles(bundles, metadataEntries(snapshots), blobs, session.inspections);
   const metadata = new Map(snapshots.map((snapshot) => [snapshot, readMetadata(snapshot, session)]));
 
   const held = new Set<string>();
   const isUsable = (name: string, bundle: Bundle, snapshot: Snapshot): boolean => {
     const { failure, warnings, findings } = inspections.get(bundle) as Inspection;
-    notices.push(...warnings.map((text) => ({ ...warning('file_skipped', text), name })));
+    for (const text of warnings) notices.push({ ...warning('file_skipped', text), name });
     const hidden = config.allowHidden.includes(name) ? undefined : findings.find(({ rule }) => rule === 'hidden-text');
     if (failure) notices.push(refusal(name, bundle, snapshot, failure));
     else if (hidden) notices.push(blocked(name, bundle, hidden));
@@ -110,22 +111,22 @@ export async function choose(session: Session, { choices, moves }: Request, reso
     held.add(name);
     return false;
   };
-  const readable = selection.picks.flatMap((pick): ReadPick[] => {
+  const readable: ReadPick[] = [];
+  for (const pick of picks) {
     const inspection = inspections.get(pick.skill) as Inspection;
-    const name = renameOf(pick) ?? locked.get(identityOfPick(pick)) ?? pick.skill.name;
-    const usable = isUsable(name, pick.skill, pick.snapshot);
-    if (!usable) reasons.set(identityOfPick(pick), inspection.failure?.message ?? 'it holds hidden text');
-    if (!usable || !inspection.info) return [];
-    return [{ ...pick, inspection, info: inspection.info, metadata: metadata.get(pick.snapshot) as Metadata }];
-  });
+    const { info, failure } = inspection;
+    if (!isUsable(renameOf(pick) ?? locked.get(pick.identity) ?? pick.skill.name, pick.skill, pick.snapshot))
+      reasons.set(pick.identity, failure?.message ?? 'it holds hidden text');
+    else if (info) readable.push({ ...pick, inspection, info, metadata: metadata.get(pick.snapshot) as Metadata });
+  }
 
   const leftOut = leaveOut(readable, session);
-  for (const [pick, reason] of leftOut) reasons.set(identityOfPick(pick), reason);
+  for (const [pick, reason] of leftOut) reasons.set(pick.identity, reason);
   const { named: skills, clashes } = nameSkills(
     readable.filter((pick) => !leftOut.has(pick)),
     locked,
   );
-  for (const pick of clashes.keys()) reasons.set(identityOfPick(pick), 'an earlier source has a skill of this name');
+  for (const pick of clashes.keys()) reasons.set(pick.identity, 'an earlier source has a skill of this name');
   notices.push(...clashes.values());
   const leads = [...groupBy(skills, ({ snapshot }) => snapshot.origin.address.id).values()].flatMap(categoryLeads);
   const references = leads.flatMap((lead): SharedReferences[] => {
@@ -135,5 +136,5 @@ export async function choose(session: Session, { choices, moves }: Request, reso
       ? [{ category, bundle, snapshot, inspection: inspections.get(bundle) as Inspection }]
       : [];
   });
-  return { skills, references, snapshots, reasons, leftOut, held, memo };
+  return { skills, references, snapshots, reasons, leftOut, held };
 }

@@ -15,6 +15,8 @@ import { isMidRun, mutexFolder } from './stamp.js';
 export interface Planned {
   readonly session: Pick<Session, 'disk'>;
   readonly transaction: Transaction;
+  /** Files that are as they should be. An edit to one during the run is as good as an edit just after it. */
+  readonly idle?: readonly string[];
 }
 
 export interface Committed<P> {
@@ -27,7 +29,7 @@ const MOST_PLANS = 4;
 
 /**
  * Plans, then applies. Planning takes no mutex and writes nothing, so a run that fails or has nothing to do leaves no
- * trace. Under the mutex, the plan is made again if anything that it looked at has changed since.
+ * trace. Under the mutex, the plan is made again if anything that it depends on has changed since.
  */
 export async function planAndApply<P extends Planned>(
   project: Project,
@@ -47,7 +49,7 @@ export async function planAndApply<P extends Planned>(
   let holding = false;
   const work = async (): Promise<Committed<P>> => {
     holding = true;
-    for (let plans = 1; !plan.session.disk.isUnchanged(); plans++) {
+    for (let plans = 1; !plan.session.disk.isUnchanged(plan.idle); plans++) {
       if (plans === MOST_PLANS)
         throw new SkillsError(
           'busy',

@@ -1,12 +1,11 @@
 import { groupBy } from '../base/collections.js';
 import { below } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
-import { type Lock, sourceOfKey } from '../project/lock.js';
+import { type Lock, lockedIdentity } from '../project/lock.js';
 import type { Desired } from './desire.js';
 import { filesBelow, type Written } from './observe.js';
 import { formerNames } from './overrides.js';
 import { homeOf, type OwnerOf } from './owners.js';
-import { identityOf } from './select.js';
 import type { Session } from './session.js';
 
 /** A copy of a skill in a folder where it no longer belongs. */
@@ -25,16 +24,18 @@ export function formerHomes(
   ownerOf: OwnerOf,
   lock: Lock,
 ): FormerHome[] {
-  const identity = (skill: { source: string; path: string }): string =>
-    identityOf(sourceOfKey(skill.source).id, skill.path);
   const unwanted = [...written.keys()].filter((path) => !desired.files.has(path) && path.endsWith(SKILL_FILE));
   if (unwanted.length === 0) return [];
-  const names = new Map([...desired.skills].map(([name, skill]) => [identity(skill), name]));
+  const names = new Map([...desired.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
   return unwanted.flatMap((path) => {
     const owner = ownerOf(path);
     if (!owner || path !== `${homeOf(owner)}/${SKILL_FILE}`) return [];
     const locked = lock.skills.get(owner.name);
-    return { home: homeOf(owner), folder: owner.folder, name: (locked && names.get(identity(locked))) ?? owner.name };
+    return {
+      home: homeOf(owner),
+      folder: owner.folder,
+      name: (locked && names.get(lockedIdentity(locked))) ?? owner.name,
+    };
   });
 }
 

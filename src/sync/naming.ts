@@ -1,7 +1,8 @@
+import { memoized } from '../base/collections.js';
 import type { Notice } from '../base/errors.js';
 import { freeName, toValidName } from '../model/names.js';
-import { type Lock, sourceOfKey } from '../project/lock.js';
-import { identityOf, identityOfPick, type Pick } from './select.js';
+import { type Lock, lockedIdentity } from '../project/lock.js';
+import type { Pick } from './select.js';
 
 export interface Named {
   readonly name: string;
@@ -10,11 +11,15 @@ export interface Named {
 
 /** The names that the lock keeps, by identity. */
 export function lockedNames(lock: Lock): Map<string, string> {
-  const kept = [...lock.skills].filter(([, skill]) => !skill.renamed);
-  return new Map(kept.map(([name, skill]) => [identityOf(sourceOfKey(skill.source).id, skill.path), name]));
+  const names = new Map<string, string>();
+  lock.skills.forEach((skill, name) => {
+    if (!skill.renamed) names.set(lockedIdentity(skill), name);
+  });
+  return names;
 }
 
 export function renameOf({ choice, skill }: Pick): string | undefined {
+  if (choice.rename.size === 0) return undefined;
   const olds = [skill.name, `${skill.category}/${skill.folder}`, skill.path, skill.folder];
   return olds.map((old) => choice.rename.get(old)).find(Boolean);
 }
@@ -24,22 +29,24 @@ export function nameSkills<T extends Pick>(
   picks: readonly T[],
   locked: ReadonlyMap<string, string>,
 ): { named: (T & Named)[]; clashes: Map<T, Notice> } {
-  const sourceOf = (pick: Pick): string => pick.snapshot.origin.address.id;
-  const settled = new Map(picks.map((pick) => [pick, renameOf(pick) ?? locked.get(identityOfPick(pick))]));
-  const taken = new Set([...settled].map(([pick, name]) => `${sourceOf(pick)} ${name}`));
+  const settledName = (pick: Pick): string | undefined => renameOf(pick) ?? locked.get(pick.identity);
+  const namesIn = memoized((_source: string) => new Set<string | undefined>());
+  for (const pick of picks) namesIn(pick.snapshot.origin.address.id).add(settledName(pick));
   const owners = new Map<string, T>();
   const named: (T & Named)[] = [];
   const clashes = new Map<T, Notice>();
   for (const pick of picks) {
     const { skill, choice } = pick;
-    const isTaken = (name: string): boolean => taken.has(`${sourceOf(pick)} ${name}`);
+    const settled = settledName(pick);
+    const taken = namesIn(pick.snapshot.origin.address.id);
+    const isTaken = (name: string): boolean => taken.has(name);
     // A later arrival in a source steps aside for the names already in use.
     const qualified = (): string => freeName(toValidName(`${skill.category}-${toValidName(skill.folder)}`), isTaken);
-    const usual = settled.get(pick) ?? (isTaken(skill.name) ? qualified() : skill.name);
+    const usual = settled ?? (isTaken(skill.name) ? qualified() : skill.name);
     // Workflows come last. Agents give skills and commands one namespace, so a workflow gives way to any skill.
-    const yields = skill.workflow && (owners.has(usual) || (!settled.get(pick) && isTaken(skill.name)));
+    const yields = skill.workflow && (owners.has(usual) || (!settled && isTaken(skill.name)));
     const name = yields ? freeName(toValidName(`${skill.name}-workflow`), (other) => owners.has(other)) : usual;
-    taken.add(`${sourceOf(pick)} ${name}`);
+    taken.add(name);
     const owner = owners.get(name);
     if (!owner) {
       owners.set(name, pick);

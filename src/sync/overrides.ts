@@ -1,6 +1,7 @@
 import type { Layout } from '../agents/layout.js';
 import { AGENTS } from '../agents/table.js';
-import { isGlob, matchesGlob } from '../base/glob.js';
+import { matchesGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
 import { below, nameOf } from '../base/paths.js';
 import type { LockedSkill } from '../project/lock.js';
 import { homeOf, type OwnerOf } from './owners.js';

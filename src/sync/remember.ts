@@ -20,9 +20,9 @@ const PASSING = new Set([
 
 /** Leaves what the next run needs to see at a glance that there is nothing to do. */
 export function remember({ plan, outcomes }: Committed<Plan>, report: SyncReport): void {
-  const { session, chosen, copies } = plan;
+  const { session, copies } = plan;
   const { disk, options, project } = session;
-  chosen.memo.save();
+  session.inspections.save();
   session.parsed.save();
   disk.settle(outcomes);
   const wrote = outcomes.length > 0;

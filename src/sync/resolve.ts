@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { groupBy, uniqueBy } from '../base/collections.js';
+import { allInOrder, groupBy, uniqueBy } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { VERSION } from '../base/package.js';
 import { isWithin, joinPath } from '../base/paths.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import type { Origin } from '../project/config.js';
 import { sourceKey } from '../project/lock.js';
-import { discover, type Offer, WORKFLOW_FOLDERS } from '../registry/discover.js';
+import type { Offer } from '../registry/discover.js';
 import { openSource, withDigest } from '../registry/open.js';
 import { followLinks } from '../registry/symlinks.js';
-import type { Fetched, Pin, Tree } from '../registry/tree.js';
+import { type Fetched, type Pin, type Tree, WORKFLOW_FOLDERS } from '../registry/tree.js';
 import type { Session } from './session.js';
 
 /** A source at one commit or digest. */
@@ -81,6 +81,7 @@ async function snapshotOf(origin: Origin, fetched: Fetched, session: Session): P
   }
   for (const problem of fetched.problems ?? [])
     session.notices.push({ level: 'error', code: 'source_refused', message: `${address.label}: ${problem}` });
+  const { discover } = await import('../registry/discover.js');
   const offer = discover(tree, { base, name: address.name, label: address.label, aliases });
   return { key: keyOfOrigin(origin), origin, pin: withDigest(fetched.pin, offer), tree, offer };
 }
@@ -96,7 +97,7 @@ export async function resolveOrigins(
   const moving = new Set(origins.filter(moves).map(keyOfOrigin));
   const snapshots = new Map<string, Snapshot>();
   const sources = groupBy(uniqueBy(origins, keyOfOrigin), (origin) => origin.address.location);
-  const opened = await Promise.allSettled(
+  await allInOrder(
     [...sources.values()].map(async (group) => {
       const { address } = group[0];
       refuseOwnOutput(group[0], session);
@@ -111,8 +112,6 @@ export async function resolveOrigins(
         snapshots.set(keyOfOrigin(origin), await snapshotOf(origin, fetched[index] as Fetched, session));
     }),
   );
-  // The first failure in the config's order, whichever came first in time.
-  for (const result of opened) if (result.status === 'rejected') throw result.reason;
   return (origin) => {
     const own = snapshots.get(keyOfOrigin(origin)) as Snapshot;
     const shared = snapshots.get(keyOfOrigin({ ...origin, apart: undefined }));

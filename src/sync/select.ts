@@ -1,15 +1,18 @@
-import { groupBy, unique } from '../base/collections.js';
+import { unique } from '../base/collections.js';
 import { type Notice, SkillsError, warning } from '../base/errors.js';
-import { isGlob, matchesGlob } from '../base/glob.js';
+import { matchesGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
 import { didYouMean } from '../base/suggest.js';
 import { withoutCategory } from '../model/names.js';
 import { ALL, type Choice, type Pattern } from '../project/config.js';
+import { identityOf } from '../project/lock.js';
 import type { SourceSkill } from '../registry/discover.js';
 import { describeSnapshot, type Snapshot, type SnapshotOf } from './resolve.js';
 import { selectWorkflows } from './workflows.js';
 
 /** A skill that the config asks for. */
 export interface Pick {
+  readonly identity: string;
   readonly skill: SourceSkill;
   readonly snapshot: Snapshot;
   readonly choice: Choice;
@@ -55,6 +58,7 @@ function selectOne(
 ): Selection {
   const notices: Notice[] = [];
   const offered = snapshot.offer.skills.map((skill) => ({
+    identity: identityOf(snapshot.origin.address.id, skill.path),
     skill,
     snapshot,
     choice,
@@ -113,15 +117,6 @@ function selectOne(
   return { picks: wanted.filter((pick) => !out.has(pick)), excluded: [...out], notices };
 }
 
-/** A skill's identity across the refs and commits of its source. */
-export function identityOf(sourceId: string, path: string): string {
-  return `${sourceId}\n${path}`;
-}
-
-export function identityOfPick({ snapshot, skill }: Pick): string {
-  return identityOf(snapshot.origin.address.id, skill.path);
-}
-
 /** Applies categories, `include` and `exclude`. `lockedNames` are installed names by identity. */
 export function select(
   choices: readonly Choice[],
@@ -136,17 +131,19 @@ export function select(
   const parts = choices.map((choice) =>
     choice.kind === 'workflows'
       ? selectWorkflows(choice, snapshotOf(choice))
-      : selectOne(choice, snapshotOf(choice), declared, (pick) => lockedNames.get(identityOfPick(pick))),
+      : selectOne(choice, snapshotOf(choice), declared, (pick) => lockedNames.get(pick.identity)),
   );
   // A skill that is asked for twice comes from its own category's ref.
-  const picks = [
-    ...groupBy(
-      parts.flatMap((part) => part.picks),
-      identityOfPick,
-    ).values(),
-  ].map((repeats) => ({
-    ...(repeats.find((pick) => pick.choice.name === pick.category) ?? repeats[0]),
-    named: repeats.some((pick) => pick.named),
-  }));
-  return { picks, excluded: parts.flatMap((part) => part.excluded), notices: parts.flatMap((part) => part.notices) };
+  const picks = new Map<string, Pick>();
+  const isAtHome = (pick: Pick): boolean => pick.choice.name === pick.category;
+  for (const pick of parts.flatMap((part) => part.picks)) {
+    const first = picks.get(pick.identity);
+    const best = first && (isAtHome(first) || !isAtHome(pick)) ? first : pick;
+    picks.set(pick.identity, first ? { ...best, named: first.named || pick.named } : pick);
+  }
+  return {
+    picks: [...picks.values()],
+    excluded: parts.flatMap((part) => part.excluded),
+    notices: parts.flatMap((part) => part.notices),
+  };
 }

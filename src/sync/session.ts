@@ -11,6 +11,7 @@ import { nearestProject, type Project, projectHere } from '../project/locate.js'
 import { confineLock, type FoundLock, parseLock } from '../project/lock.js';
 import { parseState, type State, statePath } from '../project/state.js';
 import { Blobs, type Network } from '../registry/tree.js';
+import type { Inspection } from './inspect.js';
 import type { RunOptions } from './options.js';
 import { readStamp } from './stamp.js';
 
@@ -32,6 +33,7 @@ export interface Session {
   readonly blobs: Blobs;
   /** Parsed `SKILL.md` files by hash, or why one cannot be parsed. */
   readonly parsed: Memo<SkillInfo | string>;
+  readonly inspections: Memo<Inspection>;
   readonly notices: Notice[];
 }
 
@@ -80,6 +82,7 @@ export function openSession(project: Project, options: RunOptions, edit?: EditCo
     network: { offline: options.offline ?? false, beforePrompt: options.progress?.pause },
     blobs: new Blobs(),
     parsed: new Memo(project.root, 'parsed'),
+    inspections: new Memo(project.root, 'inspections'),
     notices,
   };
 }

@@ -12,6 +12,8 @@ import { lockedRequest } from './request.js';
 import { resolveOrigins } from './resolve.js';
 import { type EditConfig, openSession, type Session } from './session.js';
 
+const FILES_A_TURN = 64;
+
 export interface SyncResult {
   readonly plan: Plan;
   readonly report: SyncReport;
@@ -33,16 +35,32 @@ async function prepare(
   return { session, request: lockedRequest(session) };
 }
 
-/** Looks at the installed files, and loads the rest of the pipeline, while Git is at work. */
-async function whileFetching({
-  disk,
-  lock,
-  layout,
-}: Session): Promise<[typeof import('./plan.js'), typeof import('./describe.js')]> {
+/** Looks at the installed files whenever the run waits for Git, until `isWaiting` says that it is done. */
+async function lookAhead({ disk, lock, layout }: Session, isWaiting: () => boolean): Promise<void> {
   await nextTurn();
   for (const { path } of layout.roots) disk.expectFoldersIn(path);
-  for (const path of lock.files.keys()) disk.fileWithin(path);
-  return Promise.all([import('./plan.js'), import('./describe.js')]);
+  let seen = 0;
+  for (const path of lock.files.keys()) {
+    if (seen++ % FILES_A_TURN === 0) await nextTurn();
+    if (!isWaiting()) return;
+    disk.fileWithin(path);
+  }
+}
+
+/** Plans, and does all that it can while Git is at work. */
+async function planWhileFetching(session: Session, request: Request): Promise<Plan> {
+  let waiting = true;
+  // Whatever fails here fails again when the plan asks for it.
+  lookAhead(session, () => waiting).catch(() => undefined);
+  try {
+    const [snapshotOf, { planSync }] = await Promise.all([
+      resolveOrigins(session, request.choices, request.moves),
+      nextTurn().then(() => import('./plan.js')),
+    ]);
+    return await planSync(session, request, snapshotOf);
+  } finally {
+    waiting = false;
+  }
 }
 
 function requireSameLock(plan: Plan): void {
@@ -68,14 +86,11 @@ function requireSameLock(plan: Plan): void {
 export async function runSync(project: Project, options: RunOptions, config?: ConfigEdit): Promise<SyncResult> {
   const committed = await planAndApply(project, options, async () => {
     const { session, request } = await prepare(project, options, config?.edit);
-    const [snapshotOf, [{ planSync }, { describePlan }]] = await Promise.all([
-      resolveOrigins(session, request.choices, request.moves),
-      whileFetching(session),
-    ]);
-    const plan = await planSync(session, request, snapshotOf);
+    const plan = await planWhileFetching(session, request);
     if (options.locked) requireSameLock(plan);
     config?.approve?.(plan);
-    return { ...plan, report: describePlan(plan) };
+    const idle = plan.verdicts.filter(({ outcome }) => outcome === 'unchanged').map(({ path }) => path);
+    return { ...plan, idle, report: (await import('./describe.js')).describePlan(plan) };
   });
   const { plan, backup } = committed;
   (await import('./remember.js')).remember(committed, plan.report);

@@ -1,8 +1,10 @@
 import type { Notice } from '../base/errors.js';
-import { isGlob, matchesGlob } from '../base/glob.js';
+import { matchesGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
 import { didYouMean } from '../base/suggest.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Choice } from '../project/config.js';
+import { identityOf } from '../project/lock.js';
 import { describeSnapshot, type Snapshot } from './resolve.js';
 import type { Pick, Selection } from './select.js';
 
@@ -17,7 +19,8 @@ export function selectWorkflows(choice: Choice, snapshot: Snapshot): Selection {
       files: new Map([[SKILL_FILE, entry]]),
       workflow: true,
     };
-    return { skill, snapshot, choice, category: choice.name, named: false };
+    const identity = identityOf(snapshot.origin.address.id, path);
+    return { identity, skill, snapshot, choice, category: choice.name, named: false };
   });
   const matches = (text: string, { skill }: Pick): boolean =>
     matchesGlob(text.toLowerCase().replace(/\.md$/, ''), skill.name);

@@ -24,7 +24,7 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
       out.raw([...skills.keys()].map((name) => `${name}\n`).join(''));
       return true;
     }
-    const script = (await import('../completions.js')).completionScript(shell, program);
+    const script = (await import('../completions.js')).completionScript(shell, program());
     if (!script)
       throw new SkillsError(
         'usage',

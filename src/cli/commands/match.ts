@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { dig, isRecord, sum } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
 import { count, parseJson } from '../../base/text.js';
@@ -19,7 +18,10 @@ interface Flags {
 /** One answer for each line, even a bad one, so that answers stay in step with questions. */
 async function batch(answer: (query: MatchQuery) => Match[], out: Output): Promise<boolean> {
   let [number, ok] = [0, true];
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+  for await (const line of (await import('node:readline')).createInterface({
+    input: process.stdin,
+    crlfDelay: Infinity,
+  })) {
     number++;
     if (line.trim() === '') continue;
     const value = parseJson(line.trim());

@@ -54,6 +54,7 @@ export const sync: CommandSpec<Flags> = {
     ['skills sync --locked', 'in CI, where only the lock is committed'],
     ['skills sync --force react-hooks', 'drop your edit of one skill'],
   ],
+  endsAtOnce: true,
   async run({ flags, out }) {
     const { force, keep } = flags;
     if (force && keep && (force === true || keep === true || force.some((name) => keep.includes(name)))) {

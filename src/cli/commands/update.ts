@@ -20,6 +20,7 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
     ['skills update react --major', 'one category, across a major version'],
     ['skills update --report update.md', 'for a pull request'],
   ],
+  endsAtOnce: true,
   async run({ args, flags, out }) {
     const { runSync } = await import('../../sync/sync.js');
     const { plan, report } = await runSync(findProject(flags), {
