@@ -55,7 +55,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** Follows keys through untrusted data. Gives `undefined` where the shape differs. */
 export function dig(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), value);
+  let at = value;
+  for (let index = 0; index < keys.length && at !== undefined; index++) {
+    const key = keys[index] as string;
+    at = isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined;
+  }
+  return at;
 }
 
 /** Computes a value on first use. */

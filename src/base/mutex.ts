@@ -1,9 +1,9 @@
-import { mkdirSync, readdirSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAbsent, SkillsError, systemCode } from './errors.js';
-import { isRunning } from './files.js';
+import { isRunning, remove, removeFile } from './files.js';
 import { keyOf } from './hash.js';
 import { lstat } from './probe.js';
 
@@ -40,7 +40,7 @@ function tryClaim(folder: string, name: string): boolean {
     writeFileSync(join(folder, name), '');
     const present = readdirSync(folder);
     const alone = liveClaims(folder).every((other) => other === name);
-    for (const other of present) if (alone !== (other === name)) rmSync(join(folder, other), { force: true });
+    for (const other of present) if (alone !== (other === name)) remove(join(folder, other));
     return alone;
   } catch (error) {
     // The last holder removed the folder just now.
@@ -74,7 +74,7 @@ export async function withMutex<T>(folder: string, work: () => Promise<T>, onWai
     return await work();
   } finally {
     clearInterval(heartbeat);
-    rmSync(claim, { force: true });
+    removeFile(claim);
     try {
       rmdirSync(folder);
     } catch {

@@ -7,7 +7,8 @@ export function joinPath(folder: string, name: string): string {
 }
 
 export function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+  const slash = path.lastIndexOf('/');
+  return slash > 0 ? path.slice(0, slash) : '';
 }
 
 export function nameOf(path: string): string {

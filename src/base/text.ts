@@ -6,11 +6,15 @@ export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'window
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
 export function encodingOf(bytes: Buffer): Encoding {
-  const [a, b, c, d] = bytes;
+  return signedEncoding(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+}
+
+/** The encoding that the first bytes give away, if they do. */
+export function signedEncoding({ 0: a, 1: b, 2: c, 3: d }: Buffer): Encoding | undefined {
   if (a === 0xef && b === 0xbb && c === 0xbf) return 'utf-8-bom';
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
   if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
+  return undefined;
 }
 
 /** Reads text as editors save it, without its byte order mark. */

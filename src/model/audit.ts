@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { decode, encodingOf, isBinary, lineAt, oneLine, shorten } from '../base/text.js';
+import { decode, isBinary, lineAt, oneLine, shorten, signedEncoding } from '../base/text.js';
 import { isMarkdown } from './links.js';
 
 export const AUDIT_RULES = {
@@ -95,7 +95,7 @@ function isProgram(bytes: Buffer): boolean {
 /** What a reviewer should look at in one file. It finds known patterns; it does not judge intent. */
 export function auditFile(file: string, bytes: Buffer, executable: boolean): Finding[] {
   const findings: Finding[] = [];
-  const wide = encodingOf(bytes).startsWith('utf-16');
+  const wide = signedEncoding(bytes)?.startsWith('utf-16');
   const utf8 = wide ? Buffer.from(decode(bytes)) : isBinary(bytes) && !isMarkdown(file) ? Buffer.alloc(0) : bytes;
   // One character a byte, which is several times faster to make and to search than decoded text.
   const text = utf8.toString('latin1');
@@ -117,7 +117,9 @@ export function auditFile(file: string, bytes: Buffer, executable: boolean): Fin
     }
   }
   let matches = 0;
-  for (const match of text.matchAll(SUSPECT)) {
+  // `matchAll` would copy the pattern for each file.
+  SUSPECT.lastIndex = 0;
+  for (let match = SUSPECT.exec(text); match; match = SUSPECT.exec(text)) {
     const [rule] = PATTERNS[match.findIndex((group, index) => index > 0 && group !== undefined) - 1] ?? [];
     if (rule) report(rule, match.index, `${AUDIT_RULES[rule].toLowerCase()}: ${quote(match[0])}`);
     if (++matches > 10 * MOST_PER_RULE) break;

@@ -62,8 +62,10 @@ export function leadsOutward(folder: string, target: string): boolean {
 /** The targets of a file's links that leave its bundle, without repeats. `folder` is where it lies in the bundle. */
 export function outwardLinks(bytes: Buffer, folder: string): string[] {
   if (!mayLinkOutward(bytes)) return [];
-  const targets = findLinks(bytes.toString('latin1')).map(({ target }) => Buffer.from(target, 'latin1').toString());
-  return [...new Set(targets)].filter((target) => leadsOutward(folder, target));
+  const targets = new Set(findLinks(bytes.toString('latin1')).map(({ target }) => target));
+  return [...targets]
+    .filter((target) => leadsOutward(folder, target))
+    .map((target) => Buffer.from(target, 'latin1').toString());
 }
 
 /** Replaces the targets for which `relink` gives a new one. */

@@ -6,6 +6,7 @@ const KEY = /^["']?([\w][\w .-]*?)["']? ?:/;
 
 /** Splits on the commas that stand outside brackets and quotes. */
 export function splitList(text: string): string[] {
+  if (text === '') return [];
   const items: string[] = [];
   let [depth, start, quote] = [0, 0, ''];
   for (let at = 0; at < text.length; at++) {

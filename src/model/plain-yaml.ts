@@ -41,7 +41,7 @@ export function parsePlainYaml(text: string): Mapping | undefined {
     if (trimmed === '') continue;
     const entry = ENTRY.exec(trimmed);
     if (!entry) return undefined;
-    const [, spaces = '', key, rest] = entry;
+    const { 1: spaces = '', 2: key, 3: rest } = entry;
     const indent = spaces.length;
     const parsed = rest === undefined ? null : value(rest);
     if (parsed === undefined) return undefined;

@@ -21,7 +21,9 @@ export function stringList(value: unknown): string[] {
   if (value === undefined) return [];
   if (typeof value === 'string') return splitList(oneLine(value));
   const items: unknown[] = Array.isArray(value) ? value : [value];
-  return items.flatMap((item) => (item === undefined || typeof item === 'object' ? [] : oneLine(String(item)) || []));
+  return items
+    .map((item) => (item === undefined || typeof item === 'object' ? '' : oneLine(String(item))))
+    .filter(Boolean);
 }
 
 /** Tells `tsconfig.json` and `src/**` from `Next.js`, `async/await` and `COUNT(*)`. */
@@ -40,7 +42,7 @@ export function splitDescription(description: string): { prose: string; suffix: 
 
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
   const declared = [dig(field(data, 'metadata'), 'triggers'), field(data, 'triggers')];
-  const named = (key: string): string[] => declared.flatMap((triggers) => stringList(dig(triggers, key)));
+  const named = (key: string): string[] => stringList(dig(declared[0], key)).concat(stringList(dig(declared[1], key)));
   const mixed = [
     ...declared.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),
     ...splitList(splitDescription(description).suffix.replace(/^\(triggers:|\)\.?$/gi, '')),

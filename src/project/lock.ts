@@ -222,7 +222,8 @@ function sortFiles({ skills, files }: Lock): { shared: Map<string, Map<string, s
   const firsts = unique(Array.from(skills.values(), ({ folders }) => folders[0] ?? ''));
   files.forEach((hash, path) => {
     const first = firsts.find((folder) => folder !== '' && isWithin(folder, path));
-    const rest = first === undefined ? '' : below(first, path);
+    if (first === undefined) return;
+    const rest = below(first, path);
     const slash = rest.indexOf('/');
     const name = rest.slice(0, slash);
     const folders = slash === -1 ? undefined : skills.get(name)?.folders;

@@ -1,4 +1,4 @@
-import { compare, groupBy, sortBy } from '../base/collections.js';
+import { compare, groupBy, memoized, sortBy, unique } from '../base/collections.js';
 import { enforce } from '../base/limits.js';
 import { ancestorsOf, below, isReservedName, isWithin, joinPath, nameOf, parentOf } from '../base/paths.js';
 import { METADATA_FILE } from '../model/metadata.js';
@@ -48,9 +48,8 @@ function registryFolder(tree: Tree, base: string, folders: readonly string[]): s
     joinPath(base, 'skills'),
     ...[base, ...ancestorsOf(base)].filter((folder) => nameOf(folder) === 'skills'),
   ];
-  const hasCategories = folders.some(
-    (folder) =>
-      parentOf(parentOf(folder)) === base && parentOf(folder) !== base && !NO_CATEGORY.test(nameOf(parentOf(folder))),
+  const hasCategories = unique(folders.map(parentOf)).some(
+    (parent) => parentOf(parent) === base && parent !== base && !NO_CATEGORY.test(nameOf(parent)),
   );
   return [...candidates, ...(hasCategories ? [base] : [])].find(
     (folder) => tree.get(joinPath(folder, METADATA_FILE))?.kind === 'file',
@@ -83,53 +82,76 @@ function withoutMirrors(
 /** Names each skill after its folder, and after its category too where the folder alone would be ambiguous. */
 function nameSkills(skills: readonly Omit<SourceSkill, 'name'>[]): SourceSkill[] {
   const categories = new Set(skills.map((skill) => skill.category));
-  const namesakes = groupBy(skills, (skill) => toValidName(skill.folder));
-  const isClear = ({ folder, category }: Omit<SourceSkill, 'name'>, name = toValidName(folder)): boolean =>
+  const named = skills.map(({ path, files, folder, category }) => ({
+    path,
+    files,
+    folder,
+    category,
+    name: toValidName(folder),
+  }));
+  const namesakes = groupBy(named, (skill) => skill.name);
+  const isClear = ({ name, category }: SourceSkill): boolean =>
     namesakes.get(name)?.length === 1 && (name === category || !categories.has(name)) && !isReservedName(name);
-  const taken = new Set([
-    ...categories,
-    ...skills.filter((skill) => isClear(skill)).map((skill) => toValidName(skill.folder)),
-  ]);
-  return skills.map((skill) => {
-    if (isClear(skill)) return { ...skill, name: toValidName(skill.folder) };
-    const name = freeName(toValidName(`${skill.category}-${toValidName(skill.folder)}`), (candidate) =>
-      taken.has(candidate),
-    );
-    taken.add(name);
-    return { ...skill, name };
+  const unclear = new Set(named.filter((skill) => !isClear(skill)));
+  const taken = new Set([...categories, ...named.filter((skill) => !unclear.has(skill)).map((skill) => skill.name)]);
+  for (const skill of unclear) {
+    skill.name = freeName(toValidName(`${skill.category}-${skill.name}`), (candidate) => taken.has(candidate));
+    taken.add(skill.name);
+  }
+  return named;
+}
+
+/** Each skill's folder, and the path of its `SKILL.md` in whatever letter case. */
+function findManifests(tree: Tree, { base }: Search): Map<string, string> {
+  const manifests = new Map<string, string>();
+  for (const path of tree.keys()) {
+    if (!/(^|\/)skill\.md$/i.test(path) || !isWithin(base, path) || /(^|\/)node_modules\//.test(below(base, path)))
+      continue;
+    const folder = parentOf(path);
+    if (path.endsWith(SKILL_FILE) || !manifests.has(folder)) manifests.set(folder, path);
+  }
+  // "docs/skill.md" is a page about skills, unless the source has no other kind.
+  const isExact = (folder: string): boolean => manifests.get(folder)?.endsWith(SKILL_FILE) === true;
+  const homes = new Set([...manifests.keys()].filter(isExact).map(parentOf));
+  for (const folder of homes.size > 0 ? manifests.keys() : [])
+    if (!isExact(folder) && (folder === '' || folder === 'docs' || !homes.has(parentOf(folder))))
+      manifests.delete(folder);
+  return manifests;
+}
+
+/** The category of the skills in a folder, and the folder that it is named after. */
+function categoryOf(parent: string, registry: string | undefined, search: Search): { name: string; folder?: string } {
+  const folder = (parent ? [parent, ...ancestorsOf(parent)] : []).find((above) =>
+    registry === undefined ? !NO_CATEGORY.test(nameOf(above)) : parentOf(above) === registry,
+  );
+  const name = toValidName(nameOf(folder ?? ''), search.name);
+  return { name: isReservedName(name) ? `${name}-skills` : name, folder };
+}
+
+function findWorkflows(tree: Tree, base: string): Offer['workflows'] {
+  const workflows = new Map<string, { path: string; entry: Entry }>();
+  const folders = WORKFLOW_FOLDERS.flatMap((folder) => [joinPath(base, folder), folder]);
+  tree.forEach((entry, path) => {
+    if (!/workflows\/[^/]*\.md$/.test(path) || entry.kind !== 'file' || !folders.includes(parentOf(path))) return;
+    const name = toValidName(nameOf(path).slice(0, -3));
+    if (name !== 'readme' && !isReservedName(name) && !(workflows.has(name) && path.includes('.agent/')))
+      workflows.set(name, { path, entry });
   });
+  return new Map(sortBy(workflows, ([name]) => name));
 }
 
 /** Finds the skills in a repository of any layout. */
 export function discover(tree: Tree, search: Search): Offer {
-  const manifests = new Map<string, string>();
-  for (const path of tree.keys()) {
-    if (
-      !/(^|\/)skill\.md$/i.test(path) ||
-      !isWithin(search.base, path) ||
-      /(^|\/)node_modules\//.test(below(search.base, path))
-    )
-      continue;
-    if (nameOf(path) === SKILL_FILE || !manifests.has(parentOf(path))) manifests.set(parentOf(path), path);
-  }
-  // "docs/skill.md" is a page about skills, unless the source has no other kind.
-  const exact = [...manifests].filter(([, path]) => nameOf(path) === SKILL_FILE).map(([folder]) => folder);
-  const homes = new Set(exact.map(parentOf));
-  const candidates = [...manifests]
-    .filter(
-      ([folder, path]) =>
-        nameOf(path) === SKILL_FILE ||
-        exact.length === 0 ||
-        (folder !== '' && homes.has(parentOf(folder)) && folder !== 'docs'),
-    )
-    .map(([folder]) => folder);
+  const manifests = findManifests(tree, search);
+  const candidates = [...manifests.keys()];
   const registry = registryFolder(tree, search.base, candidates);
   const eligible = new Set(
     candidates.filter((folder) => registry === undefined || (isWithin(registry, folder) && folder !== registry)),
   );
-  const outermost = [...eligible].filter(
-    (folder) => folder === '' || ![...ancestorsOf(folder), ''].some((above) => eligible.has(above)),
+  const isInSkill = memoized(
+    (folder: string): boolean => eligible.has(folder) || (folder !== '' && isInSkill(parentOf(folder))),
   );
+  const outermost = [...eligible].filter((folder) => folder === '' || !isInSkill(parentOf(folder)));
   enforce(
     'sourceSkills',
     registry === undefined ? new Set(outermost.map(nameOf)).size : outermost.length,
@@ -139,36 +161,24 @@ export function discover(tree: Tree, search: Search): Offer {
   const folders = (registry === undefined ? withoutMirrors(outermost, manifests, tree, search) : outermost).sort();
   enforce('sourceSkills', folders.length, search.label, 'source_refused');
 
-  const categoryFolder = (folder: string): string | undefined =>
-    registry === undefined
-      ? ancestorsOf(folder).find((above) => !NO_CATEGORY.test(nameOf(above)))
-      : ancestorsOf(folder).find((above) => parentOf(above) === registry);
-  const categoryOf = (folder: string): string => {
-    const name = toValidName(nameOf(categoryFolder(folder) ?? ''), search.name);
-    return isReservedName(name) ? `${name}-skills` : name;
-  };
+  const categoryIn = memoized((parent: string) => categoryOf(parent, registry, search));
   const bundles = new Map(folders.map((folder) => [folder, new Map<string, Entry>()]));
   const references = new Map<string, Bundle>();
-  for (const folder of folders.filter((folder) => categoryFolder(folder) !== undefined)) {
-    const path = joinPath(categoryFolder(folder) ?? '', 'references');
-    if (bundles.has(path) || references.has(categoryOf(folder))) continue;
+  for (const { name, folder } of new Set(folders.map(parentOf).map(categoryIn))) {
+    const path = `${folder}/references`;
+    if (folder === undefined || bundles.has(path) || references.has(name)) continue;
     bundles.set(path, new Map());
-    references.set(categoryOf(folder), { path, files: bundles.get(path) as Tree });
+    references.set(name, { path, files: bundles.get(path) as Tree });
   }
 
-  const workflows = new Map<string, { path: string; entry: Entry }>();
-  const workflowFolders = WORKFLOW_FOLDERS.flatMap((folder) => [joinPath(search.base, folder), folder]);
-  for (const [path, entry] of tree) {
-    if (path.endsWith('.md') && entry.kind === 'file' && workflowFolders.includes(parentOf(path))) {
-      const name = toValidName(nameOf(path).slice(0, -3));
-      if (name !== 'readme' && !isReservedName(name) && !(workflows.has(name) && path.includes('.agent/')))
-        workflows.set(name, { path, entry });
-    }
-    let home = parentOf(path);
-    while (home !== '' && !bundles.has(home)) home = parentOf(home);
+  const homeOf = memoized((folder: string): string =>
+    folder === '' || bundles.has(folder) ? folder : homeOf(parentOf(folder)),
+  );
+  tree.forEach((entry, path) => {
+    const home = homeOf(parentOf(path));
     const inner = path === manifests.get(home) ? SKILL_FILE : below(home, path);
     if (!/^evals\/|(^|\/)\.git(\/|$)/.test(inner)) bundles.get(home)?.set(inner, entry);
-  }
+  });
 
   const metadataPath = joinPath(registry ?? '', METADATA_FILE);
   return {
@@ -176,12 +186,12 @@ export function discover(tree: Tree, search: Search): Offer {
       folders.map((path) => ({
         path,
         folder: nameOf(path) || search.name,
-        category: categoryOf(path),
+        category: categoryIn(parentOf(path)).name,
         files: bundles.get(path) as Tree,
       })),
     ),
     references: new Map([...references].filter(([, bundle]) => bundle.files.size > 0)),
-    workflows: new Map(sortBy(workflows, ([name]) => name)),
+    workflows: findWorkflows(tree, search.base),
     metadata: registry === undefined ? undefined : { path: metadataPath, entry: tree.get(metadataPath) as Entry },
     skillsFolder: registry ?? joinPath(search.base, 'skills'),
   };

@@ -22,7 +22,7 @@ export function parseTree(output: string, store: Store): Map<string, Entry> {
 export function parseBatch(output: Buffer): ({ id: string; bytes: Buffer } | undefined)[] {
   const objects: ({ id: string; bytes: Buffer } | undefined)[] = [];
   for (let at = 0, end = output.indexOf(10); end !== -1; end = output.indexOf(10, at)) {
-    const [, id, size] = /^([\da-f]+) \w+ (\d+)$/.exec(output.toString('latin1', at, end)) ?? [];
+    const { 1: id, 2: size } = /^([\da-f]+) \w+ (\d+)$/.exec(output.toString('latin1', at, end)) ?? [];
     at = id ? end + Number(size) + 2 : end + 1;
     objects.push(id && at <= output.length ? { id, bytes: output.subarray(end + 1, at - 1) } : undefined);
   }

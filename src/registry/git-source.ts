@@ -113,12 +113,8 @@ export class GitSource implements Store {
   async read(entries: readonly Entry[]): Promise<Buffer[]> {
     const ids = unique(entries.map((entry) => entry.id));
     const readAll = async (): Promise<Buffer[]> => {
-      const blobs = new Map(
-        parseBatch(await this.cache.local(['cat-file', '--batch', '--buffer'], ids)).map((blob) => [
-          blob?.id,
-          blob?.bytes,
-        ]),
-      );
+      const batch = parseBatch(await this.cache.local(['cat-file', '--batch', '--buffer'], ids));
+      const blobs = new Map(batch.map((blob) => [blob?.id, blob?.bytes]));
       if (!ids.every((id) => blobs.has(id))) throw new Error('the server did not send every file');
       return entries.map((entry) => blobs.get(entry.id) as Buffer);
     };

@@ -68,7 +68,9 @@ export class Blobs {
     const missing = [...new Set(entries)].filter((entry) => !this.bytes.has(entry));
     await this.measure(missing);
     const batches = [...groupBy(missing, (entry) => entry.store)].map(async ([store, group]) => {
-      for (const [index, bytes] of (await store.read(group)).entries()) this.bytes.set(group[index] as Entry, bytes);
+      (await store.read(group)).forEach((bytes, index) => {
+        this.bytes.set(group[index] as Entry, bytes);
+      });
     });
     await Promise.all(batches);
   }

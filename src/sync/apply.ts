@@ -11,14 +11,13 @@ import {
   renameSync,
   rmdirSync,
   type Stats,
-  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
 import { unique } from '../base/collections.js';
 import type { Outcome } from '../base/disk.js';
-import { isAbsent, messageOf, SkillsError, systemCode } from '../base/errors.js';
-import { remove } from '../base/files.js';
+import { messageOf, SkillsError, systemCode } from '../base/errors.js';
+import { remove, removeFile } from '../base/files.js';
 import { hashContent } from '../base/hash.js';
 import { ancestorsOf, below, foldPath, parentOf } from '../base/paths.js';
 import { isExecutable, lstat, settledSignature } from '../base/probe.js';
@@ -125,14 +124,6 @@ function moveInto(staged: string, target: string): void {
   }
 }
 
-function deleteFile(path: string): void {
-  try {
-    unlinkSync(path);
-  } catch (error) {
-    if (!isAbsent(error)) throw error;
-  }
-}
-
 function removeEmptyFolders(root: string, paths: readonly string[], spared: readonly string[]): void {
   const folders = unique(paths.flatMap(ancestorsOf)).filter(
     (folder) => !spared.includes(folder) && !/(^|\/)\.\.$/.test(folder),
@@ -160,7 +151,7 @@ export function apply(project: Project, transaction: Transaction): { backup: Bac
   const outcomes: Outcome[] = [];
   try {
     guarded(project.local, () => {
-      remove(staging);
+      if (lstat(staging)) remove(staging);
       mkdirSync(staging, { recursive: true });
     });
     const staged = steps.map((changes, step) => ({ changes, ...stage(root, `${staging}${sep}${step}`, changes) }));
@@ -190,7 +181,7 @@ export function apply(project: Project, transaction: Transaction): { backup: Bac
       const deletions = deletionsOf(changes);
       const first = new Set(inTheWay(deletions, [...renames.keys()]));
       const now = Date.now();
-      for (const path of first) guarded(path, () => deleteFile(resolve(root, path)));
+      for (const path of first) guarded(path, () => removeFile(resolve(root, path)));
       for (const [target, place] of renames) {
         if (first.size > 0)
           removeEmptyFolders(
@@ -202,7 +193,7 @@ export function apply(project: Project, transaction: Transaction): { backup: Bac
       }
       // Only now, since an edit that moves must arrive before its old copy goes.
       for (const path of deletions.filter((path) => !first.has(path)))
-        guarded(path, () => deleteFile(resolve(root, path)));
+        guarded(path, () => removeFile(resolve(root, path)));
       removeEmptyFolders(
         root,
         changes === transaction.files ? [...deletions, ...transaction.vacated] : [],

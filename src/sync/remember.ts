@@ -2,7 +2,7 @@ import { hasErrors } from '../base/errors.js';
 import type { Committed } from './commit.js';
 import type { Plan } from './plan.js';
 import type { SyncReport } from './report.js';
-import { findCopies } from './scan.js';
+import { findCopies, type SkillCopy } from './scan.js';
 import { writeStamp } from './stamp.js';
 
 /** Notices about what one run did, as opposed to how things stand. */
@@ -18,6 +18,12 @@ const PASSING = new Set([
   'major_available',
 ]);
 
+function areSame(found: readonly SkillCopy[], planned: readonly SkillCopy[]): boolean {
+  const isPlanned = ({ home, hash }: SkillCopy, at: number): boolean =>
+    home === planned[at]?.home && hash === planned[at].hash;
+  return found.length === planned.length && found.every(isPlanned);
+}
+
 /** Leaves what the next run needs to see at a glance that there is nothing to do. */
 export function remember({ plan, outcomes }: Committed<Plan>, report: SyncReport): void {
   const { session, copies } = plan;
@@ -29,7 +35,7 @@ export function remember({ plan, outcomes }: Committed<Plan>, report: SyncReport
   const isCalm =
     !wrote ||
     (plan.verdicts.every(({ outcome, intent }) => !intent || outcome === 'written' || outcome === 'deleted') &&
-      JSON.stringify(findCopies(session, new Map())) === JSON.stringify(copies));
+      areSame(findCopies(session, new Map()), copies));
   const pending = options.dryRun && (report.files.length > 0 || plan.transaction.records.length > 0);
   const reusable =
     isCalm &&
