@@ -2,6 +2,8 @@
 // so the bundle is split as ES modules and each chunk is then converted.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { precompile } from './lib/precompile.mjs';
+import { shaking } from './lib/shaking.mjs';
 import { stages } from './lib/stages.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -22,7 +24,7 @@ const { metafile } = await build({
   external: Object.keys(manifest.dependencies ?? {}),
   // The package's ES build lets unused parts be dropped; under Node it would resolve to CommonJS.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
-  plugins: [stages],
+  plugins: [shaking, stages],
   metafile: true,
   sourcemap,
 });
@@ -53,6 +55,8 @@ await build({
   sourcemap: sourcemap && 'external',
 });
 
+precompile();
+
 if (process.argv.includes('--types')) {
   const { generateDtsBundle } = await import('dts-bundle-generator');
   const [types] = generateDtsBundle(
@@ -63,7 +67,7 @@ if (process.argv.includes('--types')) {
 }
 
 const bundled = Object.keys(metafile.inputs).flatMap(
-  (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  (path) => path.replaceAll('\\', '/').match(/node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/)?.[0] ?? [],
 );
 const notices = [...new Set(bundled)].sort().flatMap((folder) => {
   const file = existsSync(folder) && readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));

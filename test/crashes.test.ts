@@ -120,6 +120,31 @@ describe('races', () => {
     expect(p.tree()).toEqual((await synced(registry, {}, { 'AGENTS.md': 'Mine.\n' })).tree());
   });
 
+  test('edits made between the plan and its first write survive, in a file that changes and in one that does not', async () => {
+    const registry = gitRegistry(skills('common/review', 'common/other'));
+    const p = await synced(registry);
+    const files = ['review', 'other'].map((name) => `.claude/skills/${name}/SKILL.md`);
+    registry.commit({ 'skills/common/review/SKILL.md': skill('review').replace('First', 'Their') });
+    p.home.write({
+      'edit.cjs': `const fs = require('fs'), { mkdirSync } = fs;
+        fs.mkdirSync = (path, options) => {
+          if (/skillsrc\\.local.busy$/.test(path)) for (const file of ${JSON.stringify(files)}) fs.appendFileSync(file, 'Mine.');
+          return mkdirSync(path, options);
+        };`,
+    });
+    p.nodeFlags = ['--require', p.home.path('edit.cjs')];
+    await p.ok('update');
+    p.nodeFlags = [];
+    expect(files.map((file) => p.read(file))).toEqual([
+      `${skill('review').replace('First', 'Their')}Mine.`,
+      `${skill('other')}Mine.`,
+    ]);
+    expect((await p.report('sync')).notices.map(({ code, name }) => `${code} ${name}`)).toEqual([
+      'edited other',
+      'edited review',
+    ]);
+  });
+
   test('eight projects at once on one empty cache all end right', async () => {
     const registry = gitRegistry(skills(...ids), 'v0');
     for (const n of [1, 2]) registry.commit(skills(`category-0/extra-${n}`), `v${n}`);
@@ -149,20 +174,6 @@ describe('damage', () => {
     }
     await p.write({ '.claude': null }).ok('sync');
     expect(p.tree()).toEqual(before);
-  });
-
-  test('compiled code is kept from the second run on, and is not used once it is damaged', async () => {
-    const p = Object.assign(projectOn(gitRegistry(skills('common/review'))), { env: { NODE_V8_COVERAGE: '' } });
-    for (const command of ['sync', 'update']) await p.ok(command);
-    const [cached, before] = [
-      p.home.files('.cache/skillsrc/code'),
-      p.home.tree({ times: true, without: /git|projects/ }),
-    ];
-    await p.ok('update');
-    expect([cached.length > 5, p.home.tree({ times: true, without: /git|projects/ })]).toEqual([true, before]);
-    for (const name of cached)
-      p.home.write({ [name]: p.home.bytes(name).fill(7, Math.min(200, p.home.bytes(name).length)) });
-    await p.ok('update');
   });
 
   test.skipIf(!canUnshare)('a full disk changes nothing, and the next run finishes', async () => {

@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { attempt, SkillsError } from '../src/base/errors.js';
 import { matchesGlob } from '../src/base/glob.js';
 import { hashContent } from '../src/base/hash.js';
+import { relativePath } from '../src/base/paths.js';
 import { yamlString } from '../src/base/yaml.js';
 import { MARKDOWN_MARKERS, readBlock, withBlock, withoutBlock } from '../src/indexes/managed-block.js';
 import { auditFile } from '../src/model/audit.js';
@@ -15,7 +17,8 @@ import { repairSkill } from '../src/model/repair.js';
 import { flawsOf, parseSkill } from '../src/model/skill.js';
 import { parseBases } from '../src/project/bases.js';
 import { parseConfig } from '../src/project/config.js';
-import { formatLock, parseLock } from '../src/project/lock.js';
+import { parseLock } from '../src/project/lock.js';
+import { formatLock } from '../src/project/lock-format.js';
 import { parseState } from '../src/project/state.js';
 import { parseAddress } from '../src/registry/address.js';
 import { parseBatch, parseRefs, parseTree } from '../src/registry/git-output.js';
@@ -267,8 +270,35 @@ describe('properties', () => {
   });
 
   test('the lock reads back as it was written', () => {
-    expect(formatLock(parseLock(Buffer.from(LOCK), 'lock'))).toBe(LOCK);
-    expect(parseLock(Buffer.from(LOCK), 'lock').files.get('y/s/b')).toBe('3');
+    const folders = ['x', 'y', 'x/s', 'z/z'];
+    const name = fc.constantFrom('s', 't');
+    const entry = fc.shuffledSubarray(folders).map((folders) => ({ source: 'a', path: 'p', category: 'c', folders }));
+    const path = fc
+      .tuple(fc.constantFrom(...folders), name, fc.constantFrom('SKILL.md', 's/b'))
+      .map((parts) => parts.join('/'));
+    fc.assert(
+      fc.property(
+        fc.array(fc.tuple(name, entry)),
+        fc.array(fc.tuple(path, fc.constantFrom('1', '1', '2')), { maxLength: 40, size: 'max' }),
+        (skills, files) => {
+          const lock = { ...parseLock(Buffer.from(LOCK), 'lock'), skills: new Map(skills), files: new Map(files) };
+          const text = formatLock(lock);
+          const read = parseLock(Buffer.from(text), 'lock');
+          expect([read.files, formatLock(read)]).toEqual([lock.files, text]);
+        },
+      ),
+      MANY,
+    );
+  });
+
+  test("a relative path is the one that Node's own function gives", () => {
+    const path = fc.array(fc.constantFrom('a', 'ab', '.b'), { maxLength: 4 }).map((parts) => parts.join('/'));
+    fc.assert(
+      fc.property(path, path, (from, to) => {
+        expect(relativePath(from, to)).toBe(posix.relative(`/${from}`, `/${to}`) || '.');
+      }),
+      MANY,
+    );
   });
 
   test('a plan never replaces or deletes content that we did not write, unless forced and with a backup', () => {

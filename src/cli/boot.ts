@@ -6,11 +6,14 @@ import { writeAtomic } from '../base/files.js';
 import { hasher } from '../base/hash.js';
 import { cacheFolder } from '../base/user-folders.js';
 
-// Starts the command with V8's compiled code from earlier runs. Compiling takes about a third of a short run, and
-// Node 20 has no cache for it. V8 trusts cached code blindly, so each file carries a hash of itself and its source.
+// Starts the command with V8's compiled code, which the build or an earlier run left. Compiling takes about a third of
+// a short run, and Node 20 has no cache for it. V8 trusts cached code blindly, so each file carries a hash of itself
+// and its source.
 
 const HASH_BYTES = 32;
-const folder = cacheFolder('code', `${process.versions.v8}-${process.arch}`);
+const ENGINE = `${process.versions.v8}-${process.arch}`;
+const saved = cacheFolder('code', ENGINE);
+const built = join(__dirname, 'code', ENGINE);
 const modules = new Map<string, { exports: unknown }>();
 const unsaved: { readonly name: string; readonly source: Buffer; readonly script: Script }[] = [];
 
@@ -18,9 +21,11 @@ function seal(source: Buffer, code: Buffer): Buffer {
   return hasher().update(source).update(code).digest();
 }
 
-function cachedCode(name: string, source: Buffer): Buffer | undefined {
+function cachedCode(folder: string, name: string, source: Buffer): Buffer | undefined {
+  const path = join(folder, `${name}.v8`);
+  if (!existsSync(path)) return undefined;
   try {
-    const stored = readFileSync(join(folder, `${name}.v8`));
+    const stored = readFileSync(path);
     const code = stored.subarray(HASH_BYTES);
     return seal(source, code).equals(stored.subarray(0, HASH_BYTES)) ? code : undefined;
   } catch {
@@ -33,7 +38,7 @@ function save(): void {
   try {
     for (const { name, source, script } of unsaved) {
       const code = script.createCachedData();
-      writeAtomic(join(folder, `${name}.v8`), Buffer.concat([seal(source, code), code]));
+      writeAtomic(join(saved, `${name}.v8`), Buffer.concat([seal(source, code), code]));
     }
   } catch {
     // The next run compiles again.
@@ -48,7 +53,7 @@ function load(filename: string): unknown {
   const module = { exports: {} };
   modules.set(filename, module);
   const [name, source] = [basename(filename), readFileSync(filename)];
-  const cachedData = cachedCode(name, source);
+  const cachedData = cachedCode(saved, name, source) ?? cachedCode(built, name, source);
   const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
     filename,
     cachedData,

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
-import { dig, lazy, memoized, sortedRecord, unique } from '../base/collections.js';
+import { dig, lazy, memoized } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { below, isWithin, parentOf, pathProblem } from '../base/paths.js';
+import { parentOf, pathProblem } from '../base/paths.js';
 import { decode, parseJson } from '../base/text.js';
 import { isValidName } from '../model/names.js';
 import type { CategoryRouting } from '../model/routing.js';
 import type { Pin } from '../registry/tree.js';
 
-const LOCK_VERSION = 1;
+export const LOCK_VERSION = 1;
 
 export interface LockedSkill {
   /** A key of `sources`. */
@@ -213,56 +213,4 @@ export function confineLock(lock: FoundLock, folders: ReadonlySet<string>): { lo
     lock: { ...lock, skills, files: safe(lock.files), otherFiles: safe(lock.otherFiles) },
     dropped: [...dropped],
   };
-}
-
-/** Parts the files into those that are equal in every copy of a skill, by skill and inner path, and the others. */
-function sortFiles({ skills, files }: Lock): { shared: Map<string, Map<string, string>>; others: Map<string, string> } {
-  const shared = new Map<string, Map<string, string>>();
-  const listed: string[] = [];
-  const firsts = unique(Array.from(skills.values(), ({ folders }) => folders[0] ?? ''));
-  files.forEach((hash, path) => {
-    const first = firsts.find((folder) => folder !== '' && isWithin(folder, path));
-    if (first === undefined) return;
-    const rest = below(first, path);
-    const slash = rest.indexOf('/');
-    const name = rest.slice(0, slash);
-    const folders = slash === -1 ? undefined : skills.get(name)?.folders;
-    if (!folders || folders[0] !== first) return;
-    const copies = folders.map((folder) => (folder === first ? path : `${folder}/${rest}`));
-    if (!copies.every((copy) => files.get(copy) === hash)) return;
-    shared.set(name, (shared.get(name) ?? new Map<string, string>()).set(rest.slice(slash + 1), hash));
-    listed.push(...copies);
-  });
-  const others = new Map(listed.length < files.size ? files : []);
-  for (const path of others.size > 0 ? listed : []) others.delete(path);
-  return { shared, others };
-}
-
-/** Sorted JSON, one fact a line. A skill's files are listed once for all its copies. */
-export function formatLock(lock: Lock): string {
-  const { shared, others } = sortFiles(lock);
-  const skills = new Map<string, object>();
-  lock.skills.forEach(({ source, path, category, renamed, workflow, foundations, folders }, name) => {
-    const files = sortedRecord(shared.get(name) ?? new Map());
-    skills.set(name, { source, path, category, renamed, workflow, foundations, folders: folders.toSorted(), files });
-  });
-  const sources = [...lock.sources].map(
-    ([key, pin]) =>
-      [
-        key,
-        { commit: pin.commit, digest: pin.digest, date: pin.date, branch: pin.branch, package: pin.package },
-      ] as const,
-  );
-  const document = {
-    version: LOCK_VERSION,
-    agents: lock.agents,
-    registered: lock.registered.length > 0 ? lock.registered.toSorted() : undefined,
-    sources: sortedRecord(new Map(sources)),
-    categories: sortedRecord(lock.categories),
-    skills: sortedRecord(skills),
-    files: sortedRecord(others),
-  };
-  const onOneLine = memoized((list: string) => list.replace(/,\n +/g, ', ').replace(/\n +/g, ''));
-  const json = JSON.stringify(document, null, 2);
-  return `${json.replace(/\[\n(?: +".*\n)+ +\]/g, onOneLine)}\n`;
 }

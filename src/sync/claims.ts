@@ -4,7 +4,8 @@ import { isIndexName } from '../indexes/category-index.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Desired } from './desire.js';
 import { filesBelow, type Written } from './observe.js';
-import { homeOf, type OwnerOf } from './owners.js';
+import { homeOf } from './owners.js';
+import type { Ownership } from './ownership.js';
 import type { Session } from './session.js';
 
 function isTheUsers(
@@ -35,9 +36,7 @@ function isTheUsers(
 /** Takes out of `desired` every copy that would land on a folder of the user's. */
 export function yieldToOwnSkills(
   desired: Desired,
-  written: ReadonlyMap<string, Written>,
-  ownerOf: OwnerOf,
-  isOverridden: (path: string) => boolean,
+  { written, ownerOf, isOverridden }: Ownership,
   session: Session,
 ): { desired: Desired; taken: Set<string> } {
   const taken = new Set<string>();

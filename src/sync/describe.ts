@@ -1,6 +1,7 @@
 import { sortBy, sortedEntries, unique, uniqueBy } from '../base/collections.js';
-import { hasErrors } from '../base/errors.js';
+import { hasErrors, type Notice } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';
+import type { Catalog } from '../indexes/catalog.js';
 import { type Lock, sourceOfKey } from '../project/lock.js';
 import type { Transaction } from './change.js';
 import type { Verdict } from './fill.js';
@@ -76,6 +77,20 @@ export function filesOf({ files, records }: Transaction, { project }: Session): 
   return sortBy(visible, ({ path }) => path).map(({ path, bytes }) => ({ action: bytes ? 'write' : 'delete', path }));
 }
 
+export function summaryOf(
+  { options, layout }: Session,
+  { skills }: Catalog,
+  notices: readonly Notice[],
+): Pick<SyncReport, 'ok' | 'dryRun' | 'agents' | 'skills' | 'deferred'> {
+  return {
+    ok: !hasErrors(notices),
+    dryRun: options.dryRun ?? false,
+    agents: layout.agents.map((agent) => agent.id),
+    skills: skills.length,
+    deferred: skills.filter((skill) => skill.tier === 'deferred').length,
+  };
+}
+
 export function describePlan(plan: Plan): SyncReport {
   const { session, catalog, chosen } = plan;
   const groups = byOwner(plan);
@@ -85,11 +100,7 @@ export function describePlan(plan: Plan): SyncReport {
   );
   const notices = noticesOf(plan, groups, changes);
   return {
-    ok: !hasErrors(notices),
-    dryRun: session.options.dryRun ?? false,
-    agents: session.layout.agents.map((agent) => agent.id),
-    skills: catalog.skills.length,
-    deferred: catalog.skills.filter((skill) => skill.tier === 'deferred').length,
+    ...summaryOf(session, catalog, notices),
     changes,
     files: filesOf(plan.transaction, session),
     notices,

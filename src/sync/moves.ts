@@ -3,9 +3,10 @@ import { below } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { type Lock, lockedIdentity } from '../project/lock.js';
 import type { Desired } from './desire.js';
-import { filesBelow, type Written } from './observe.js';
+import { filesBelow } from './observe.js';
 import { formerNames } from './overrides.js';
-import { homeOf, type OwnerOf } from './owners.js';
+import { homeOf } from './owners.js';
+import type { Ownership } from './ownership.js';
 import type { Session } from './session.js';
 
 /** A copy of a skill in a folder where it no longer belongs. */
@@ -18,12 +19,7 @@ export interface FormerHome {
 }
 
 /** The installed copies of skills that change tier, name or agent folder. */
-export function formerHomes(
-  desired: Desired,
-  written: ReadonlyMap<string, Written>,
-  ownerOf: OwnerOf,
-  lock: Lock,
-): FormerHome[] {
+export function formerHomes(desired: Desired, { written, ownerOf }: Ownership, lock: Lock): FormerHome[] {
   const unwanted = [...written.keys()].filter((path) => !desired.files.has(path) && path.endsWith(SKILL_FILE));
   if (unwanted.length === 0) return [];
   const names = new Map([...desired.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
@@ -46,8 +42,7 @@ export function formerHomes(
 export function planMoves(
   homes: readonly FormerHome[],
   desired: Desired,
-  written: ReadonlyMap<string, Written>,
-  isOverridden: (path: string) => boolean,
+  { written, isOverridden }: Ownership,
   { disk, layout }: Session,
 ): { moves: Map<string, string>; twins: Map<string, string> } {
   const moves = new Map<string, string>();

@@ -6,9 +6,7 @@ import { routingOf } from '../model/routing.js';
 import { listingTokens, SKILL_FILE } from '../model/skill.js';
 import { type Pattern, SPECIALISTS } from '../project/config.js';
 import type { ChosenSkill } from './choose.js';
-import { lastWritten } from './observe.js';
-import { overrideTest } from './overrides.js';
-import { ownersIn } from './owners.js';
+import { ownershipOf } from './ownership.js';
 import { findCopies, infoOf } from './scan.js';
 import { matchesSkill } from './select.js';
 import type { Session } from './session.js';
@@ -29,10 +27,8 @@ export function promptFormat(
 
 /** What agents list whatever we do: the user's own skills, and those that stay although they are not wanted. */
 function fixedCost(wanted: ReadonlySet<string>, session: Session): number {
-  const { config, layout, lock, disk } = session;
-  const ownerOf = ownersIn(session);
-  const written = lastWritten(session, ownerOf);
-  const isOverridden = overrideTest(config.overrides, layout, ownerOf, (name) => lock.skills.get(name));
+  const { config, layout, disk } = session;
+  const { written, isOverridden } = ownershipOf(session);
   const others = findCopies(session, new Map()).filter(({ root, home, hash }) => {
     const path = `${home}/${SKILL_FILE}`;
     const isPruned =

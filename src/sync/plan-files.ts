@@ -26,17 +26,20 @@ export type Action =
   | { readonly kind: 'delete'; readonly path: string; readonly backup?: boolean; readonly movedTo?: string }
   | { readonly kind: 'forget'; readonly path: string };
 
-export interface Policy {
+export interface RemovalPolicy {
   isOverridden(path: string): boolean;
   /** It stays although it is no longer wanted. */
   isRetained(path: string): boolean;
   isForced(path: string): boolean;
+  /** The `SKILL.md` of the skill that holds it. */
+  skillFileOf(path: string): string | undefined;
+}
+
+export interface Policy extends RemovalPolicy {
   /** The user has chosen their own version over the source's. */
   isSettled(path: string): boolean;
   /** It lies in a skill's folder that is ours, so a stranger there is an edit. */
   isInOurSkill(path: string): boolean;
-  /** The `SKILL.md` of the skill that holds it. */
-  skillFileOf(path: string): string | undefined;
   readonly runBits: boolean;
 }
 
@@ -80,8 +83,7 @@ function planWanted(path: string, wanted: Wanted, facts: Facts, policy: Policy):
   return { kind: 'merge', path, from, base: base ?? '' };
 }
 
-function planUnwanted(path: string, written: Written, facts: Facts, policy: Policy): Action {
-  const actual = facts.actual(path);
+function planUnwanted(path: string, written: Written, actual: Actual, policy: RemovalPolicy): Action {
   if (typeof actual === 'string') return { kind: 'forget', path };
   const ours = isOurs(actual, written);
   const base = ours ? actual.hash : written.base;
@@ -91,6 +93,17 @@ function planUnwanted(path: string, written: Written, facts: Facts, policy: Poli
   return policy.isForced(path) && base !== ''
     ? { kind: 'delete', path, backup: true }
     : { kind: 'keep', path, base, because: 'orphaned' };
+}
+
+/** What becomes of files that we wrote and that are no longer wanted. */
+export function planRemovals(unwanted: Facts['written'], actual: Facts['actual'], policy: RemovalPolicy): Action[] {
+  const actions = [...unwanted].map(([path, written]) => planUnwanted(path, written, actual(path), policy));
+  // A SKILL.md that stays keeps the rest of its skill, or its links would lead nowhere.
+  const staying = new Set(actions.filter((action) => action.kind === 'keep').map((action) => action.path));
+  return actions.map((action): Action => {
+    if (action.kind !== 'delete' || !staying.has(policy.skillFileOf(action.path) ?? '')) return action;
+    return { kind: 'keep', path: action.path, base: unwanted.get(action.path)?.base, because: 'retained' };
+  });
 }
 
 /** A file in the way of a wanted one is no obstacle if this plan deletes it. */
@@ -122,15 +135,11 @@ function withoutDeleted(
 export function planFiles(facts: Facts, policy: Policy, below: (folder: string) => string[]): Action[] {
   const { desired, written, moves } = facts;
   const leaving = new Map([...facts.twins, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);
-  const unwanted = [...written.keys()]
-    .filter((path) => !desired.has(path) && !leaving.has(path))
-    .map((path) => planUnwanted(path, written.get(path) as Written, facts, policy));
-  // A SKILL.md that stays keeps the rest of its skill, or its links would lead nowhere.
-  const staying = new Set(unwanted.filter((action) => action.kind === 'keep').map((action) => action.path));
-  const pruned = unwanted.map((action): Action => {
-    if (action.kind !== 'delete' || !staying.has(policy.skillFileOf(action.path) ?? '')) return action;
-    return { kind: 'keep', path: action.path, base: written.get(action.path)?.base, because: 'retained' };
+  const unwanted = new Map<string, Written>();
+  written.forEach((record, path) => {
+    if (!desired.has(path) && !leaving.has(path)) unwanted.set(path, record);
   });
+  const pruned = planRemovals(unwanted, facts.actual, policy);
 
   const deleted = pruned.filter((action) => action.kind === 'delete').map((action) => action.path);
   const cleared = { ...facts, actual: withoutDeleted(facts, deleted, below) };

@@ -9,10 +9,10 @@ import { fill, type Verdict } from './fill.js';
 import { MergeBases } from './merge-bases.js';
 import { findLegacy, type Legacy } from './migrate.js';
 import { type FormerHome, formerHomes, planMoves } from './moves.js';
-import { filesBelow, lastWritten, type Written } from './observe.js';
+import { filesBelow, type Written } from './observe.js';
 import { covers } from './options.js';
-import { overrideTest } from './overrides.js';
-import { type OwnerOf, ownersIn, skillFileOf } from './owners.js';
+import { type OwnerOf, skillFileOf } from './owners.js';
+import { type Ownership, ownershipOf } from './ownership.js';
 import { type Policy, planFiles } from './plan-files.js';
 import type { DesiredFile } from './render.js';
 import { lockedRequest } from './request.js';
@@ -35,8 +35,7 @@ function policyFor(
   desired: Desired,
   { held }: Chosen,
   homes: readonly FormerHome[],
-  isOverridden: Policy['isOverridden'],
-  ownerOf: OwnerOf,
+  { isOverridden, ownerOf }: Ownership,
   { config, options }: Session,
 ): Policy {
   const nameAt = (path: string): string => ownerOf(path)?.name ?? '';
@@ -77,35 +76,29 @@ async function lockedFiles(session: Session): Promise<DesiredFile[]> {
 }
 
 export async function reconcile(session: Session, chosen: Chosen, wanted: Desired): Promise<Reconciled> {
-  const { disk, config, layout, lock, options } = session;
-  const ownerOf = ownersIn(session);
-  const isOverridden = overrideTest(
-    config.overrides,
-    layout,
-    ownerOf,
-    (name) => wanted.skills.get(name) ?? lock.skills.get(name),
-  );
+  const { disk, lock, options } = session;
+  const ownership = ownershipOf(session, wanted.skills);
+  const { ownerOf, written } = ownership;
   const bases = new MergeBases(
     session,
     lazy(() => lockedFiles(session)),
   );
   const legacy = await findLegacy(session, chosen, wanted, bases);
 
-  const written = lastWritten(session, ownerOf);
   for (const [path, record] of legacy.written) if (!written.has(path)) written.set(path, record);
-  const { desired, taken } = yieldToOwnSkills(wanted, written, ownerOf, isOverridden, session);
+  const { desired, taken } = yieldToOwnSkills(wanted, ownership, session);
   for (const path of taken.size > 0 ? [...written.keys()] : [])
     if (ancestorsOf(path).some((folder) => taken.has(folder))) written.delete(path);
   for (const scope of [options.force, options.keep].filter(Boolean))
     requireNames(scope, [...written.keys(), ...desired.files.keys()], ownerOf);
 
-  const homes = [...legacy.homes, ...formerHomes(desired, written, ownerOf, lock)];
-  const policy = policyFor(desired, chosen, homes, isOverridden, ownerOf, session);
+  const homes = [...legacy.homes, ...formerHomes(desired, ownership, lock)];
+  const policy = policyFor(desired, chosen, homes, ownership, session);
   const facts = {
     desired: desired.files,
     written,
     actual: disk.fileWithin.bind(disk),
-    ...planMoves(homes, desired, written, isOverridden, session),
+    ...planMoves(homes, desired, ownership, session),
   };
   const verdicts = await fill(
     planFiles(facts, policy, (folder) => filesBelow(disk, folder)),

@@ -1,12 +1,12 @@
-import { hasErrors, type Notice, SkillsError } from '../base/errors.js';
+import { type Notice, SkillsError } from '../base/errors.js';
 import { referenceTo } from '../project/backups.js';
 import type { Project } from '../project/locate.js';
+import { onlyFiles } from './change.js';
 import { planAndApply } from './commit.js';
-import { filesOf } from './describe.js';
+import { filesOf, summaryOf } from './describe.js';
 import { generate } from './generate.js';
 import type { RunOptions } from './options.js';
-import { overrideTest } from './overrides.js';
-import { ownersIn } from './owners.js';
+import { ownershipOf } from './ownership.js';
 import { selfIgnore, stateChange } from './records.js';
 import type { SyncReport } from './report.js';
 import { scan } from './scan.js';
@@ -16,7 +16,7 @@ import { openSession } from './session.js';
 export async function reindex(project: Project, options: RunOptions): Promise<SyncReport> {
   const { plan, backup } = await planAndApply(project, options, async () => {
     const session = openSession(project, options);
-    const { lock, config, layout, state } = session;
+    const { lock, state } = session;
     const { catalog, notices } = scan(session, lock);
     if (
       lock.files.size > 0 &&
@@ -29,28 +29,17 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
         'run `skills sync`, which also builds the indexes.',
       );
     }
-    const isOverridden = overrideTest(config.overrides, layout, ownersIn(session), (name) => lock.skills.get(name));
+    const { isOverridden } = ownershipOf(session);
     const { changes, hashes, router } = generate(catalog, lock, isOverridden, session);
     const records =
       changes.length > 0 ? [...selfIgnore(session), ...stateChange({ ...state, generated: hashes }, session)] : [];
-    const transaction = {
-      journal: [],
-      files: changes,
-      records,
-      vacated: [],
-      spared: state.foundEmpty,
-      reason: 'generated files',
-    };
+    const transaction = { ...onlyFiles(changes, 'generated files'), records, spared: state.foundEmpty };
     return { session, transaction, catalog, router, notices: [...session.notices, ...notices] as Notice[] };
   });
   const { session, catalog, notices } = plan;
   session.parsed.save();
   return {
-    ok: !hasErrors(notices),
-    dryRun: options.dryRun ?? false,
-    agents: session.layout.agents.map((agent) => agent.id),
-    skills: catalog.skills.length,
-    deferred: catalog.skills.filter((skill) => skill.tier === 'deferred').length,
+    ...summaryOf(session, catalog, notices),
     changes: [],
     files: filesOf(plan.transaction, session),
     notices,

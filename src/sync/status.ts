@@ -4,10 +4,9 @@ import { below, nameOf } from '../base/paths.js';
 import { isIndexName } from '../indexes/category-index.js';
 import type { Project } from '../project/locate.js';
 import { describePlan } from './describe.js';
-import { filesBelow, lastWritten } from './observe.js';
+import { filesBelow } from './observe.js';
 import type { RunOptions } from './options.js';
-import { overrideTest } from './overrides.js';
-import { ownersIn } from './owners.js';
+import { ownershipOf } from './ownership.js';
 import { planSync } from './plan.js';
 import type { SyncReport } from './report.js';
 import { lockedRequest } from './request.js';
@@ -47,10 +46,8 @@ export function addedFiles(
 }
 
 function findings(session: Session, conflicts: readonly string[]): Finding[] {
-  const { lock, disk, config, layout } = session;
-  const ownerOf = ownersIn(session);
-  const written = lastWritten(session, ownerOf);
-  const isOverridden = overrideTest(config.overrides, layout, ownerOf, (name) => lock.skills.get(name));
+  const { lock, disk } = session;
+  const { ownerOf, written, isOverridden } = ownershipOf(session);
   // An edit that stayed behind when its skill went is no longer in the lock.
   const left = [...written.keys()].filter((path) => !lock.files.has(path) && typeof disk.fileWithin(path) !== 'string');
   const files = [...lock.files.keys(), ...left].map((path) => {

@@ -9,11 +9,10 @@ import type { FileChange } from './change.js';
 import { planAndApply } from './commit.js';
 import { filesOf } from './describe.js';
 import { generate } from './generate.js';
-import { lastWritten } from './observe.js';
 import type { RunOptions } from './options.js';
-import { overrideTest } from './overrides.js';
-import { ownersIn, skillFileOf } from './owners.js';
-import { planFiles } from './plan-files.js';
+import { skillFileOf } from './owners.js';
+import { ownershipOf } from './ownership.js';
+import { planRemovals } from './plan-files.js';
 import { vanished } from './records.js';
 import type { SyncReport } from './report.js';
 import { openSession } from './session.js';
@@ -24,29 +23,14 @@ export type Uninstalled = Pick<SyncReport, 'dryRun' | 'files' | 'notices' | 'bac
 export async function uninstall(project: Project, options: RunOptions): Promise<Uninstalled> {
   const { plan, backup } = await planAndApply(project, options, async () => {
     const session = openSession(project, options, hasConfig(project) ? undefined : () => 'skills: []');
-    const { disk, config, layout, lock, state } = session;
-    const ownerOf = ownersIn(session);
-    const isOverridden = overrideTest(config.overrides, layout, ownerOf, (name) => lock.skills.get(name));
-    const never = (): boolean => false;
-    const actions = planFiles(
-      {
-        desired: new Map(),
-        written: lastWritten(session, ownerOf),
-        actual: (path) => disk.fileWithin(path),
-        moves: new Map(),
-        twins: new Map(),
-      },
-      {
-        isOverridden,
-        isRetained: never,
-        isForced: () => options.force === true,
-        isSettled: never,
-        isInOurSkill: never,
-        skillFileOf: (path) => skillFileOf(ownerOf(path)),
-        runBits: false,
-      },
-      () => [],
-    );
+    const { disk, state } = session;
+    const { ownerOf, written, isOverridden } = ownershipOf(session);
+    const actions = planRemovals(written, (path) => disk.fileWithin(path), {
+      isOverridden,
+      isRetained: () => false,
+      isForced: () => options.force === true,
+      skillFileOf: (path) => skillFileOf(ownerOf(path)),
+    });
     const deletions = actions.flatMap((action): FileChange[] =>
       action.kind === 'delete' ? [{ path: action.path, bytes: null, backup: action.backup }] : [],
     );
@@ -66,7 +50,10 @@ export async function uninstall(project: Project, options: RunOptions): Promise<
     );
     const transaction = {
       journal: [],
-      files: uniqueBy([...deletions, ...generate(undefined, NO_LOCK, never, session).changes], ({ path }) => path),
+      files: uniqueBy(
+        [...deletions, ...generate(undefined, NO_LOCK, isOverridden, session).changes],
+        ({ path }) => path,
+      ),
       records: records.map((path) => ({ path, bytes: null })),
       vacated: [
         ...actions.filter((action) => action.kind === 'forget').map(({ path }) => path),

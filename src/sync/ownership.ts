@@ -1,0 +1,23 @@
+import type { Lock } from '../project/lock.js';
+import { lastWritten, type Written } from './observe.js';
+import { overrideTest } from './overrides.js';
+import { type OwnerOf, ownersIn } from './owners.js';
+import type { Session } from './session.js';
+
+/** What a project's records and config say of each installed path. */
+export interface Ownership {
+  readonly ownerOf: OwnerOf;
+  readonly written: Map<string, Written>;
+  isOverridden(path: string): boolean;
+}
+
+/** `wanted` are the skills that a run is about to install, which the lock may not know yet. */
+export function ownershipOf(session: Session, wanted?: Lock['skills']): Ownership {
+  const { config, layout, lock } = session;
+  const ownerOf = ownersIn(session);
+  return {
+    ownerOf,
+    written: lastWritten(session, ownerOf),
+    isOverridden: overrideTest(config.overrides, layout, ownerOf, (name) => wanted?.get(name) ?? lock.skills.get(name)),
+  };
+}
