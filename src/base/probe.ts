@@ -22,7 +22,7 @@ export function lstat(path: string): Stats | undefined {
 }
 
 /** Devices, sockets and pipes count as links: none of them is ever opened or replaced. */
-export function kindOf(stats: Stats | undefined): Kind {
+function kindOf(stats: Stats | undefined): Kind {
   return !stats ? 'missing' : stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'link';
 }
 
