@@ -30,6 +30,7 @@ describe('compiled code', () => {
     await update();
     await update();
     expect(saved()).toEqual([]);
+    expect(copy.files('dist/code').filter((name) => copy.bytes(name).includes(REPO))).toEqual([]);
 
     spoil(copy, copy.files('dist/code'));
     await update();

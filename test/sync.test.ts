@@ -436,3 +436,14 @@ describe('the command line', () => {
     expect(p.entries()).toEqual(['.skillsrc']);
   });
 });
+
+test('a long report reaches a reader that is slow to take it', async () => {
+  const ids = Array.from({ length: 1500 }, (_, n) => `common/a-skill-with-quite-a-long-name-${n}`);
+  const p = projectOn(new Repo().write(skills(...ids)).root);
+  const running = p.start(['sync', '--dry-run', '--json']);
+  running.child.stdout.once('data', () => {
+    running.child.stdout.pause();
+    setTimeout(() => running.child.stdout.resume(), 300);
+  });
+  expect(JSON.parse((await running).stdout).changes).toHaveLength(1500);
+});

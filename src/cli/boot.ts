@@ -55,7 +55,8 @@ function load(filename: string): unknown {
   const [name, source] = [basename(filename), readFileSync(filename)];
   const cachedData = cachedCode(saved, name, source) ?? cachedCode(built, name, source);
   const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, {
-    filename,
+    // Compiled code keeps this string, and for a slice the whole of it, which would tell where the package was built.
+    filename: Buffer.from(name).toString(),
     cachedData,
   });
   if (!cachedData || script.cachedDataRejected) unsaved.push({ name, source, script });
