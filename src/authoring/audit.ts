@@ -39,9 +39,10 @@ export function auditProject(session: Session): Audit {
     ...copies.flatMap(({ root, home }) =>
       filesBelow(disk, home).map((path) => ({ skill: below(root, home), path, inner: below(root, path) })),
     ),
-    ...[...lock.files.keys()].flatMap((path) =>
-      [ownerOf(path)].flatMap((owner) => (owner ? { skill: owner.name, path, inner: below(owner.folder, path) } : [])),
-    ),
+    ...[...lock.files.keys()].flatMap((path) => {
+      const owner = ownerOf(path);
+      return owner ? { skill: owner.name, path, inner: below(owner.folder, path) } : [];
+    }),
   ].filter(({ path }) => disk.size(path) <= LIMITS.file.most);
   const findings = uniqueBy(files, ({ path, inner }) => inner + JSON.stringify(disk.file(path))).flatMap(
     ({ skill, path }) => {

@@ -1,3 +1,5 @@
+import { uniqueBy } from './collections.js';
+
 /** Every error code, with the exit code it gives. Codes are part of the contract: add, never rename. */
 export const EXIT_CODES = {
   usage: 2,
@@ -82,6 +84,10 @@ export function warning(code: string, message: string, hint?: string): Notice {
 
 export function hasErrors(notices: readonly Notice[]): boolean {
   return notices.some((notice) => notice.level === 'error');
+}
+
+export function withoutRepeats(notices: readonly Notice[]): Notice[] {
+  return uniqueBy(notices, ({ name, message }) => `${name} ${message}`);
 }
 
 export function messageOf(error: unknown): string {

@@ -3,16 +3,17 @@ import { didYouMean } from '../base/suggest.js';
 import { ALL, type Choice } from '../project/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config-edit.js';
 import { hasConfig, nearestProject, projectHere } from '../project/locate.js';
+import { identityOf } from '../project/lock.js';
 import type { SourceSkill } from '../registry/discover.js';
 import { readManifests } from '../sync/available.js';
 import type { RunOptions } from '../sync/options.js';
 import type { Plan } from '../sync/plan.js';
 import type { SyncReport } from '../sync/report.js';
-import { describeSnapshot, resolveOrigins, type Snapshot } from '../sync/resolve.js';
+import { describeSnapshot, resolveOne, type Snapshot } from '../sync/resolve.js';
 import { matchesSkill } from '../sync/select.js';
 import { openSession, type Session } from '../sync/session.js';
 import { runSync } from '../sync/sync.js';
-import { originOf, readPasted } from './pasted.js';
+import { originOf, readPasted, refuseCredentials } from './pasted.js';
 
 export interface Offered {
   readonly name: string;
@@ -69,7 +70,7 @@ async function fromRegistry(target: string, session: Session, options: AddOption
   const categories = config.choices.filter((choice) => choice.kind === 'category');
   const choice = categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL);
   const origin = choice ?? config.registry;
-  const snapshot = (await resolveOrigins(session, [origin], () => false))(origin);
+  const snapshot = await resolveOne(session, origin, 'locked');
   const members = snapshot.offer.skills.filter((member) => member.category === category);
   if (members.length === 0 && skill) return undefined;
   if (members.length === 0) {
@@ -106,18 +107,12 @@ async function fromRegistry(target: string, session: Session, options: AddOption
 async function fromSource(target: string, session: Session, options: AddOptions): Promise<Addition> {
   const entry = await readPasted(target, session);
   const origin = originOf(entry, session);
-  if (origin.address.credentials) {
-    throw new SkillsError(
-      'source_invalid',
-      'the URL holds a password or token, which would be saved in .skillsrc',
-      'leave it out, and set SKILLS_TOKEN and SKILLS_TOKEN_HOST.',
-    );
-  }
+  refuseCredentials(origin.address);
   const existing = session.config.choices.find(
     ({ kind, address, base }) => kind === 'source' && address.id === origin.address.id && base === origin.base,
   );
   const at = existing && origin.ref === undefined ? existing : origin;
-  const snapshot = (await resolveOrigins(session, [at], () => false))(at);
+  const snapshot = await resolveOne(session, at, 'locked');
   const offered = snapshot.offer.skills;
   if (offered.length === 0)
     throw new SkillsError(
@@ -167,7 +162,7 @@ function requireArrival({ snapshot, skills }: Addition, { desired, session, chos
   );
   const reason = problem
     ? `${problem.name}: ${problem.message}`
-    : [...chosen.reasons].find(([identity]) => paths.has(identity.split('\n')[1] ?? ''))?.[1];
+    : skills.map(({ path }) => chosen.reasons.get(identityOf(snapshot.origin.address.id, path))).find(Boolean);
   const hint =
     problem?.code === 'name_clash'
       ? 'add the source to .skillsrc by hand, with `rename: {old: new}`.'

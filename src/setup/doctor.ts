@@ -1,5 +1,6 @@
 import { type Agent, SHARED_FOLDER } from '../agents/table.js';
 import { groupBy, unique, uniqueBy } from '../base/collections.js';
+import { FOLDERS } from '../base/disk.js';
 import { attempt, SkillsError } from '../base/errors.js';
 import { below, nameOf, parentOf } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
@@ -127,7 +128,7 @@ function checkReach(copies: readonly SkillCopy[], session: Session): Diagnosis[]
       })),
   );
   const misspelt = scannedFolders(session).flatMap((root) =>
-    disk.list(root, /\/$/).flatMap(({ name: skill }) => {
+    disk.list(root, FOLDERS).flatMap(({ name: skill }) => {
       const files = disk.list(`${root}/${skill}`, /^[Ss][Kk][Ii][Ll][Ll][Ss]?\.[Mm][Dd] $/).map(({ name }) => name);
       return files.length > 0 && !files.includes(SKILL_FILE)
         ? {

@@ -5,7 +5,7 @@ import { parentOf } from '../base/paths.js';
 import { decode, parseJson } from '../base/text.js';
 import { toValidName } from '../model/names.js';
 import { readManifests } from '../sync/available.js';
-import { resolveOrigins } from '../sync/resolve.js';
+import { resolveOne } from '../sync/resolve.js';
 import type { Session } from '../sync/session.js';
 import { originOf, readPasted, type SourceEntry } from './pasted.js';
 
@@ -52,7 +52,7 @@ async function importSource(
   const pasted = await readPasted(wanted[0].from, session);
   const entry = { ...pasted, ref: wanted[0].ref ?? pasted.ref };
   const origin = originOf(entry, session);
-  const { skills } = (await resolveOrigins(session, [origin], () => true))(origin).offer;
+  const { skills } = (await resolveOne(session, origin, 'newest')).offer;
   const manifests = await readManifests(skills, session);
   // That installer names a skill by its front matter, and we by its folder.
   const pairs = wanted.flatMap(({ name, path }) => {

@@ -1,7 +1,7 @@
 import { detectAgents } from '../agents/layout.js';
 import { AGENTS, inTableOrder, SHARED_FOLDER } from '../agents/table.js';
-import { unique, uniqueBy } from '../base/collections.js';
-import { type Notice, SkillsError, warning } from '../base/errors.js';
+import { unique } from '../base/collections.js';
+import { type Notice, SkillsError, warning, withoutRepeats } from '../base/errors.js';
 import { count, someOf } from '../base/text.js';
 import { knownAgent } from '../project/config.js';
 import { addTo } from '../project/config-edit.js';
@@ -14,11 +14,11 @@ import { releasesOf } from '../registry/releases.js';
 import type { RunOptions } from '../sync/options.js';
 import { metadataEntries, readMetadata } from '../sync/read-metadata.js';
 import type { SyncReport } from '../sync/report.js';
-import { resolveOrigins } from '../sync/resolve.js';
+import { resolveOne } from '../sync/resolve.js';
 import { openSession, type Session } from '../sync/session.js';
 import { runSync } from '../sync/sync.js';
 import { FOREIGN_LOCK, type ImportedSource, importSources, readForeignLock } from './import-lock.js';
-import { readPasted } from './pasted.js';
+import { readPasted, refuseCredentials } from './pasted.js';
 
 /** Something to choose, with the evidence for it if it is proposed. */
 export interface Proposal {
@@ -48,7 +48,7 @@ const BUDGET = 2000;
 
 async function proposeCategories(session: Session): Promise<Proposal[]> {
   const { registry } = session.config;
-  const snapshot = (await resolveOrigins(session, [registry], () => true))(registry);
+  const snapshot = await resolveOne(session, registry, 'newest');
   await session.blobs.load(metadataEntries([snapshot]));
   const { releases } = readMetadata(snapshot, session);
   const refs = session.network.offline ? undefined : await listRefs(registry.address, session.disk, session.network);
@@ -148,12 +148,7 @@ export async function init(options: InitOptions): Promise<Initialized> {
     );
   const head = registry ? addTo('', [], { registry: registry.from }) : '';
   const session = openSession(project, options, () => `${head}skills: []`);
-  if (session.config.registry.address.credentials)
-    throw new SkillsError(
-      'source_invalid',
-      'the URL holds a password or token, which would be saved in .skillsrc',
-      'leave it out, and set SKILLS_TOKEN and SKILLS_TOKEN_HOST.',
-    );
+  refuseCredentials(session.config.registry.address);
   const offered = await proposeCategories(session);
   const foreign = readForeignLock(session);
 
@@ -193,10 +188,7 @@ export async function init(options: InitOptions): Promise<Initialized> {
         ];
   return {
     ...report,
-    notices: uniqueBy(
-      [...session.notices, ...report.notices, ...nothing, ...installHint(session)],
-      ({ name, message }) => `${name} ${message}`,
-    ),
+    notices: withoutRepeats([...session.notices, ...report.notices, ...nothing, ...installHint(session)]),
     config: text,
     categories,
   };

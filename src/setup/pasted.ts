@@ -5,7 +5,7 @@ import { SkillsError } from '../base/errors.js';
 import { parentOf, pathProblem, portablePath } from '../base/paths.js';
 import type { Origin } from '../project/config.js';
 import { workingFolder } from '../project/locate.js';
-import { isFolderText, isSafeRef, parseAddress, redact, SHORTHAND } from '../registry/address.js';
+import { type Address, isFolderText, isSafeRef, parseAddress, redact, SHORTHAND } from '../registry/address.js';
 import { isCommitId } from '../registry/git-source.js';
 import { listRefs } from '../registry/open.js';
 import type { Session } from '../sync/session.js';
@@ -79,4 +79,14 @@ export function originOf({ from, ref, path = '' }: SourceEntry, session: Session
     throw new SkillsError('source_invalid', `"${ref}" is not a valid name for a branch, tag or commit`);
   if (path && pathProblem(path)) throw new SkillsError('source_invalid', `the path "${path}" ${pathProblem(path)}`);
   return { address, ref, base: path, refPath: [], refWhere: WHERE };
+}
+
+/** For an address that is about to be written into the config. */
+export function refuseCredentials({ credentials }: Address): void {
+  if (!credentials) return;
+  throw new SkillsError(
+    'source_invalid',
+    'the URL holds a password or token, which would be saved in .skillsrc',
+    'leave it out, and set SKILLS_TOKEN and SKILLS_TOKEN_HOST.',
+  );
 }

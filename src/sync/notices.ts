@@ -1,5 +1,5 @@
-import { groupBy, uniqueBy } from '../base/collections.js';
-import { type Notice, warning } from '../base/errors.js';
+import { groupBy } from '../base/collections.js';
+import { type Notice, warning, withoutRepeats } from '../base/errors.js';
 import { below } from '../base/paths.js';
 import { count, someOf } from '../base/text.js';
 import { LISTING_FIX, listingProblem } from '../indexes/listing.js';
@@ -160,5 +160,5 @@ export function noticesOf(plan: Plan, groups: readonly OwnedVerdicts[], changes:
     ...auditNotices(plan, groups),
     ...newsOf(plan, changes),
   ];
-  return uniqueBy(all, ({ name, message }) => `${name} ${message}`);
+  return withoutRepeats(all);
 }

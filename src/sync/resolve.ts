@@ -118,3 +118,8 @@ export async function resolveOrigins(
     return shared && shared.pin.commit === own.pin.commit ? shared : own;
   };
 }
+
+/** One origin, at its locked pin if it has one, or else at its newest. */
+export async function resolveOne(session: Session, origin: Origin, at: 'locked' | 'newest'): Promise<Snapshot> {
+  return (await resolveOrigins(session, [origin], () => at === 'newest'))(origin);
+}

@@ -11,13 +11,13 @@ async function examine(target: string | undefined, options: RunOptions): Promise
     import('../../sync/session.js'),
   ]);
   if (target === undefined) return auditProject(openSession(findProject(options), options));
-  const [{ originOf, readPasted }, { resolveOrigins }] = await Promise.all([
+  const [{ originOf, readPasted }, { resolveOne }] = await Promise.all([
     import('../../setup/pasted.js'),
     import('../../sync/resolve.js'),
   ]);
   const session = openAnywhere(options);
   const origin = originOf(await readPasted(target, session, true), session);
-  return auditSource((await resolveOrigins(session, [origin], () => true))(origin), session, workingFolder(options));
+  return auditSource(await resolveOne(session, origin, 'newest'), session, workingFolder(options));
 }
 
 export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean }> = {
