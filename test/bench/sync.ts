@@ -141,7 +141,7 @@ export const SECTIONS = {
     console.log('20,000 skills, against 2,000');
     const [small, huge] = await compare(
       [2000, 20_000].map((count) => ({ ...cold(flatRegistry(count)), name: `cold sync of ${count}` })),
-      1,
+      5,
     );
     report(small.name, shown(small));
     ratio(huge, small, { most: 10 });
