@@ -21,6 +21,8 @@ import { parseLock } from '../src/project/lock.js';
 import { formatLock } from '../src/project/lock-format.js';
 import { parseState } from '../src/project/state.js';
 import { parseAddress } from '../src/registry/address.js';
+import { checkPaths } from '../src/registry/bundle-check.js';
+import { discover } from '../src/registry/discover.js';
 import { parseBatch, parseRefs, parseTree } from '../src/registry/git-output.js';
 import { mergeText } from '../src/sync/merge.js';
 import { planFiles } from '../src/sync/plan-files.js';
@@ -289,6 +291,12 @@ describe('properties', () => {
       ),
       MANY,
     );
+  });
+
+  test('a skill thousands of folders deep is found, and then refused by the limit', () => {
+    const tree = new Map([[`${'a/'.repeat(8000)}SKILL.md`, { kind: 'file', id: '1' }]]);
+    const { skills } = discover(tree, { base: '', name: 's', label: 's', aliases: new Set() });
+    expect(skills.map((skill) => attempt(() => checkPaths(skill))?.code)).toEqual(['limit_exceeded']);
   });
 
   test("a relative path is the one that Node's own function gives", () => {

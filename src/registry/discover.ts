@@ -140,6 +140,11 @@ function findWorkflows(tree: Tree, base: string): Offer['workflows'] {
   return new Map(sortBy(workflows, ([name]) => name));
 }
 
+/** The folder itself or the nearest one above it, the root included, that is among these. */
+function nearestAmong(folders: { has(folder: string): boolean }, folder: string): string | undefined {
+  return [folder, ...ancestorsOf(folder), ''].find((above) => folders.has(above));
+}
+
 /** Finds the skills in a repository of any layout. */
 export function discover(tree: Tree, search: Search): Offer {
   const manifests = findManifests(tree, search);
@@ -148,9 +153,7 @@ export function discover(tree: Tree, search: Search): Offer {
   const eligible = new Set(
     candidates.filter((folder) => registry === undefined || (isWithin(registry, folder) && folder !== registry)),
   );
-  const isInSkill = memoized(
-    (folder: string): boolean => eligible.has(folder) || (folder !== '' && isInSkill(parentOf(folder))),
-  );
+  const isInSkill = memoized((folder: string) => nearestAmong(eligible, folder) !== undefined);
   const outermost = [...eligible].filter((folder) => folder === '' || !isInSkill(parentOf(folder)));
   enforce(
     'sourceSkills',
@@ -171,9 +174,7 @@ export function discover(tree: Tree, search: Search): Offer {
     references.set(name, { path, files: bundles.get(path) as Tree });
   }
 
-  const homeOf = memoized((folder: string): string =>
-    folder === '' || bundles.has(folder) ? folder : homeOf(parentOf(folder)),
-  );
+  const homeOf = memoized((folder: string) => nearestAmong(bundles, folder) ?? '');
   tree.forEach((entry, path) => {
     const home = homeOf(parentOf(path));
     const inner = path === manifests.get(home) ? SKILL_FILE : below(home, path);
