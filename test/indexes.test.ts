@@ -187,3 +187,11 @@ test('with 230 categories the router stays small, a large index is split, and ev
   }
   expect([...reached].filter((file) => file.endsWith('SKILL.md') && p.has(file))).toHaveLength(2810);
 });
+
+test("an index inside the user's own skill stays, though a bridge lies in a folder of the same name", async () => {
+  const index = '<!-- AUTO-GENERATED from SKILL.md -->\nMine.\n';
+  const own = { '.cursor/skills/rules/SKILL.md': skill('rules'), '.cursor/skills/rules/_INDEX.md': index };
+  const p = await synced(gitRegistry(skills('common/review')), { agents: ['cursor'] }, own);
+  await p.ok('update');
+  expect(p.read('.cursor/skills/rules/_INDEX.md')).toBe(index);
+});

@@ -91,7 +91,6 @@ function existingIndexes({ disk, lock, state, layout, managed }: Session, skillH
     ...state.folders,
     ...[...lock.skills.values()].flatMap((skill) => skill.folders),
   ]);
-  const indexed = new Set([...state.generated.keys()].map((path) => nameOf(parentOf(path))));
   return roots
     .filter((root) => managed.has(root) && disk.obstacle(root) === undefined)
     .flatMap((root) => {
@@ -100,7 +99,7 @@ function existingIndexes({ disk, lock, state, layout, managed }: Session, skillH
         .filter(
           ({ name }) =>
             lock.categories.has(name) ||
-            indexed.has(name) ||
+            state.generated.has(`${root}/${name}/${INDEX_FILE}`) ||
             !(lock.skills.has(name) || skillHomes.has(`${root}/${name}`)),
         )
         .map(({ name }) => `${root}/${name}`);
