@@ -272,6 +272,9 @@ describe('properties', () => {
   });
 
   test('the lock reads back as it was written', () => {
+    expect(formatLock(parseLock(Buffer.from(LOCK), 'lock'))).toBe(LOCK);
+    expect(parseLock(Buffer.from(LOCK), 'lock').files.get('y/s/b')).toBe('3');
+
     const folders = ['x', 'y', 'x/s', 'z/z'];
     const name = fc.constantFrom('s', 't');
     const entry = fc.shuffledSubarray(folders).map((folders) => ({ source: 'a', path: 'p', category: 'c', folders }));

@@ -1,8 +1,6 @@
-import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Folder } from './support/scratch.js';
 import { BIN, REPO } from './support/shared.js';
-import { environment, gitRegistry, projectOn, skill, skills, start, synced } from './support/world.js';
+import { environment, gitRegistry, packageCopy, projectOn, skill, skills, start, synced } from './support/world.js';
 
 // What one run leaves for the next must only ever save time.
 
@@ -21,8 +19,7 @@ describe('compiled code', () => {
   };
 
   test("the build's serves an update; damaged, it gives way to the user's, and that to none", async () => {
-    const copy = new Folder();
-    for (const part of ['bin', 'dist', 'package.json']) cpSync(`${REPO}/${part}`, copy.path(part), { recursive: true });
+    const copy = packageCopy();
     const p = projectOn(gitRegistry(skills('common/review')));
     const update = async () => expect((await node(p, copy.path('bin/skills.cjs'), 'update')).code).toBe(0);
     const saved = () => p.home.files('.cache/skillsrc/code');

@@ -10,11 +10,15 @@ export function encodingOf(bytes: Buffer): Encoding {
 }
 
 /** The encoding that the first bytes give away, if they do. */
-export function signedEncoding({ 0: a, 1: b, 2: c, 3: d }: Buffer): Encoding | undefined {
+function signedEncoding({ 0: a, 1: b, 2: c, 3: d }: Buffer): Encoding | undefined {
   if (a === 0xef && b === 0xbb && c === 0xbf) return 'utf-8-bom';
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
   if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
   return undefined;
+}
+
+export function isUtf16(bytes: Buffer): boolean {
+  return signedEncoding(bytes)?.startsWith('utf-16') ?? false;
 }
 
 /** Reads text as editors save it, without its byte order mark. */

@@ -1,5 +1,5 @@
 import { SkillsError } from '../base/errors.js';
-import { encodingOf, lineAt, lineEndOf, toLf } from '../base/text.js';
+import { isUtf16, lineAt, lineEndOf, toLf } from '../base/text.js';
 
 // Files are handled as Latin-1 strings, one character a byte, so that the user's text survives in any encoding.
 
@@ -28,7 +28,7 @@ function endsInCode(text: string): boolean {
 }
 
 function findBlock(file: Buffer, markers: Markers, path: string): { text: string; span?: [number, number] } {
-  if (encodingOf(file).startsWith('utf-16')) {
+  if (isUtf16(file)) {
     throw new SkillsError(
       'file_unreadable',
       `${path} is UTF-16, which agents and Git do not read as text`,

@@ -5,7 +5,7 @@ import { messageOf, SkillsError } from '../base/errors.js';
 import { ContentHasher, hashContent } from '../base/hash.js';
 import { LIMITS } from '../base/limits.js';
 import { lstat, settledSignature } from '../base/probe.js';
-import { encodingOf } from '../base/text.js';
+import { encodingOf, isUtf16 } from '../base/text.js';
 import { type Applicability, type Gates, readApplicability, readGates } from '../model/gates.js';
 import { type ParsedSkill, parseSkill } from '../model/skill.js';
 
@@ -47,7 +47,7 @@ function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, 
   if (!applicability) throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
   const encoding = encodingOf(bytes);
   const marked = bytes[0] === 0xff || bytes[0] === 0xfe;
-  const bodyOffset = encoding.startsWith('utf-16')
+  const bodyOffset = isUtf16(bytes)
     ? 2 * (bodyStart + Number(marked))
     : encoding === 'windows-1252'
       ? bodyStart
@@ -67,7 +67,7 @@ function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, 
 
 /** Of the first bytes of a file, the front matter and a little of the body, cut where no character is split. */
 function startOf(bytes: Buffer, size: number): Buffer {
-  if (encodingOf(bytes.subarray(0, 4)).startsWith('utf-16')) return bytes;
+  if (isUtf16(bytes)) return bytes;
   const opening = bytes.indexOf('---');
   const closing = bytes.indexOf('\n---\n', opening + 3);
   let end = opening === -1 || closing !== -1 ? Math.min(bytes.length, closing + 4096) : bytes.length;

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { decode, isBinary, lineAt, oneLine, shorten, signedEncoding } from '../base/text.js';
+import { decode, isBinary, isUtf16, lineAt, oneLine, shorten } from '../base/text.js';
 import { isMarkdown } from './links.js';
 
 export const AUDIT_RULES = {
@@ -95,7 +95,7 @@ function isProgram(bytes: Buffer): boolean {
 /** What a reviewer should look at in one file. It finds known patterns; it does not judge intent. */
 export function auditFile(file: string, bytes: Buffer, executable: boolean): Finding[] {
   const findings: Finding[] = [];
-  const wide = signedEncoding(bytes)?.startsWith('utf-16');
+  const wide = isUtf16(bytes);
   const utf8 = wide ? Buffer.from(decode(bytes)) : isBinary(bytes) && !isMarkdown(file) ? Buffer.alloc(0) : bytes;
   // One character a byte, which is several times faster to make and to search than decoded text.
   const text = utf8.toString('latin1');

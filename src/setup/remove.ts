@@ -59,10 +59,7 @@ async function nextEdit(name: string, session: Session): Promise<{ text: string;
   const snapshotOf = await resolveOrigins(session, config.choices, () => false);
   const locked = lockedNames(session.lock);
   const { picks } = select(config.choices, config.disabled, snapshotOf, locked);
-  const names = new Map(nameSkills(picks, locked).named.map((pick) => [pick.identity, pick.name]));
-  const named = picks.flatMap((pick) =>
-    names.has(pick.identity) ? { ...pick, name: names.get(pick.identity) as string } : [],
-  );
+  const { named } = nameSkills(picks, locked);
   const pick = named.find(
     (candidate) =>
       candidate.name === name || (name.includes('/') && !isGlob(name) && matchesSkill(name, candidate.skill)),

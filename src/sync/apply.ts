@@ -151,7 +151,7 @@ export function apply(project: Project, transaction: Transaction): { backup: Bac
   const outcomes: Outcome[] = [];
   try {
     guarded(project.local, () => {
-      if (lstat(staging)) remove(staging);
+      remove(staging);
       mkdirSync(staging, { recursive: true });
     });
     const staged = steps.map((changes, step) => ({ changes, ...stage(root, `${staging}${sep}${step}`, changes) }));

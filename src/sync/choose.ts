@@ -8,10 +8,10 @@ import type { Choice, Origin } from '../project/config.js';
 import type { Bundle } from '../registry/discover.js';
 import { type Inspection, inspectBundles } from './inspect.js';
 import { leaveOut } from './leave-out.js';
-import { lockedNames, type Named, nameSkills, renameOf } from './naming.js';
+import { lockedNames, type Named, nameSkills, settledName } from './naming.js';
 import { metadataEntries, readMetadata } from './read-metadata.js';
 import { resolveOrigins, type Snapshot, type SnapshotOf } from './resolve.js';
-import { type Pick, select } from './select.js';
+import { isAtHome, type Pick, select } from './select.js';
 import type { Session } from './session.js';
 
 export interface ReadPick extends Pick {
@@ -50,7 +50,7 @@ export interface Request {
 
 /** The pick that speaks for each category: its metadata routes it, and its commit gives the shared references. */
 export function categoryLeads<T extends Pick>(picks: readonly T[]): T[] {
-  return uniqueBy([...picks.filter((pick) => pick.choice.name === pick.category), ...picks], (pick) => pick.category);
+  return uniqueBy([...picks.filter(isAtHome), ...picks], (pick) => pick.category);
 }
 
 function refusal(
@@ -115,7 +115,7 @@ export async function choose(session: Session, { choices, moves }: Request, reso
   for (const pick of picks) {
     const inspection = inspections.get(pick.skill) as Inspection;
     const { info, failure } = inspection;
-    if (!isUsable(renameOf(pick) ?? locked.get(pick.identity) ?? pick.skill.name, pick.skill, pick.snapshot))
+    if (!isUsable(settledName(pick, locked) ?? pick.skill.name, pick.skill, pick.snapshot))
       reasons.set(pick.identity, failure?.message ?? 'it holds hidden text');
     else if (info) readable.push({ ...pick, inspection, info, metadata: metadata.get(pick.snapshot) as Metadata });
   }

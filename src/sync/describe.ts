@@ -11,8 +11,6 @@ import type { Plan } from './plan.js';
 import type { Change, SyncReport } from './report.js';
 import type { Session } from './session.js';
 
-const FEW = 8;
-
 /** A skill's ref, or its commit where the ref is a branch. */
 export function versionOf(lock: Lock, key: string | undefined): string | undefined {
   const pin = lock.sources.get(key ?? '');
@@ -27,10 +25,8 @@ function byOwner({ verdicts, ownerOf }: Plan): OwnedVerdicts[] {
     const owner = outcome === 'unchanged' ? undefined : ownerOf(path);
     if (owner && !groups.has(keyOf(owner))) groups.set(keyOf(owner), { owner, verdicts: [] });
   }
-  // With few names, searching a path for them is much quicker than finding its owner.
-  const names = groups.size <= FEW ? Array.from(groups.values(), ({ owner }) => owner.name) : [''];
   for (const verdict of verdicts) {
-    const owner = names.some((name) => verdict.path.includes(name)) ? ownerOf(verdict.path) : undefined;
+    const owner = ownerOf(verdict.path);
     if (owner) groups.get(keyOf(owner))?.verdicts.push(verdict);
   }
   return sortedEntries(groups).map(([, group]) => group);

@@ -18,10 +18,15 @@ export function lockedNames(lock: Lock): Map<string, string> {
   return names;
 }
 
-export function renameOf({ choice, skill }: Pick): string | undefined {
+function renameOf({ choice, skill }: Pick): string | undefined {
   if (choice.rename.size === 0) return undefined;
   const olds = [skill.name, `${skill.category}/${skill.folder}`, skill.path, skill.folder];
   return olds.map((old) => choice.rename.get(old)).find(Boolean);
+}
+
+/** The name that the config or the lock has already given a pick. */
+export function settledName(pick: Pick, locked: ReadonlyMap<string, string>): string | undefined {
+  return renameOf(pick) ?? locked.get(pick.identity);
 }
 
 /** Gives each pick its installed name. Where two sources want one name, the earlier keeps it and the other is reported. */
@@ -29,15 +34,14 @@ export function nameSkills<T extends Pick>(
   picks: readonly T[],
   locked: ReadonlyMap<string, string>,
 ): { named: (T & Named)[]; clashes: Map<T, Notice> } {
-  const settledName = (pick: Pick): string | undefined => renameOf(pick) ?? locked.get(pick.identity);
   const namesIn = memoized((_source: string) => new Set<string | undefined>());
-  for (const pick of picks) namesIn(pick.snapshot.origin.address.id).add(settledName(pick));
+  for (const pick of picks) namesIn(pick.snapshot.origin.address.id).add(settledName(pick, locked));
   const owners = new Map<string, T>();
   const named: (T & Named)[] = [];
   const clashes = new Map<T, Notice>();
   for (const pick of picks) {
     const { skill, choice } = pick;
-    const settled = settledName(pick);
+    const settled = settledName(pick, locked);
     const taken = namesIn(pick.snapshot.origin.address.id);
     const isTaken = (name: string): boolean => taken.has(name);
     // A later arrival in a source steps aside for the names already in use.

@@ -20,8 +20,7 @@ export interface OwnedVerdicts {
 
 function keptNotices({ name }: Owner, verdicts: readonly Verdict[], { options }: Session): Notice[] {
   const diff = `\`skills diff ${name}\``;
-  const kept = verdicts.filter(({ outcome }) => outcome !== 'written' && outcome !== 'unchanged');
-  return kept.flatMap(({ outcome, path }): Notice[] => {
+  return verdicts.flatMap(({ outcome, path }): Notice[] => {
     if (outcome === 'edited')
       return [{ level: 'warning', code: 'edited', name, path, message: `kept your edit; ${diff} shows it` }];
     if (outcome === 'overridden' && covers(options.force, name))

@@ -1,6 +1,7 @@
 import type { Layout } from '../agents/layout.js';
 import { promptFile } from '../agents/prompt-files.js';
 import type { PromptFiles } from '../agents/table.js';
+import { memoized } from '../base/collections.js';
 import { hashContent } from '../base/hash.js';
 import { joinPath } from '../base/paths.js';
 import { shorten } from '../base/text.js';
@@ -71,6 +72,7 @@ function linkContext(
 export function draftBundle(placement: Placement, destinations: Destinations, layout: Layout): Draft[] {
   const { bundle, inspection, name, folders } = placement;
   const flawed = needsRepair(placement);
+  const repaired = memoized((source: Buffer) => repairSkill(source, name));
   const drafts: Draft[] = [];
   for (const { path: inner, hash, mergeable, links: outward } of inspection.files) {
     const entry = bundle.files.get(inner) as Entry;
@@ -88,7 +90,7 @@ export function draftBundle(placement: Placement, destinations: Destinations, la
         continue;
       }
       const finish = (source: Buffer): DesiredFile => {
-        const bytes = repair ? repairSkill(source, name) : source;
+        const bytes = repair ? repaired(source) : source;
         return renderedFile(path, context ? relinkMarkdown(bytes, context) : bytes, executable, mergeable);
       };
       drafts.push({ entry, finish });

@@ -28,6 +28,11 @@ export interface Selection {
   readonly notices: readonly Notice[];
 }
 
+/** Whether its own category asks for it, and not another one's `include`. */
+export function isAtHome({ choice, category }: Pick): boolean {
+  return choice.name === category;
+}
+
 type Nameable = { readonly name: string; readonly folder: string; readonly category: string; readonly path?: string };
 
 /** Names and globs, with or without the category as a prefix or as `category/`. */
@@ -135,7 +140,6 @@ export function select(
   );
   // A skill that is asked for twice comes from its own category's ref.
   const picks = new Map<string, Pick>();
-  const isAtHome = (pick: Pick): boolean => pick.choice.name === pick.category;
   for (const pick of parts.flatMap((part) => part.picks)) {
     const first = picks.get(pick.identity);
     const best = first && (isAtHome(first) || !isAtHome(pick)) ? first : pick;

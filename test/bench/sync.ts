@@ -1,9 +1,5 @@
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
-import { Folder } from '../support/scratch.js';
 import { gitBackend, serve } from '../support/servers.js';
-import { REPO } from '../support/shared.js';
-import { project } from '../support/world.js';
+import { packageCopy, project } from '../support/world.js';
 import { check, compare, NODE, ratio, report, run, shown, skills } from './measure.js';
 import { flatRegistry, taggedRegistry } from './registries.js';
 
@@ -28,9 +24,7 @@ function cold(registry) {
 
 /** As on a Node version other than the one that built the package. */
 function uncompiled(registry) {
-  const copy = new Folder();
-  for (const part of ['bin', 'dist', 'package.json']) cpSync(join(REPO, part), copy.path(part), { recursive: true });
-  copy.write({ 'dist/code': null });
+  const copy = packageCopy().write({ 'dist/code': null });
   const work = (p) => run(p, process.execPath, [copy.path('bin/skills.cjs'), 'sync']);
   return { ...cold(registry), name: "cold sync, without the build's compiled code", work };
 }

@@ -1,9 +1,17 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { cpSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Folder, scratch } from './scratch.js';
-import { BIN } from './shared.js';
+import { BIN, REPO } from './shared.js';
 
 export const isWindows = process.platform === 'win32';
+
+/** The built command in a folder of its own, where its files may be changed. */
+export function packageCopy() {
+  const copy = new Folder();
+  for (const part of ['bin', 'dist', 'package.json']) cpSync(`${REPO}/${part}`, copy.path(part), { recursive: true });
+  return copy;
+}
 
 export function environment(home) {
   const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP'].filter((name) => process.env[name]);
