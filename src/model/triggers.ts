@@ -42,7 +42,7 @@ export function splitDescription(description: string): { prose: string; suffix: 
 
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
   const declared = [dig(field(data, 'metadata'), 'triggers'), field(data, 'triggers')];
-  const named = (key: string): string[] => stringList(dig(declared[0], key)).concat(stringList(dig(declared[1], key)));
+  const named = (key: string): string[] => declared.flatMap((triggers) => stringList(dig(triggers, key)));
   const mixed = [
     ...declared.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),
     ...splitList(splitDescription(description).suffix.replace(/^\(triggers:|\)\.?$/gi, '')),

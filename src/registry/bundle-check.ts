@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { enforce } from '../base/limits.js';
 import { ancestorsOf, foldPath, pathProblem } from '../base/paths.js';
@@ -30,10 +31,7 @@ export function checkPaths({ path: home, files }: Bundle): void {
 
 /** Refuses a measured bundle that is too large, before any of it is read. */
 export function checkSizes({ files }: Bundle): void {
-  let total = 0;
-  files.forEach(({ size = 0 }, path) => {
-    enforce(path === SKILL_FILE ? 'skillFile' : 'file', size, path);
-    total += size;
-  });
+  for (const [path, { size = 0 }] of files) enforce(path === SKILL_FILE ? 'skillFile' : 'file', size, path);
+  const total = sum(files.values(), ({ size = 0 }) => size);
   enforce('skillBytes', total, 'it');
 }

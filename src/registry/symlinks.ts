@@ -31,8 +31,8 @@ export async function followLinks(
   label: string,
 ): Promise<{ tree: Tree; aliases: Set<string> }> {
   const aliases = new Set<string>();
-  if (![...tree.values()].some((entry) => entry.kind === 'link')) return { tree, aliases };
   const links = [...tree].filter(([, entry]) => entry.kind === 'link');
+  if (links.length === 0) return { tree, aliases };
   await blobs.measure(links.map(([, entry]) => entry));
   const readable = links.filter(([, entry]) => (entry.size ?? 0) <= LONGEST_TARGET);
   await blobs.load(readable.map(([, entry]) => entry));

@@ -1,4 +1,4 @@
-import { unique } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { matchesGlob } from '../base/glob.js';
 import { isGlob } from '../base/glob-syntax.js';
@@ -139,14 +139,15 @@ export function select(
       : selectOne(choice, snapshotOf(choice), declared, (pick) => lockedNames.get(pick.identity)),
   );
   // A skill that is asked for twice comes from its own category's ref.
-  const picks = new Map<string, Pick>();
-  for (const pick of parts.flatMap((part) => part.picks)) {
-    const first = picks.get(pick.identity);
-    const best = first && (isAtHome(first) || !isAtHome(pick)) ? first : pick;
-    picks.set(pick.identity, first ? { ...best, named: first.named || pick.named } : pick);
-  }
+  const asked = groupBy(
+    parts.flatMap((part) => part.picks),
+    (pick) => pick.identity,
+  );
   return {
-    picks: [...picks.values()],
+    picks: Array.from(asked.values(), (repeats) => ({
+      ...(repeats.find(isAtHome) ?? repeats[0]),
+      named: repeats.some((pick) => pick.named),
+    })),
     excluded: parts.flatMap((part) => part.excluded),
     notices: parts.flatMap((part) => part.notices),
   };
