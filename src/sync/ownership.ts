@@ -12,12 +12,15 @@ export interface Ownership {
 }
 
 /** `wanted` are the skills that a run is about to install, which the lock may not know yet. */
+export function overriddenIn(
+  { config, layout, lock }: Session,
+  ownerOf: OwnerOf,
+  wanted?: Lock['skills'],
+): Ownership['isOverridden'] {
+  return overrideTest(config.overrides, layout, ownerOf, (name) => wanted?.get(name) ?? lock.skills.get(name));
+}
+
 export function ownershipOf(session: Session, wanted?: Lock['skills']): Ownership {
-  const { config, layout, lock } = session;
   const ownerOf = ownersIn(session);
-  return {
-    ownerOf,
-    written: lastWritten(session, ownerOf),
-    isOverridden: overrideTest(config.overrides, layout, ownerOf, (name) => wanted?.get(name) ?? lock.skills.get(name)),
-  };
+  return { ownerOf, written: lastWritten(session, ownerOf), isOverridden: overriddenIn(session, ownerOf, wanted) };
 }

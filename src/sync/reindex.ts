@@ -6,7 +6,8 @@ import { planAndApply } from './commit.js';
 import { filesOf, summaryOf } from './describe.js';
 import { generate } from './generate.js';
 import type { RunOptions } from './options.js';
-import { ownershipOf } from './ownership.js';
+import { ownersIn } from './owners.js';
+import { overriddenIn } from './ownership.js';
 import { selfIgnore, stateChange } from './records.js';
 import type { SyncReport } from './report.js';
 import { scan } from './scan.js';
@@ -29,7 +30,7 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
         'run `skills sync`, which also builds the indexes.',
       );
     }
-    const { isOverridden } = ownershipOf(session);
+    const isOverridden = overriddenIn(session, ownersIn(session));
     const { changes, hashes, router } = generate(catalog, lock, isOverridden, session);
     const records =
       changes.length > 0 ? [...selfIgnore(session), ...stateChange({ ...state, generated: hashes }, session)] : [];
