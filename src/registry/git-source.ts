@@ -47,6 +47,11 @@ export function missingRef(address: Address, { ref, pin, where }: Wanted, refs: 
   );
 }
 
+/** What the server is asked for. */
+function remoteName({ ref, pin }: Wanted): string {
+  return pin?.commit ?? ref ?? 'HEAD';
+}
+
 /** What a fetch brought. */
 interface Heads {
   /** For each wanted ref, what the cache knows it by. */
@@ -173,7 +178,7 @@ export class GitSource implements Store {
   }
 
   private async fetch(wanted: readonly Wanted[]): Promise<Heads> {
-    const names = wanted.map(({ ref, pin }) => pin?.commit ?? ref ?? 'HEAD');
+    const names = wanted.map(remoteName);
     try {
       const revisions = names.map((name) => `refs/skillsrc/${keyOf(name)}`);
       const heads = await this.cache.fetch(unique(names.map((name, index) => `+${name}:${revisions[index]}`)), 1);
@@ -201,7 +206,7 @@ export class GitSource implements Store {
     return wanted.map((want, index) => {
       const commit = commits[index];
       if (!commit)
-        throw refs ? missingRef(this.cache.address, want, refs) : new Error(`${want.ref ?? 'HEAD'} is not a commit`);
+        throw refs ? missingRef(this.cache.address, want, refs) : new Error(`${remoteName(want)} is not a commit`);
       if (want.pin?.commit) return want.pin;
       const pin = {
         commit: commit.id,
