@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === 'agents' ? 'test/real-agents.check.ts' : 'test/**/*.test.ts'],
+    include: [mode === 'agents' ? 'test/agents/real-agents.check.ts' : 'test/**/*.test.ts'],
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/support/announce.ts'],
     testTimeout: 120_000,

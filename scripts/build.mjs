@@ -4,7 +4,6 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { build } from 'esbuild';
 import { precompile } from './lib/precompile.mjs';
 import { shaking } from './lib/shaking.mjs';
-import { stages } from './lib/stages.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const sourcemap = Boolean(process.env.BUILD_MAPS);
@@ -24,7 +23,7 @@ const { metafile } = await build({
   external: Object.keys(manifest.dependencies ?? {}),
   // The package's ES build lets unused parts be dropped; under Node it would resolve to CommonJS.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
-  plugins: [shaking, stages],
+  plugins: [shaking],
   metafile: true,
   sourcemap,
 });

@@ -1,6 +1,6 @@
 import { findCollisions } from '../src/authoring/collisions.js';
 import { openWorkspace } from '../src/authoring/workspace.js';
-import { count } from '../src/base/text.js';
+import { countOf } from '../src/base/text.js';
 import { wholeNumber } from '../src/cli/command.js';
 import { Output } from '../src/cli/output.js';
 import { script } from './lib/script.js';
@@ -20,7 +20,7 @@ await script(
       ...collisions.map(
         ({ kind, trigger, skills }) => `${kind} "${trigger}": ${skills.map(({ name }) => name).join(', ')}`,
       ),
-      `${count(collisions.length, 'collision')}.`,
+      `${countOf(collisions.length, 'collision')}.`,
     ]);
     return !check || collisions.length === 0;
   },

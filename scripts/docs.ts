@@ -4,8 +4,8 @@ import type { Workspace } from '../src/authoring/workspace.js';
 import { Disk } from '../src/base/disk.js';
 import { EXIT_CODES } from '../src/base/errors.js';
 import { withBlock } from '../src/indexes/managed-block.js';
-import { configSchema } from '../src/project/config-schema.js';
-import type { FileChange } from '../src/sync/change.js';
+import type { FileChange } from '../src/model/transaction.js';
+import { configSchema } from '../src/project/config/schema.js';
 import { BLOCKS, jsonSchema } from './lib/doc-blocks.js';
 import { CHECK, script, told } from './lib/script.js';
 

@@ -1,9 +1,9 @@
 // The package's whole public interface. Whatever is exported here has to keep working in every later release.
 
+import type { SyncReport } from './model/report.js';
 import { findProject, workingFolder } from './project/locate.js';
 import type { Match, MatchQuery } from './routing/match.js';
 import type { SyncOptions } from './sync/options.js';
-import type { SyncReport } from './sync/report.js';
 
 export { type ErrorCode, type Notice, SkillsError } from './base/errors.js';
 export { SkillLoader } from './loader/skill-loader.js';
@@ -25,7 +25,7 @@ export type { Match, MatchQuery, SyncOptions, SyncReport };
 
 /** Does what `skills sync` does. It throws a `SkillsError` where the command would stop with an error. */
 export async function sync(options: SyncOptions = {}): Promise<SyncReport> {
-  return (await import('./sync/quick.js')).quickSync(findProject(options), options);
+  return (await import('./commands/sync.js')).quickSync(findProject(options), options);
 }
 
 /** What `sync` would do, as plain data. It writes nothing into the project. */
@@ -35,8 +35,8 @@ export function planSync(options: Omit<SyncOptions, 'dryRun'> = {}): Promise<Syn
 
 /** Does what `skills match` does, in the project at or above `cwd`. */
 export async function match(query: MatchQuery & { readonly cwd?: string }): Promise<Match[]> {
-  const [{ openLibrary }, { matchSkills }] = await Promise.all([
-    import('./routing/library.js'),
+  const [{ openMatchIndex: openLibrary }, { matchSkills }] = await Promise.all([
+    import('./routing/match-index.js'),
     import('./routing/match.js'),
   ]);
   return matchSkills(await openLibrary(query), query, workingFolder(query));

@@ -6,7 +6,7 @@ import { sum } from '../../src/base/collections.js';
 import { buildProgram, COMMANDS } from '../../src/cli/program.js';
 import { code, table } from '../../src/indexes/markdown.js';
 import { withoutCategory } from '../../src/model/names.js';
-import { configSchema } from '../../src/project/config-schema.js';
+import { configSchema } from '../../src/project/config/schema.js';
 
 function categories({ catalog }: Workspace): string[] {
   const rows = catalog.categories.map(({ name, skills }) => [

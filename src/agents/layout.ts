@@ -5,7 +5,7 @@ import { leavesRoot, pathProblem, portablePath } from '../base/paths.js';
 import { AGENTS, type Agent, findAgent, LIBRARY_FOLDER, SHARED_FOLDER } from './table.js';
 
 /** A skills folder, with links resolved, and the chosen agents that read it. */
-export interface Root {
+export interface SkillsFolder {
   readonly path: string;
   readonly agents: readonly Agent[];
 }
@@ -13,7 +13,7 @@ export interface Root {
 /** Where things go for the chosen agents. */
 export interface Layout {
   readonly agents: readonly Agent[];
-  readonly roots: readonly Root[];
+  readonly roots: readonly SkillsFolder[];
   /** The root that the router names. */
   readonly primary: string;
   /** Where deferred skills go. */
@@ -38,7 +38,7 @@ export function userFolderOf(agent: Agent, home: string): string | undefined {
 
 /** Follows links, which must stay inside the project. In the home folder they may lead anywhere. */
 export function realProjectPath(disk: Disk, path: string, global: boolean): string {
-  const real = disk.real(path);
+  const real = disk.realPath(path);
   if (global || !(leavesRoot(real) || pathProblem(real))) return real;
   const message = `${path} leads through a link to ${disk.absolute(real)}, where sync does not write`;
   throw new SkillsError('path_unsafe', message, 'make it a real file or folder, or link it to one inside the project.');
@@ -51,7 +51,7 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
       throw new SkillsError('config_invalid', `${agent.id} has no user-wide skills folder`, 'remove it from `agents`.');
     return realProjectPath(disk, folder, global);
   };
-  const sharedPath = disk.real(SHARED_FOLDER);
+  const sharedPath = disk.realPath(SHARED_FOLDER);
   const sharing = agents.some((agent) => folderOf(agent) === sharedPath);
   // User-wide, only the agents that were tried are known to read both folders.
   const readsShared = (agent: Agent): boolean =>
@@ -62,7 +62,7 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
     agents,
     roots,
     primary: sharing ? sharedPath : (roots[0]?.path ?? sharedPath),
-    library: disk.real(LIBRARY_FOLDER),
+    library: disk.realPath(LIBRARY_FOLDER),
     global,
   };
 }
@@ -75,7 +75,7 @@ export function managedFolders(layout: Layout, disk: Disk): Set<string> {
   );
   const prompts = layout.agents
     .flatMap((agent) => [agent.workflows?.folder, agent.subagents?.folder])
-    .flatMap((folder) => (folder ? disk.real(folder) : []));
+    .flatMap((folder) => (folder ? disk.realPath(folder) : []));
   const linked = [layout.library, ...layout.roots.map((root) => root.path), ...prompts];
   return new Set([
     LIBRARY_FOLDER,

@@ -49,7 +49,7 @@ export function checkFiles({ disk, offer, skills }: Workspace): Problem[] {
     ...offer.workflows.values(),
   ];
   return files.flatMap(({ path, entry }) => {
-    const bytes = entry.kind === 'file' && (entry.size ?? 0) <= LIMITS.file.most ? disk.read(path) : undefined;
+    const bytes = entry.kind === 'file' && (entry.size ?? 0) <= LIMITS.file.max ? disk.read(path) : undefined;
     const findings = bytes ? auditFile(path, bytes, entry.executable) : [];
     return [
       ...(bytes && isMarkdown(path) ? deadLinks(disk, path, offer.skillsFolder) : []),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import { nameOf, parentOf } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import { decode } from '../base/text.js';
@@ -8,7 +8,7 @@ import type { Category } from '../indexes/catalog.js';
 import { GENERATED_NOTE } from '../indexes/category-index.js';
 import { toValidName } from '../model/names.js';
 import { skillFinder } from '../model/routing.js';
-import type { FileChange } from '../sync/change.js';
+import type { FileChange } from '../model/transaction.js';
 import { categoryEntry, categoryFolder, flatIndexChange, hasFlatIndex, indexChanges, metricsOf } from './generated.js';
 import { lineOf, type Problem } from './problem.js';
 import type { Workspace } from './workspace.js';
@@ -18,7 +18,7 @@ export function staleMetrics(workspace: Workspace): Category[] {
   return workspace.metadataError
     ? []
     : workspace.catalog.categories.filter((category) => {
-        const stated = dig(categoryEntry(workspace, category.name).entry, 'token_metrics');
+        const stated = valueAt(categoryEntry(workspace, category.name).entry, 'token_metrics');
         return stated !== undefined && !isDeepStrictEqual({ ...stated }, metricsOf(category));
       });
 }

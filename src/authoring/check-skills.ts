@@ -1,6 +1,6 @@
 import { SkillsError } from '../base/errors.js';
 import { joinPath, nameOf } from '../base/paths.js';
-import { count, lineAt, someOf } from '../base/text.js';
+import { countOf, firstFew, lineAt } from '../base/text.js';
 import { isMarkdown } from '../model/links.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, type ParsedSkill, SKILL_FILE } from '../model/skill.js';
@@ -61,7 +61,7 @@ function checkEconomy({ text, info }: ParsedSkill, report: Report): void {
       'warning',
       'too-long',
       1,
-      `about ${count(info.tokens, 'token')}; keep to ${MOST_TOKENS}, and move the rest to references/`,
+      `about ${countOf(info.tokens, 'token')}; keep to ${MOST_TOKENS}, and move the rest to references/`,
     );
   for (const block of lines > MOST_LINES ? [] : text.matchAll(/^ *(```|~~~).*\n[\s\S]*?^ *\1/gm)) {
     const length = block[0].split('\n').length - 2;
@@ -96,7 +96,7 @@ function checkGlobs({ info, text }: ParsedSkill, kept: readonly string[], report
       'warning',
       'broad-glob',
       lineOf(text, dropped[0]),
-      `${someOf(dropped)} has no effect: only a category's base skill keeps broad globs`,
+      `${firstFew(dropped)} has no effect: only a category's base skill keeps broad globs`,
     );
 }
 
@@ -130,14 +130,14 @@ export function checkSkills({ skills, catalog }: Workspace, own: boolean): Probl
         rule: 'heavy-content',
         file: joinPath(skill.path, inner),
         line: 1,
-        message: `${count(size, 'byte')} of Markdown belong in references/`,
+        message: `${countOf(size, 'byte')} of Markdown belong in references/`,
       });
     }
   }
   const byName = new Map(parsedSkills(skills).map((skill) => [skill.name, skill]));
   for (const { kind, trigger, skills: claimants } of findCollisions(catalog)) {
     const first = byName.get(claimants[0]?.name ?? '');
-    const message = `${claimants.length} skills claim the ${kind} "${trigger}": ${someOf(claimants.map(({ name }) => name))}`;
+    const message = `${claimants.length} skills claim the ${kind} "${trigger}": ${firstFew(claimants.map(({ name }) => name))}`;
     if (first)
       problems.push({
         level: 'warning',

@@ -1,9 +1,9 @@
-import { dig, isRecord } from '../base/collections.js';
-import { attempt, type Notice, SkillsError } from '../base/errors.js';
+import { isRecord, valueAt } from '../base/collections.js';
+import { type Notice, resultOrError, SkillsError } from '../base/errors.js';
 import { isWithin, joinPath } from '../base/paths.js';
 import { readLooseJson } from '../model/metadata.js';
-import type { Place } from '../project/locate.js';
-import { libraryOf } from '../routing/build-library.js';
+import type { ProjectOptions } from '../project/locate.js';
+import { matchIndexOf } from '../routing/build-match-index.js';
 import { matchSkills } from '../routing/match.js';
 import { findTarget } from './target.js';
 import { openWorkspace, parsedSkills, type Workspace } from './workspace.js';
@@ -30,29 +30,29 @@ export interface Evaluation {
 function requestsIn(document: unknown, key: string): string[] {
   const places = [document, ...(isRecord(document) ? Object.values(document) : [])];
   const items = places
-    .map((place) => dig(place, key))
+    .map((place) => valueAt(place, key))
     .filter(Array.isArray)
     .flat() as unknown[];
   return items
-    .map((item) => dig(item, 'prompt') ?? dig(item, 'query') ?? item)
+    .map((item) => valueAt(item, 'prompt') ?? valueAt(item, 'query') ?? item)
     .filter((prompt) => typeof prompt === 'string');
 }
 
 function readEvals({ disk }: Workspace, path: string, notices: Notice[]): unknown {
   const bytes = disk.read(path);
-  const document = bytes && attempt(() => readLooseJson(bytes));
+  const document = bytes && resultOrError(() => readLooseJson(bytes));
   if (document instanceof SkillsError)
     notices.push({ level: 'error', code: document.code, path, message: `${path}: ${document.message}` });
   return document;
 }
 
 /** Runs each skill's own requests through `match`, against the whole registry. */
-export async function evaluate(path: string | undefined, place: Place): Promise<Evaluation> {
+export async function evaluate(path: string | undefined, place: ProjectOptions): Promise<Evaluation> {
   const { root, within, skip } = findTarget(path, place);
   const workspace = await openWorkspace(root, skip);
   const skills = new Map(parsedSkills(workspace.skills).map((skill) => [skill.name, skill]));
   // Without front matter, since a result must not depend on this machine's gates.
-  const library = libraryOf(root, workspace.catalog, (name) => ({
+  const library = matchIndexOf(root, workspace.catalog, (name) => ({
     scope: 'repo',
     frontmatter: {},
     markdown: skills.get(name)?.parsed.body ?? '',

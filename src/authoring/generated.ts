@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
-import { dig, sum } from '../base/collections.js';
+import { sum, valueAt } from '../base/collections.js';
 import { hashContent } from '../base/hash.js';
 import { joinPath, nameOf, relativePath } from '../base/paths.js';
 import { decode, lineEndOf } from '../base/text.js';
@@ -12,10 +12,10 @@ import { ROUTER_FILE } from '../indexes/router.js';
 import { readLooseJson } from '../model/metadata.js';
 import { toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
+import { type FileChange, onlyFiles } from '../model/transaction.js';
 import type { Backup } from '../project/backups.js';
 import { hasConfig, projectHere } from '../project/locate.js';
-import { type FileChange, onlyFiles } from '../sync/change.js';
-import { planAndApply } from '../sync/commit.js';
+import { planAndApply } from '../sync/apply/transaction.js';
 import { openWorkspace, type Workspace } from './workspace.js';
 
 // What is generated in a registry: its indexes, its flat index and its token metrics.
@@ -60,7 +60,7 @@ export function hasFlatIndex({ disk }: Workspace): boolean {
 }
 
 export function flatIndexChange({ disk, catalog }: Workspace): FileChange[] {
-  const path = disk.real(ROUTER_FILE);
+  const path = disk.realPath(ROUTER_FILE);
   const before = disk.read(path);
   const markers =
     hasConfig(projectHere({ cwd: disk.root })) || before?.includes(FLAT_MARKERS.start)
@@ -95,7 +95,8 @@ export function categoryEntry({ disk, offer, metadata }: Workspace, category: st
   const key = [...metadata.releases.keys()].find((name) => toValidName(name) === category) ?? category;
   return {
     key,
-    entry: offer.metadata && dig(readLooseJson(disk.read(offer.metadata.path) ?? Buffer.alloc(0)), 'categories', key),
+    entry:
+      offer.metadata && valueAt(readLooseJson(disk.read(offer.metadata.path) ?? Buffer.alloc(0)), 'categories', key),
   };
 }
 
@@ -114,7 +115,7 @@ export function metadataChange(
   for (const [category, values] of fields) {
     const { key, entry } = categoryEntry(workspace, category);
     for (const [name, value] of Object.entries(values)) {
-      if (!isDeepStrictEqual(dig(entry, name), value))
+      if (!isDeepStrictEqual(valueAt(entry, name), value))
         text = applyEdits(text, modify(text, ['categories', key, name], value, { formattingOptions }));
     }
   }

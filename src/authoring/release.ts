@@ -1,8 +1,8 @@
 import semver from 'semver';
 import { SkillsError } from '../base/errors.js';
-import { someOf } from '../base/text.js';
-import { git } from '../registry/git.js';
-import { releasesOf } from '../registry/releases.js';
+import { firstFew } from '../base/text.js';
+import { git } from '../sources/git/run.js';
+import { releasesOf } from '../sources/releases.js';
 import { categoryEntry, categoryFolder, changeWorkspace, everythingGenerated, metadataChange } from './generated.js';
 import { validate } from './validate.js';
 import { openWorkspace } from './workspace.js';
@@ -38,7 +38,7 @@ export async function release(
   if (dirty)
     throw new SkillsError(
       'release_refused',
-      `the work tree has changes: ${someOf(dirty.split('\n').map((line) => line.trim()))}`,
+      `the work tree has changes: ${firstFew(dirty.split('\n').map((line) => line.trim()))}`,
       'commit or stash them first.',
     );
   const error = (await validate(undefined, { cwd: root })).findings.find(({ level }) => level === 'error');

@@ -1,6 +1,6 @@
 import { VERSION } from '../base/package.js';
+import type { AuditFinding } from '../commands/audit.js';
 import { AUDIT_RULES } from '../model/audit.js';
-import type { AuditFinding } from './audit.js';
 
 /** SARIF 2.1.0, which code scanning services read. */
 export function toSarif(findings: readonly AuditFinding[]): object {

@@ -4,8 +4,8 @@ import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
 import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
-import { nearestProject, type Place, workingFolder } from '../project/locate.js';
-import { parseLock } from '../project/lock.js';
+import { nearestProject, type ProjectOptions, workingFolder } from '../project/locate.js';
+import { parseLock } from '../project/lock/lock.js';
 import { registryRoot } from './workspace.js';
 
 /** What `validate` and `eval` work on. */
@@ -19,7 +19,7 @@ export interface Target {
   readonly inProject: boolean;
 }
 
-export function findTarget(path: string | undefined, place: Place): Target {
+export function findTarget(path: string | undefined, place: ProjectOptions): Target {
   const named = resolve(workingFolder(place), path ?? '.');
   if (!existsSync(named))
     throw new SkillsError('usage', `there is no ${path}`, 'name a registry, a folder of skills or one skill.');

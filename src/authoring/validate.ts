@@ -3,8 +3,8 @@ import { compare, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { isWithin, portablePath } from '../base/paths.js';
 import { repairSkill } from '../model/repair.js';
-import { type Place, workingFolder } from '../project/locate.js';
-import type { FileChange } from '../sync/change.js';
+import type { FileChange } from '../model/transaction.js';
+import { type ProjectOptions, workingFolder } from '../project/locate.js';
 import { checkFiles } from './check-files.js';
 import { checkMetadata, staleIndexes, staleMetrics } from './check-metadata.js';
 import { checkSkills, isRepairable } from './check-skills.js';
@@ -13,7 +13,7 @@ import type { Problem } from './problem.js';
 import { findTarget, type Target } from './target.js';
 import { openWorkspace, type Workspace } from './workspace.js';
 
-export interface ValidateOptions extends Place {
+export interface ValidateOptions extends ProjectOptions {
   readonly strict?: boolean;
   readonly fix?: boolean;
   readonly dryRun?: boolean;
@@ -32,7 +32,7 @@ async function fix({ root, within, skip }: Target, dryRun: boolean | undefined):
     skills
       .filter(
         (skill) =>
-          isWithin(within, skill.path) && isRepairable(skill) && typeof disk.fileWithin(skill.file) !== 'string',
+          isWithin(within, skill.path) && isRepairable(skill) && typeof disk.fileWithoutLinks(skill.file) !== 'string',
       )
       .map(({ file, folder }) => ({ path: file, bytes: repairSkill(disk.read(file) as Buffer, folder), backup: true }));
   const refreshes = (workspace: Workspace): FileChange[] =>

@@ -1,19 +1,19 @@
 import { dirname, join } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
-import { attempt, SkillsError } from '../base/errors.js';
-import { enforce } from '../base/limits.js';
+import { resultOrError, SkillsError } from '../base/errors.js';
+import { enforceLimit } from '../base/limits.js';
 import { joinPath, nameOf } from '../base/paths.js';
 import { buildCatalog, type Catalog } from '../indexes/catalog.js';
 import { METADATA_FILE, type Metadata, NO_METADATA, parseMetadata } from '../model/metadata.js';
 import { toValidName } from '../model/names.js';
 import { foundationsOf, routingOf, skillFinder } from '../model/routing.js';
 import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
-import { checkPaths, checkSizes } from '../registry/bundle-check.js';
-import { discover, type Offer, type SourceSkill } from '../registry/discover.js';
-import { readSourceFolder } from '../registry/folder.js';
-import { followLinks } from '../registry/symlinks.js';
-import { Blobs, type Entry } from '../registry/tree.js';
+import { checkPaths, checkSizes } from '../sources/bundle-check.js';
+import { discover, type SourceContents, type SourceSkill } from '../sources/discover.js';
+import { readSourceFolder } from '../sources/folder.js';
+import { followLinks } from '../sources/symlinks.js';
+import { Blobs, type TreeEntry } from '../sources/tree.js';
 
 export interface AuthoredSkill extends SourceSkill {
   /** The path of its `SKILL.md`. */
@@ -24,7 +24,7 @@ export interface AuthoredSkill extends SourceSkill {
 /** A folder of skills as its maintainer works on it, read just as a sync would read it. */
 export interface Workspace {
   readonly disk: Disk;
-  readonly offer: Offer;
+  readonly offer: SourceContents;
   readonly skills: readonly AuthoredSkill[];
   readonly metadata: Metadata;
   readonly metadataError: SkillsError | undefined;
@@ -83,8 +83,8 @@ export async function openWorkspace(root: string, skip: ReadonlySet<string> = ne
   });
   const skills: AuthoredSkill[] = [];
   for (const skill of offer.skills) {
-    const entry = skill.files.get(SKILL_FILE) as Entry;
-    const unfit = attempt(() => [checkPaths(skill), checkSizes(skill)]);
+    const entry = skill.files.get(SKILL_FILE) as TreeEntry;
+    const unfit = resultOrError(() => [checkPaths(skill), checkSizes(skill)]);
     if (!(unfit instanceof SkillsError)) await blobs.load([entry]);
     const file =
       [SKILL_FILE, 'skill.md', 'Skill.md', 'SKILL.MD']
@@ -93,12 +93,12 @@ export async function openWorkspace(root: string, skip: ReadonlySet<string> = ne
     skills.push({
       ...skill,
       file,
-      parsed: unfit instanceof SkillsError ? unfit : attempt(() => parseSkill(blobs.get(entry))),
+      parsed: unfit instanceof SkillsError ? unfit : resultOrError(() => parseSkill(blobs.get(entry))),
     });
   }
-  const read = attempt(() => {
+  const read = resultOrError(() => {
     if (!offer.metadata) return NO_METADATA;
-    enforce('settings', offer.metadata.entry.size ?? 0, 'it');
+    enforceLimit('settings', offer.metadata.entry.size ?? 0, 'it');
     return parseMetadata(disk.read(offer.metadata.path) ?? Buffer.alloc(0));
   });
   const metadata = read instanceof SkillsError ? NO_METADATA : read;

@@ -54,7 +54,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Follows keys through untrusted data. Gives `undefined` where the shape differs. */
-export function dig(value: unknown, ...keys: string[]): unknown {
+export function valueAt(value: unknown, ...keys: string[]): unknown {
   let at = value;
   for (let index = 0; index < keys.length && at !== undefined; index++) {
     const key = keys[index] as string;

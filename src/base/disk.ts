@@ -1,5 +1,5 @@
 import { dirname, resolve, sep } from 'node:path';
-import { parentOf, portablePath } from './paths.js';
+import { joinPath, parentOf, portablePath } from './paths.js';
 import {
   ask,
   contentAnswer,
@@ -17,13 +17,13 @@ import {
 /** For `list`: the real folders. */
 export const FOLDERS = /\/$/;
 
-export interface FileState {
+export interface RegularFile {
   readonly hash: string;
   readonly executable: boolean;
 }
 
 /** A regular file, or else what is there instead. */
-export type Actual = FileState | Exclude<Kind, 'file'>;
+export type DiskEntry = RegularFile | Exclude<Kind, 'file'>;
 
 export interface Listed {
   readonly name: string;
@@ -31,9 +31,9 @@ export interface Listed {
 }
 
 /** What a path holds after this process changed it. */
-export interface Outcome {
+export interface DiskChange {
   readonly path: string;
-  readonly file?: FileState & { readonly signature: string };
+  readonly file?: RegularFile & { readonly signature: string };
 }
 
 /** A folder is there or is not, or else this file or link stands where it, or one above it, should be. */
@@ -54,7 +54,7 @@ export class Disk {
   private readonly asked = new Map<Question, Map<string, Probe>>();
   private readonly earlier = new Map<Question, Map<string, Probe>>();
   private readonly folders = new Map<string, Way>();
-  private readonly within = new Map<string, Actual>();
+  private readonly within = new Map<string, DiskEntry>();
 
   /** `earlier` are the probes of a past run: they spare reading the files and folders that have not changed since. */
   constructor(root: string, earlier: readonly Probe[] = []) {
@@ -76,7 +76,7 @@ export class Disk {
     return lstat(this.absolute(path))?.size ?? 0;
   }
 
-  file(path: string): Actual {
+  file(path: string): DiskEntry {
     const known = this.within.get(path);
     if (known && known !== 'link') return known;
     const answer = this.answer('content', path);
@@ -97,11 +97,6 @@ export class Disk {
     return bytes;
   }
 
-  /** Whether a file holds what it held at the end of the earlier run. */
-  isAsEarlier(path: string): boolean {
-    return this.answer('content', path) === this.earlier.get('content')?.get(this.absolute(path))?.[2];
-  }
-
   /** Sorted entries. The pattern sees each name with one more character: "/" a folder, " " a file, "@" a link. */
   list(path: string, pattern?: RegExp): Listed[] {
     const answer = this.answer(`names ${pattern?.source ?? ''}`, path);
@@ -111,8 +106,15 @@ export class Disk {
     }));
   }
 
+  /** Every file and link below a folder, without following links. */
+  filesBelow(folder: string): string[] {
+    return this.list(folder).flatMap(({ name, kind }) =>
+      kind === 'folder' ? this.filesBelow(joinPath(folder, name)) : joinPath(folder, name),
+    );
+  }
+
   /** Where a path leads through links, as seen from the root. */
-  real(path: string): string {
+  realPath(path: string): string {
     return portablePath(this.root, this.answer('real', path));
   }
 
@@ -123,7 +125,7 @@ export class Disk {
   }
 
   /** Whether nothing is at this folder's place, or in its way. */
-  lacks(folder: string): boolean {
+  isVacant(folder: string): boolean {
     return this.wayTo(folder) === 'missing';
   }
 
@@ -134,7 +136,7 @@ export class Disk {
   }
 
   /** Like `file`, but never looks through a link, and asks nothing below a folder that is not there. */
-  fileWithin(path: string): Actual {
+  fileWithoutLinks(path: string): DiskEntry {
     let actual = this.within.get(path);
     if (!actual) {
       const way = this.wayTo(parentOf(path));
@@ -156,7 +158,7 @@ export class Disk {
   }
 
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */
-  settle(outcomes: readonly Outcome[]): void {
+  recordChanges(outcomes: readonly DiskChange[]): void {
     const touched = new Set<string>();
     const contents = probesIn(this.asked, 'content');
     for (const { path, file } of outcomes) {

@@ -104,7 +104,7 @@ export function isAbsent(error: unknown): boolean {
 }
 
 /** Runs a parser, and returns its typed failure instead of throwing it. */
-export function attempt<T>(work: () => T): T | SkillsError {
+export function resultOrError<T>(work: () => T): T | SkillsError {
   try {
     return work();
   } catch (error) {

@@ -4,20 +4,20 @@ const KIB = 1024;
 const MIB = 1024 * KIB;
 
 export const LIMITS = {
-  frontMatter: { most: 64 * KIB, text: '64 KiB of front matter' },
-  skillFile: { most: 2 * MIB, text: '2 MiB for a SKILL.md' },
-  file: { most: 50 * MIB, text: '50 MiB for a file' },
-  skillFiles: { most: 10_000, text: '10,000 files in a skill' },
-  skillBytes: { most: 250 * MIB, text: '250 MiB for a skill' },
-  sourceSkills: { most: 20_000, text: '20,000 skills in a source' },
-  sourceDepth: { most: 12, text: '12 folders deep' },
-  sourceBytes: { most: 1024 * MIB, text: '1 GiB for an unpacked source' },
-  sourceFiles: { most: 500_000, text: '500,000 files in a source' },
-  settings: { most: 2 * MIB, text: '2 MiB for a settings file' },
+  frontMatter: { max: 64 * KIB, text: '64 KiB of front matter' },
+  skillFile: { max: 2 * MIB, text: '2 MiB for a SKILL.md' },
+  file: { max: 50 * MIB, text: '50 MiB for a file' },
+  skillFiles: { max: 10_000, text: '10,000 files in a skill' },
+  skillBytes: { max: 250 * MIB, text: '250 MiB for a skill' },
+  sourceSkills: { max: 20_000, text: '20,000 skills in a source' },
+  sourceDepth: { max: 12, text: '12 folders deep' },
+  sourceBytes: { max: 1024 * MIB, text: '1 GiB for an unpacked source' },
+  sourceFiles: { max: 500_000, text: '500,000 files in a source' },
+  settings: { max: 2 * MIB, text: '2 MiB for a settings file' },
 } as const;
 
 export type Limit = keyof typeof LIMITS;
 
-export function enforce(limit: Limit, amount: number, subject: string, code: ErrorCode = 'limit_exceeded'): void {
-  if (amount > LIMITS[limit].most) throw new SkillsError(code, `${subject} is over the limit of ${LIMITS[limit].text}`);
+export function enforceLimit(limit: Limit, amount: number, subject: string, code: ErrorCode = 'limit_exceeded'): void {
+  if (amount > LIMITS[limit].max) throw new SkillsError(code, `${subject} is over the limit of ${LIMITS[limit].text}`);
 }

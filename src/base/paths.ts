@@ -27,7 +27,7 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** The part of a path below a folder that holds it. */
-export function below(folder: string, path: string): string {
+export function pathBelow(folder: string, path: string): string {
   return folder ? path.slice(folder.length + 1) : path;
 }
 
@@ -35,7 +35,7 @@ export function below(folder: string, path: string): string {
 export function relativePath(fromFolder: string, to: string): string {
   let [shared, up] = [fromFolder, ''];
   for (; !isWithin(shared, to); shared = parentOf(shared)) up += '../';
-  return (up + below(shared, to)).replace(/\/$/, '') || '.';
+  return (up + pathBelow(shared, to)).replace(/\/$/, '') || '.';
 }
 
 /** A path of this machine, as seen from a root. */

@@ -88,12 +88,12 @@ export function printable(text: string): string {
   return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu, '');
 }
 
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
+export function countOf(amount: number, noun: string, plural = `${noun}s`): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
 }
 
 /** The first few names, and how many more there are. */
-export function someOf(names: readonly string[], most = 3): string {
+export function firstFew(names: readonly string[], most = 3): string {
   const rest = names.length - most;
   return rest > 1 ? `${names.slice(0, most).join(', ')} and ${rest} more` : names.join(', ');
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { SkillsError } from '../base/errors.js';
-import type { Place } from '../project/locate.js';
+import type { ProjectOptions } from '../project/locate.js';
 import type { Output, OutputOptions } from './output.js';
 
 /** The flags that every command has, or that many share. */
-export interface CommonFlags extends OutputOptions, Place {
+export interface CommonFlags extends OutputOptions, ProjectOptions {
   readonly dryRun?: boolean;
   readonly offline?: boolean;
 }

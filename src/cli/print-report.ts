@@ -1,6 +1,6 @@
 import { groupBy, sortBy, uniqueBy } from '../base/collections.js';
-import { count, someOf } from '../base/text.js';
-import type { Change, SyncReport } from '../sync/report.js';
+import { countOf, firstFew } from '../base/text.js';
+import type { Change, SyncReport } from '../model/report.js';
 import { type Line, type Output, pad, widthOf } from './output.js';
 
 const MARKS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red', '-'] } as const;
@@ -24,7 +24,7 @@ function rowsOf(changes: readonly Change[]): Row[] {
     (change) => [heading(change), change.action, change.detail?.includes('edit') ? change.name : change.detail].join(),
   );
   return sortBy(groups, ([key]) => key).map(([, [first, ...more]]) => {
-    const amount = first.type === 'skill' ? count(more.length + 1, 'skill') : String(more.length + 1);
+    const amount = first.type === 'skill' ? countOf(more.length + 1, 'skill') : String(more.length + 1);
     return more.length === 0
       ? row(first)
       : { action: first.action, label: heading(first), detail: [amount, first.detail].filter(Boolean).join(', ') };
@@ -58,7 +58,7 @@ export function backupLines(backup: SyncReport['backup']): Line[] {
 
 /** In full when something changed, and otherwise in one line. */
 function leftOutLines({ leftOut, files }: SyncReport): Line[] {
-  const names = (skills: SyncReport['leftOut']): string => someOf(skills.map(({ name }) => name));
+  const names = (skills: SyncReport['leftOut']): string => firstFew(skills.map(({ name }) => name));
   const reasons = [...groupBy(leftOut, ({ reason }) => reason)].map(
     ([reason, skills]) => `Left out ${names(skills)}: ${reason}.`,
   );
@@ -72,7 +72,7 @@ function summary(report: SyncReport): string {
   const { skills, deferred, agents, router } = report;
   const size = router ? ` Router: ${router.lines} lines, about ${router.tokens} tokens.` : '';
   const state = report.files.length === 0 && report.ok ? 'Up to date: ' : '';
-  return `${state}${count(skills, 'skill')}${deferred > 0 ? ` (${deferred} deferred)` : ''} for ${someOf(agents, 6)}.${size}`;
+  return `${state}${countOf(skills, 'skill')}${deferred > 0 ? ` (${deferred} deferred)` : ''} for ${firstFew(agents, 6)}.${size}`;
 }
 
 export function printReport(report: SyncReport, out: Output, closing: readonly Line[] = []): void {
@@ -91,10 +91,10 @@ export function printReport(report: SyncReport, out: Output, closing: readonly L
     ...backupLines(report.backup),
     summary(report),
     ...(pins.length > 0
-      ? [[['dim', `Locked to ${someOf(pins)}; \`skills update\` moves to the newest.`]] as Line]
+      ? [[['dim', `Locked to ${firstFew(pins)}; \`skills update\` moves to the newest.`]] as Line]
       : []),
     ...(closing.length === 0 && report.dryRun && report.files.length > 0
-      ? [`Dry run: ${count(report.files.length, 'file')} would change; nothing was written.`]
+      ? [`Dry run: ${countOf(report.files.length, 'file')} would change; nothing was written.`]
       : closing),
   ]);
 }

@@ -1,6 +1,6 @@
 import { SkillsError } from '../base/errors.js';
 import { watchPaths } from '../base/watch.js';
-import type { SyncReport } from '../sync/report.js';
+import type { SyncReport } from '../model/report.js';
 import type { Output } from './output.js';
 import { printReport } from './print-report.js';
 

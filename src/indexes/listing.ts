@@ -1,6 +1,6 @@
 import { sum } from '../base/collections.js';
-import { below, isWithin } from '../base/paths.js';
-import { count } from '../base/text.js';
+import { isWithin, pathBelow } from '../base/paths.js';
+import { countOf } from '../base/text.js';
 import { listingTokens } from '../model/skill.js';
 import type { Catalog } from './catalog.js';
 
@@ -20,7 +20,7 @@ export const LISTING_FIX =
 export function listingOf({ skills }: Catalog, folder: string): Listing {
   const listed = skills.map(({ folders, info }) => {
     const home = folders.find((home) => isWithin(folder, home) && !home.includes('/', folder.length + 1));
-    return home ? listingTokens(below(folder, home), info) : 0;
+    return home ? listingTokens(pathBelow(folder, home), info) : 0;
   });
   return { skills: listed.filter(Boolean).length, tokens: sum(listed, (tokens) => tokens) };
 }
@@ -33,5 +33,5 @@ export function listingProblem(catalog: Catalog, folders: readonly string[]): st
     (largest.tokens <= MOST_TOKENS && (largest.skills <= MOST_SKILLS || largest.tokens <= MOST_TOKENS / 2))
   )
     return undefined;
-  return `agents list ${count(largest.skills, 'skill')} at start-up, about ${count(largest.tokens, 'token')}, and cut descriptions short past about ${MOST_SKILLS}`;
+  return `agents list ${countOf(largest.skills, 'skill')} at start-up, about ${countOf(largest.tokens, 'token')}, and cut descriptions short past about ${MOST_SKILLS}`;
 }

@@ -6,7 +6,7 @@ import { portablePath } from '../base/paths.js';
 import { lstat, readRegular, realPath } from '../base/probe.js';
 import { stateFolder } from '../base/user-folders.js';
 import { type Project, projectHere } from '../project/locate.js';
-import { parseLock } from '../project/lock.js';
+import { parseLock } from '../project/lock/lock.js';
 import { parseState, statePath } from '../project/state.js';
 
 /** The code that a handler would run. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import type { Applicability, Gates } from '../model/gates.js';
 
 export interface Machine {
@@ -55,7 +55,7 @@ export function gateFailure(gates: Gates | undefined, machine: Machine): string 
     ...some(gates.anyBins, hasProgram, 'programs'),
     ...every(gates.envs, isSet, 'variable'),
     ...some(gates.anyEnvs, isSet, 'variables'),
-    ...every(gates.config, (path) => Boolean(dig(machine.config, ...path.split('.'))), 'setting'),
+    ...every(gates.config, (path) => Boolean(valueAt(machine.config, ...path.split('.'))), 'setting'),
   ];
   return lacking.length > 0 ? `needs ${lacking.join(' and ')}` : undefined;
 }

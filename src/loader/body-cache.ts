@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { lstat, signatureOf } from '../base/probe.js';
-import type { Known } from './inventory.js';
+import type { LoaderEntry } from './inventory.js';
 import { readWhole } from './read.js';
 import type { LoaderOptions, Metrics } from './types.js';
 
@@ -32,7 +32,7 @@ export class BodyCache {
   }
 
   /** Brings the skill's head up to date if its file has changed. */
-  async load(skill: Known): Promise<{ markdown: string; hit: boolean }> {
+  async load(skill: LoaderEntry): Promise<{ markdown: string; hit: boolean }> {
     const { path, head } = skill;
     const kept = this.bodies.get(path);
     const isCurrent = kept?.hash === head.hash && head.signature !== '' && head.signature === signatureOf(lstat(path));
@@ -62,7 +62,7 @@ export class BodyCache {
     };
   }
 
-  private read(skill: Known): Promise<Body> {
+  private read(skill: LoaderEntry): Promise<Body> {
     const { path } = skill;
     this.counts.reads++;
     const reading = readWhole(path)

@@ -1,19 +1,19 @@
 import { basename, join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { LIBRARY_FOLDER } from '../agents/table.js';
-import { dig, sortBy } from '../base/collections.js';
+import { sortBy, valueAt } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { SkillsError } from '../base/errors.js';
 import { lstat, readRegular, signatureOf } from '../base/probe.js';
 import { parseJson } from '../base/text.js';
 import { SKILL_INDEX_FILE } from '../indexes/skill-index.js';
 import { SKILL_FILE } from '../model/skill.js';
-import { type Head, readHead, SCRATCH_BYTES } from './read.js';
+import { readHead, SCRATCH_BYTES, type SkillHeader } from './read.js';
 import { findSkillFiles, type SkillFile, scopeFolders } from './skill-files.js';
 import type { LoadError, LoaderOptions, Shadowed } from './types.js';
 
-export interface Known extends SkillFile {
-  head: Head;
+export interface LoaderEntry extends SkillFile {
+  head: SkillHeader;
   /** The tier that a `skill-index.json` gives it. */
   readonly marked: 'always' | 'deferred' | undefined;
   readonly handler: string | undefined;
@@ -21,11 +21,11 @@ export interface Known extends SkillFile {
 
 export interface Survey {
   /** The winners by id, in order. */
-  readonly skills: ReadonlyMap<string, Known>;
+  readonly skills: ReadonlyMap<string, LoaderEntry>;
   readonly errors: LoadError[];
   readonly shadowed: Shadowed[];
   /** Every file's head by path, for the next survey to reuse. */
-  readonly heads: ReadonlyMap<string, Head>;
+  readonly heads: ReadonlyMap<string, SkillHeader>;
 }
 
 const HANDLERS = ['index.ts', 'index.js'];
@@ -35,20 +35,20 @@ function loadError({ id, scope, path }: SkillFile, error: SkillsError): LoadErro
   return { reason: named.find((reason) => reason === error.code) ?? 'schema', id, scope, path, message: error.message };
 }
 
-function tierReader(paths: LoaderOptions['paths']): (file: SkillFile) => Known['marked'] {
+function tierReader(paths: LoaderOptions['paths']): (file: SkillFile) => LoaderEntry['marked'] {
   const indexes = scopeFolders(paths).map(({ scope, root }) => {
     const path = join(root, SKILL_INDEX_FILE);
     try {
-      return { scope, skills: dig(parseJson(readRegular(path, lstat(path))?.toString() ?? ''), 'skills') };
+      return { scope, skills: valueAt(parseJson(readRegular(path, lstat(path))?.toString() ?? ''), 'skills') };
     } catch {
       return { scope, skills: undefined };
     }
   });
   return ({ id, scope, root }) => {
     const tier = indexes
-      .map((index) => index.scope === scope && dig(index.skills, id, 'tier'))
+      .map((index) => index.scope === scope && valueAt(index.skills, id, 'tier'))
       .find((found) => found === 'always' || found === 'deferred');
-    return (tier as Known['marked']) ?? (basename(root) === basename(LIBRARY_FOLDER) ? 'deferred' : undefined);
+    return (tier as LoaderEntry['marked']) ?? (basename(root) === basename(LIBRARY_FOLDER) ? 'deferred' : undefined);
   };
 }
 
@@ -57,8 +57,8 @@ export async function surveyScopes(paths: LoaderOptions['paths'], earlier: Surve
   const { files, errors } = findSkillFiles(new Disk(process.cwd()), paths);
   const tierOf = tierReader(paths);
   const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
-  const heads = new Map<string, Head>();
-  const skills = new Map<string, Known>();
+  const heads = new Map<string, SkillHeader>();
+  const skills = new Map<string, LoaderEntry>();
   const shadowed: Shadowed[] = [];
   const seen = new Set<string>();
   for (const [index, file] of files.entries()) {

@@ -10,7 +10,7 @@ import { type Applicability, type Gates, readApplicability, readGates } from '..
 import { type ParsedSkill, parseSkill } from '../model/skill.js';
 
 /** What the start of a `SKILL.md` says, and what tells whether the file has changed since. */
-export interface Head {
+export interface SkillHeader {
   readonly hash: string;
   readonly signature: string;
   readonly description: string;
@@ -22,7 +22,7 @@ export interface Head {
 }
 
 /** Room for the largest front matter that is allowed. One buffer serves every file. */
-export const SCRATCH_BYTES = LIMITS.frontMatter.most + 4096;
+export const SCRATCH_BYTES = LIMITS.frontMatter.max + 4096;
 
 // The check before the open gives the reason; the flags close the gap between the two.
 const FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
@@ -41,7 +41,7 @@ async function typed<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, knownAt: number): Head {
+function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, knownAt: number): SkillHeader {
   const { data, bodyStart } = parsed.frontMatter;
   const applicability = readApplicability(data);
   if (!applicability) throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
@@ -77,7 +77,7 @@ function startOf(bytes: Buffer, size: number): Buffer {
 }
 
 /** Parses the front matter and hashes the rest as it streams by, so a body of any size costs no memory. */
-export function readHead(path: string, scratch: Buffer): Promise<Head> {
+export function readHead(path: string, scratch: Buffer): Promise<SkillHeader> {
   return typed(async () => {
     requireFile(path);
     const now = Date.now();
@@ -100,7 +100,7 @@ export function readHead(path: string, scratch: Buffer): Promise<Head> {
   });
 }
 
-export function readWhole(path: string): Promise<{ head: Head; markdown: string }> {
+export function readWhole(path: string): Promise<{ head: SkillHeader; markdown: string }> {
   return typed(async () => {
     requireFile(path);
     const now = Date.now();

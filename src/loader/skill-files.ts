@@ -34,9 +34,12 @@ export function findSkillFiles(disk: Disk, paths: LoaderOptions['paths']): { fil
         if (disk.kind(path) !== 'missing') return void files.push({ id: basename(folder), scope, root, path });
         for (const { name, kind } of depth < DEEPEST ? disk.list(folder, FOLDERS_AND_LINKS) : []) {
           const inner = `${folder}${sep}${name}`;
-          const real = kind === 'link' ? disk.absolute(disk.real(inner)) : undefined;
+          const real = kind === 'link' ? disk.absolute(disk.realPath(inner)) : undefined;
           if (real === undefined) walk(inner, through, depth + 1);
-          else if (!through.includes(real) && !join(disk.absolute(disk.real(folder)), '/').startsWith(join(real, '/')))
+          else if (
+            !through.includes(real) &&
+            !join(disk.absolute(disk.realPath(folder)), '/').startsWith(join(real, '/'))
+          )
             walk(inner, [...through, real], depth + 1);
         }
       } catch (error) {

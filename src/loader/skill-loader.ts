@@ -5,7 +5,7 @@ import type { Watch } from '../base/watch.js';
 import { applies, gateFailure, type Situation } from './availability.js';
 import { BodyCache } from './body-cache.js';
 import type { Handler, Handlers } from './handlers.js';
-import { type Known, type Survey, surveyScopes } from './inventory.js';
+import { type LoaderEntry, type Survey, surveyScopes } from './inventory.js';
 import { scopeFolders } from './skill-files.js';
 import type {
   HandlerReport,
@@ -56,7 +56,7 @@ export class SkillLoader {
     }
     this.#options = options;
     this.#bodies = new BodyCache(options);
-    const current = (): { skills: Known[]; metrics: Metrics } => ({
+    const current = (): { skills: LoaderEntry[]; metrics: Metrics } => ({
       skills: [...(this.#survey?.skills.values() ?? [])],
       metrics: this.getMetrics(),
     });
@@ -130,7 +130,7 @@ export class SkillLoader {
     const skills = [...this.#skills().values()].filter((skill) => skill.handler && this.#describe(skill).available);
     const results = await Promise.allSettled(skills.map(({ id }) => this.#handler(id)));
     for (const [index, result] of results.entries()) {
-      const { id } = skills[index] as Known;
+      const { id } = skills[index] as LoaderEntry;
       if (result.status === 'fulfilled') report.loaded.push({ id, commands: result.value.commands });
       else
         report.failed.push({
@@ -219,7 +219,7 @@ export class SkillLoader {
     return this.#survey.skills;
   }
 
-  #known(id: string): Known {
+  #known(id: string): LoaderEntry {
     const skill = this.#skills().get(id);
     if (skill) return skill;
     const broken = this.#survey?.errors.find((error) => error.id === id);
@@ -231,7 +231,7 @@ export class SkillLoader {
     );
   }
 
-  #describe({ id, scope, path, marked, handler, head }: Known): SkillMetadata {
+  #describe({ id, scope, path, marked, handler, head }: LoaderEntry): SkillMetadata {
     const { hash, description, frontmatter, bodyOffset, bodySize } = head;
     const unavailableReason = gateFailure(head.gates, {
       env: this.#options.env ?? process.env,

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.js';
-import type { Known } from './inventory.js';
+import type { LoaderEntry } from './inventory.js';
 import type { Metrics } from './types.js';
 
 const SAVE_AFTER_MS = 5000;
@@ -13,7 +13,7 @@ export class Usage {
 
   constructor(
     private readonly database: string,
-    private readonly current: () => { skills: Iterable<Known>; metrics: Metrics },
+    private readonly current: () => { skills: Iterable<LoaderEntry>; metrics: Metrics },
     private readonly onFailure: (message: string) => void,
   ) {}
 

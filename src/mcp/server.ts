@@ -5,9 +5,9 @@ import { messageOf, SkillsError } from '../base/errors.js';
 import { VERSION } from '../base/package.js';
 import { gateFailure } from '../loader/availability.js';
 import type { Skill } from '../loader/types.js';
-import type { Place } from '../project/locate.js';
-import { openLibrary } from '../routing/library.js';
+import type { ProjectOptions } from '../project/locate.js';
 import { type MatchQuery, matchSkills } from '../routing/match.js';
+import { openMatchIndex } from '../routing/match-index.js';
 import { SkillAccess } from './skill-access.js';
 
 const DEFAULT_BUDGET = 8000;
@@ -21,7 +21,7 @@ const budget = z
   .optional()
   .describe(`The most estimated tokens of skill text to return. Default: ${DEFAULT_BUDGET}.`);
 
-function createServer(place: Place, access: SkillAccess): McpServer {
+function createServer(place: ProjectOptions, access: SkillAccess): McpServer {
   const server = new McpServer({ name: 'skillsrc', version: VERSION }, { instructions: INSTRUCTIONS });
   const tool = <Shape extends z.ZodRawShape>(
     id: string,
@@ -48,7 +48,7 @@ function createServer(place: Place, access: SkillAccess): McpServer {
     return `# Skill: ${skill.id}\n${skill.description}\n\n${skill.markdown.trim()}${files.length > 0 ? `\n\nFiles, for get_skill_file: ${files.join(', ')}` : ''}`;
   };
   const load = async (query: MatchQuery, most: number = DEFAULT_BUDGET): Promise<string> => {
-    const library = await openLibrary(place);
+    const library = await openMatchIndex(place);
     const fitting = matchSkills(library, { ...query, budget: most }).map((match) => match.name);
     const rest = matchSkills(library, query)
       .map((match) => match.name)
@@ -87,7 +87,7 @@ function createServer(place: Place, access: SkillAccess): McpServer {
     (input) => access.file(input.name, input.path),
   );
   tool('list_categories', 'List the categories, with their file patterns and skills.', {}, async () => {
-    const { routes, skills } = await openLibrary(place);
+    const { routes, skills } = await openMatchIndex(place);
     const available = skills.filter(({ gates }) => !gateFailure(gates, { env: process.env }));
     const lines = routes.flatMap(([category, patterns]) => {
       const names = available.filter((skill) => skill.category === category).map((skill) => skill.name);
@@ -114,7 +114,7 @@ function createServer(place: Place, access: SkillAccess): McpServer {
 }
 
 /** Serves over stdio until the client hangs up. */
-export async function serve(place: Place): Promise<void> {
+export async function serve(place: ProjectOptions): Promise<void> {
   const access = new SkillAccess(place);
   serveStdio(() => createServer(place, access));
   await new Promise((resolve) => process.once('beforeExit', resolve));

@@ -2,18 +2,17 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { Disk } from '../base/disk.js';
-import { attempt, SkillsError } from '../base/errors.js';
+import { resultOrError, SkillsError } from '../base/errors.js';
 import { leavesRoot, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { didYouMean } from '../base/suggest.js';
 import { decode, isBinary } from '../base/text.js';
+import { ownersIn } from '../installed/owners.js';
 import type { SkillLoader } from '../loader/skill-loader.js';
 import type { Skill } from '../loader/types.js';
 import { parseSkill, SKILL_FILE } from '../model/skill.js';
-import type { Place } from '../project/locate.js';
+import type { ProjectOptions } from '../project/locate.js';
 import { loaderFor, scopesOf } from '../routing/scopes.js';
-import { filesBelow } from '../sync/observe.js';
-import { ownersIn } from '../sync/owners.js';
 import { openAnywhere, type Session } from '../sync/session.js';
 
 export interface Workflow {
@@ -28,7 +27,7 @@ const LARGEST_FILE = 1024 * 1024;
 export class SkillAccess {
   private current: { loader: SkillLoader; setup: string } | undefined;
 
-  constructor(private readonly place: Place) {}
+  constructor(private readonly place: ProjectOptions) {}
 
   async skills(names: readonly string[]): Promise<Skill[]> {
     const session = openAnywhere(this.place);
@@ -46,7 +45,8 @@ export class SkillAccess {
   }
 
   filesOf(skill: Skill): string[] {
-    return filesBelow(new Disk(dirname(skill.path)), '')
+    return new Disk(dirname(skill.path))
+      .filesBelow('')
       .filter((path) => path !== SKILL_FILE)
       .slice(0, 100);
   }
@@ -112,12 +112,12 @@ export class SkillAccess {
 }
 
 function readWorkflow(name: string, path: string, { disk }: Session): Workflow[] {
-  const bytes = typeof disk.fileWithin(path) === 'string' ? undefined : disk.read(path);
+  const bytes = typeof disk.fileWithoutLinks(path) === 'string' ? undefined : disk.read(path);
   if (bytes && path.endsWith('.toml')) {
     const { description = '', prompt = '' } = parseToml(decode(bytes));
     return [{ name, description: String(description), text: String(prompt) }];
   }
-  const parsed = bytes && attempt(() => parseSkill(bytes));
+  const parsed = bytes && resultOrError(() => parseSkill(bytes));
   return parsed && !(parsed instanceof SkillsError)
     ? [{ name, description: parsed.info.description, text: parsed.body }]
     : [];

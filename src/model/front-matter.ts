@@ -1,6 +1,6 @@
 import { isRecord } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { enforce, LIMITS } from '../base/limits.js';
+import { enforceLimit, LIMITS } from '../base/limits.js';
 import { parseYaml } from '../base/yaml.js';
 import { mendYaml } from './mend-yaml.js';
 import { parsePlainYaml } from './plain-yaml.js';
@@ -55,18 +55,18 @@ function readMapping(source: string, flaws: string[]): { data: Record<string, un
 
 /** Reads the front matter of a Markdown file as people write it. */
 export function readFrontMatter(text: string): FrontMatter {
-  const start = leadLength(text.slice(0, LIMITS.frontMatter.most));
+  const start = leadLength(text.slice(0, LIMITS.frontMatter.max));
   const opening = OPENING.exec(text.slice(start))?.[0];
   if (opening === undefined) return { data: {}, yaml: '', lead: '', bodyStart: 0, flaws: ['no front matter'] };
   const from = start + opening.length;
-  const window = text.slice(from, from + LIMITS.frontMatter.most + 64);
+  const window = text.slice(from, from + LIMITS.frontMatter.max + 64);
   const closing = CLOSING.exec(window);
   if (!closing) {
-    const limit = window.length > LIMITS.frontMatter.most ? ` within the limit of ${LIMITS.frontMatter.text}` : '';
+    const limit = window.length > LIMITS.frontMatter.max ? ` within the limit of ${LIMITS.frontMatter.text}` : '';
     throw new SkillsError('frontmatter_unterminated', `the front matter has no closing ---${limit}`);
   }
   const source = window.slice(0, closing.index);
-  enforce('frontMatter', Buffer.byteLength(source), 'the file');
+  enforceLimit('frontMatter', Buffer.byteLength(source), 'the file');
   const flaws = start > 0 ? ['text before the front matter'] : [];
   if (![opening, closing[0]].every((fence) => /^---(\r?\n)?$/.test(fence))) flaws.push('an irregular --- line');
   return {

@@ -1,4 +1,4 @@
-import { dig, isRecord } from '../base/collections.js';
+import { isRecord, valueAt } from '../base/collections.js';
 import { field } from './front-matter.js';
 import { stringList } from './triggers.js';
 
@@ -23,11 +23,11 @@ const VENDORS = ['clodds', 'openclaw', 'clawdbot'];
 
 export function readGates(data: Record<string, unknown>): Gates | undefined {
   const own = field(data, 'gates');
-  const vendors = VENDORS.map((vendor) => dig(field(data, 'metadata'), vendor));
+  const vendors = VENDORS.map((vendor) => valueAt(field(data, 'metadata'), vendor));
   if (own === undefined && vendors.every((vendor) => vendor === undefined)) return undefined;
-  const requires = [own, ...vendors.map((vendor) => dig(vendor, 'requires'))];
+  const requires = [own, ...vendors.map((vendor) => valueAt(vendor, 'requires'))];
   const all = (places: unknown[], ...path: string[]): string[] =>
-    places.flatMap((place) => stringList(dig(place, ...path)));
+    places.flatMap((place) => stringList(valueAt(place, ...path)));
   const gates = {
     bins: all(requires, 'bins'),
     anyBins: all(requires, 'anyBins'),
@@ -42,7 +42,7 @@ export function readGates(data: Record<string, unknown>): Gates | undefined {
 /** `undefined` if a list has the wrong shape. */
 export function readApplicability(data: Record<string, unknown>): Applicability | undefined {
   const values = ['applies_to_tasks', 'applies_to_languages'].map(
-    (key) => field(data, key) ?? dig(field(data, 'metadata'), key),
+    (key) => field(data, key) ?? valueAt(field(data, 'metadata'), key),
   );
   const [tasks = [], languages = []] = values
     .map((value) => stringList(value).map((name) => name.toLowerCase()))

@@ -1,5 +1,5 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { dig, isRecord } from '../base/collections.js';
+import { isRecord, valueAt } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { closest } from '../base/suggest.js';
 import { decode, lineAt, parseJson } from '../base/text.js';
@@ -98,7 +98,7 @@ export function parseMetadata(bytes: Buffer): Metadata {
     isRecord(value)
       ? {
           version: text(value.version),
-          lastUpdated: date(text(dig(value, 'last_updated'))),
+          lastUpdated: date(text(valueAt(value, 'last_updated'))),
           tagPrefix: text(value.tag_prefix),
         }
       : undefined;

@@ -1,4 +1,4 @@
-import { dig, isRecord } from '../base/collections.js';
+import { isRecord, valueAt } from '../base/collections.js';
 import { stringList } from './triggers.js';
 
 /** What a project must show for a skill or a category to be installed. */
@@ -21,7 +21,7 @@ export function readNeeds(value: unknown): Needs | undefined {
   if (stated.length === 0) return undefined;
   return {
     packages: Object.fromEntries(stated.map((ecosystem) => [ecosystem, stringList(value[ecosystem])])),
-    folders: stringList(dig(value, 'folders')),
-    rivals: stringList(dig(value, 'rivals')),
+    folders: stringList(valueAt(value, 'folders')),
+    rivals: stringList(valueAt(value, 'rivals')),
   };
 }

@@ -1,4 +1,4 @@
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { decode, encodingOf, estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
 import { type FrontMatter, field, readFrontMatter } from './front-matter.js';
@@ -70,7 +70,7 @@ export function describeSkill(
 ): SkillInfo {
   const fullDescription = fullDescriptionOf(data, body);
   const metadata = field(data, 'metadata');
-  const category = dig(metadata, 'category');
+  const category = valueAt(metadata, 'category');
   const priority = /^#{1,6}[ *_]{1,8}Priority[ *_:]{1,8}P(\d)/im.exec(body)?.[1];
   return {
     declaredName: typeof data.name === 'string' ? data.name : undefined,
@@ -79,7 +79,7 @@ export function describeSkill(
     triggers: readTriggers(data, fullDescription),
     priority: priority === undefined ? undefined : Number(priority),
     category: typeof category === 'string' ? category : undefined,
-    needs: readNeeds(dig(metadata, 'needs')),
+    needs: readNeeds(valueAt(metadata, 'needs')),
     tokens,
     flaws,
     innerDashes:

@@ -1,4 +1,4 @@
-import { dig, isRecord, unique } from '../base/collections.js';
+import { isRecord, unique, valueAt } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { globProblem } from '../base/glob-syntax.js';
 import { oneLine, shorten } from '../base/text.js';
@@ -41,8 +41,8 @@ export function splitDescription(description: string): { prose: string; suffix: 
 }
 
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
-  const declared = [dig(field(data, 'metadata'), 'triggers'), field(data, 'triggers')];
-  const named = (key: string): string[] => declared.flatMap((triggers) => stringList(dig(triggers, key)));
+  const declared = [valueAt(field(data, 'metadata'), 'triggers'), field(data, 'triggers')];
+  const named = (key: string): string[] => declared.flatMap((triggers) => stringList(valueAt(triggers, key)));
   const mixed = [
     ...declared.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),
     ...splitList(splitDescription(description).suffix.replace(/^\(triggers:|\)\.?$/gi, '')),

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import { readIfPresent, remove } from '../base/files.js';
 import { keyOf } from '../base/hash.js';
 import { parseJson } from '../base/text.js';
@@ -62,9 +62,9 @@ export function listBackups(): Backup[] {
       ? undefined
       : parseJson(readIfPresent(join(folder, 'backup.json'))?.toString() ?? '');
     const [created = '', reason = '', project = ''] = ['created', 'reason', 'project'].map((key) =>
-      String(dig(manifest, key)),
+      String(valueAt(manifest, key)),
     );
-    const files = dig(manifest, 'files');
+    const files = valueAt(manifest, 'files');
     return Array.isArray(files) ? { id, created, reason, project, files: files.map(String), folder } : [];
   });
   return backups.sort((a, b) => Date.parse(b.created) - Date.parse(a.created));

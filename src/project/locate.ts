@@ -21,7 +21,7 @@ export interface Project {
   readonly global: boolean;
 }
 
-export interface Place {
+export interface ProjectOptions {
   /** Where to start looking for `.skillsrc`. The default is the current folder. */
   readonly cwd?: string;
   /** Use the user-wide config instead. */
@@ -39,7 +39,7 @@ function projectAt(root: string, folder: string, global: boolean): Project {
   };
 }
 
-export function workingFolder({ cwd = '.' }: Place): string {
+export function workingFolder({ cwd = '.' }: ProjectOptions): string {
   if (!existsSync(cwd)) throw new SkillsError('usage', `there is no folder ${cwd}`, 'check the value of --cwd.');
   return realpathSync.native(cwd);
 }
@@ -49,14 +49,14 @@ export function hasConfig(project: Project): boolean {
 }
 
 /** The project of this very folder, or the user-wide one. It may have no config yet. */
-export function projectHere(place: Place): Project {
+export function projectHere(place: ProjectOptions): Project {
   if (!place.global) return projectAt(workingFolder(place), '', false);
   const home = realPath(homedir());
   return projectAt(home, portablePath(home, realPath(configFolder())), true);
 }
 
 /** The nearest project at or above a folder. */
-export function nearestProject(place: Place): Project | undefined {
+export function nearestProject(place: ProjectOptions): Project | undefined {
   if (place.global) return [projectHere(place)].find(hasConfig);
   for (let folder = workingFolder(place); ; folder = dirname(folder)) {
     if (CONFIG_NAMES.some((name) => existsSync(join(folder, name)))) return projectAt(folder, '', false);
@@ -64,7 +64,7 @@ export function nearestProject(place: Place): Project | undefined {
   }
 }
 
-export function findProject(place: Place): Project {
+export function findProject(place: ProjectOptions): Project {
   const project = nearestProject(place);
   if (project) return project;
   if (place.global)

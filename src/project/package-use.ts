@@ -1,4 +1,4 @@
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { decode, parseJson } from '../base/text.js';
 
@@ -11,7 +11,7 @@ export function packageUse(disk: Disk): 'depends' | 'lacks' | 'no-manifest' {
   const bytes = disk.read('package.json');
   if (!bytes) return 'no-manifest';
   const manifest = parseJson(decode(bytes));
-  return ['dependencies', 'devDependencies'].some((key) => dig(manifest, key, PACKAGE) !== undefined)
+  return ['dependencies', 'devDependencies'].some((key) => valueAt(manifest, key, PACKAGE) !== undefined)
     ? 'depends'
     : 'lacks';
 }

@@ -1,11 +1,11 @@
-import { dig, isRecord, sortedEntries } from '../base/collections.js';
+import { isRecord, sortedEntries, valueAt } from '../base/collections.js';
 import { parseJson } from '../base/text.js';
 import type { Project } from './locate.js';
 
 const STATE_VERSION = 1;
 
 /** A change that a run was about to make. */
-export interface Intent {
+export interface PendingChange {
   /** The hash that the file has once the change is made. For a move's origin, the hash that it had. */
   readonly hash: string;
   /** The source's version behind it. It differs from `hash` where the file holds an edit. */
@@ -14,11 +14,11 @@ export interface Intent {
 }
 
 /** What this checkout's last sync left. The lock may be a teammate's, so it cannot say this. */
-export interface State {
+export interface LocalState {
   /** Path to the hash of the version that we wrote, or that the user's edit started from. '' if that is unknown. */
   readonly files: ReadonlyMap<string, string>;
   /** Only a run that was cut short leaves any. */
-  readonly pending: ReadonlyMap<string, Intent>;
+  readonly pending: ReadonlyMap<string, PendingChange>;
   /** Path to the hash of our part of a generated file. */
   readonly generated: ReadonlyMap<string, string>;
   readonly conflicts: readonly string[];
@@ -31,7 +31,7 @@ export interface State {
   readonly foundEmpty: readonly string[];
 }
 
-const NO_STATE: State = {
+const NO_STATE: LocalState = {
   files: new Map(),
   pending: new Map(),
   generated: new Map(),
@@ -50,22 +50,22 @@ function isText(value: unknown): value is string {
   return typeof value === 'string';
 }
 
-function isIntent(value: unknown): value is Intent {
+function isIntent(value: unknown): value is PendingChange {
   return isRecord(value) && isText(value.hash) && isText(value.base) && isText(value.movedTo ?? '');
 }
 
 /** A state that cannot be read is as good as none: the lock then says what is ours. */
-export function parseState(bytes: Buffer | undefined): State {
+export function parseState(bytes: Buffer | undefined): LocalState {
   const value = parseJson(bytes?.toString() ?? '');
-  if (dig(value, 'version') !== STATE_VERSION) return NO_STATE;
+  if (valueAt(value, 'version') !== STATE_VERSION) return NO_STATE;
   const map = <T>(key: string, isSound: (item: unknown) => item is T): Map<string, T> => {
     const found = new Map<string, T>();
-    const pairs = dig(value, key);
+    const pairs = valueAt(value, key);
     for (const pair of Array.isArray(pairs) ? pairs : [])
       if (isText(pair?.[0]) && isSound(pair[1])) found.set(pair[0], pair[1]);
     return found;
   };
-  const list = (key: string): string[] => [dig(value, key) ?? []].flat().map(String);
+  const list = (key: string): string[] => [valueAt(value, key) ?? []].flat().map(String);
   return {
     files: map('files', isText),
     pending: map('pending', isIntent),
@@ -79,7 +79,7 @@ export function parseState(bytes: Buffer | undefined): State {
 }
 
 /** Maps are lists of pairs, since an object with thousands of keys is slow both to write and to read. */
-export function formatState(state: State): string {
+export function formatState(state: LocalState): string {
   return JSON.stringify({
     version: STATE_VERSION,
     files: sortedEntries(state.files),

@@ -1,15 +1,15 @@
 import { appendFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import type { Hooks } from '../agents/table.js';
-import { dig } from '../base/collections.js';
+import { valueAt } from '../base/collections.js';
 import { readIfPresent, remove } from '../base/files.js';
 import { keyOf } from '../base/hash.js';
 import { lstat } from '../base/probe.js';
 import { oneLine, printable, shorten } from '../base/text.js';
 import { cacheFolder } from '../base/user-folders.js';
 import { workingFolder } from '../project/locate.js';
-import { openLibrary } from './library.js';
 import { matchSkills } from './match.js';
+import { openMatchIndex } from './match-index.js';
 
 // Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 const MOST_CHARACTERS = 8000;
@@ -18,7 +18,7 @@ const FORGET_AFTER_MS = 30 * 24 * 3600 * 1000;
 
 function textAt(input: unknown, ...paths: string[][]): string | undefined {
   return paths
-    .map((path) => dig(input, ...path))
+    .map((path) => valueAt(input, ...path))
     .find((value): value is string => typeof value === 'string' && value !== '');
 }
 
@@ -63,7 +63,7 @@ export async function answerHook(hooks: Hooks, input: unknown, cwd: string | und
   const files = editedFiles(input);
   if (!prompt && files.length === 0) return undefined;
   const from = workingFolder({ cwd: cwd ?? textAt(input, ['cwd']) });
-  const library = await openLibrary({ cwd: from });
+  const library = await openMatchIndex({ cwd: from });
   const { told, add } = conversation(library.root, textAt(input, ['session_id'], ['conversation_id']));
 
   let text = `Read ${prompt ? 'those of these skills that bear on the request' : 'these skills, which apply to the file that you are editing'}:`;

@@ -5,7 +5,7 @@ import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { applies, gateFailure } from '../loader/availability.js';
 import type { Scope } from '../loader/types.js';
-import type { Library, LibrarySkill } from './library.js';
+import type { MatchableSkill, MatchIndex } from './match-index.js';
 import { rank } from './rank.js';
 
 export interface MatchQuery {
@@ -41,7 +41,7 @@ export interface Match {
 
 const SCORES = { specific: 1, broad: 0.8, routed: 0.1, foundation: 0.01 };
 
-function isAdmitted({ gates, applicability }: LibrarySkill, { task, languages }: MatchQuery): boolean {
+function isAdmitted({ gates, applicability }: MatchableSkill, { task, languages }: MatchQuery): boolean {
   const asked = applicability && {
     tasks: task ? applicability.tasks : [],
     languages: languages?.length ? applicability.languages : [],
@@ -59,9 +59,9 @@ function projectPath(root: string, from: string, file: string): string {
 
 /** File Match, as the indexes have it. A base skill's broad globs also need the router to lead to its category. */
 function fileMatches(
-  { skills, routes }: Library,
+  { skills, routes }: MatchIndex,
   path: string,
-): { skill: LibrarySkill; score: number; reason: string }[] {
+): { skill: MatchableSkill; score: number; reason: string }[] {
   const routed = new Set(
     routes
       .filter(([, patterns]) => patterns.some((pattern) => matchesGlob(pattern, path)))
@@ -83,12 +83,12 @@ function fileMatches(
 }
 
 /** Which skills apply, best first, and why. `from` is the folder that relative files start from. */
-export function matchSkills(library: Library, query: MatchQuery, from: string = library.root): Match[] {
+export function matchSkills(library: MatchIndex, query: MatchQuery, from: string = library.root): Match[] {
   const { skills } = library;
-  const admits = (skill: LibrarySkill | undefined): skill is LibrarySkill =>
+  const admits = (skill: MatchableSkill | undefined): skill is MatchableSkill =>
     skill !== undefined && isAdmitted(skill, query);
-  const found = new Map<LibrarySkill, { score: number; reasons: string[]; kind: Match['kind'] }>();
-  const note = (skill: LibrarySkill, score: number, reason: string, kind: Match['kind']): void => {
+  const found = new Map<MatchableSkill, { score: number; reasons: string[]; kind: Match['kind'] }>();
+  const note = (skill: MatchableSkill, score: number, reason: string, kind: Match['kind']): void => {
     const entry = found.get(skill) ?? { score: 0, reasons: [], kind };
     found.set(skill, entry);
     if (entry.kind !== kind) return;
@@ -104,7 +104,7 @@ export function matchSkills(library: Library, query: MatchQuery, from: string = 
   for (const { skill, score, reason } of byFile) note(skill, score, reason, 'direct');
   const ranked = query.prompt ? rank(library.index, query.prompt, (document) => admits(skills[document])) : [];
   for (const { document, score, words } of ranked.slice(0, query.limit ?? 5))
-    note(skills[document] as LibrarySkill, score, `the request mentions ${words.join(', ')}`, 'direct');
+    note(skills[document] as MatchableSkill, score, `the request mentions ${words.join(', ')}`, 'direct');
   for (const { skill } of byFile) {
     for (const foundation of (skill.foundations ?? [])
       .map((name) => skills.find((other) => other.name === name))

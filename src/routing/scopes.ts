@@ -5,10 +5,10 @@ import { AGENTS } from '../agents/table.js';
 import { unique } from '../base/collections.js';
 import { keyOf } from '../base/hash.js';
 import { stateFolder } from '../base/user-folders.js';
+import { scannedFolders } from '../installed/scan.js';
 import { SkillLoader } from '../loader/skill-loader.js';
 import type { LoaderOptions, Logger } from '../loader/types.js';
 import type { Project } from '../project/locate.js';
-import { scannedFolders } from '../sync/scan.js';
 import type { Session } from '../sync/session.js';
 
 /** For the commands: the user-wide folders of every agent, the project's, and those in `SKILLS_ORG_DIR`. */

@@ -2,9 +2,9 @@ import { lazy, sum } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
 import { hashContent } from '../base/hash.js';
+import type { FileChange } from '../model/transaction.js';
 import { basePacks, formatBases, parseBases } from '../project/bases.js';
-import type { FileChange } from './change.js';
-import { type DesiredFile, loadDesired } from './render.js';
+import { type DesiredFile, loadDesired } from './render/files.js';
 import type { Session } from './session.js';
 
 /** The share of the bulk's size at which the recent bases join it. */

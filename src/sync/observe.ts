@@ -1,6 +1,4 @@
-import type { Disk } from '../base/disk.js';
-import { joinPath } from '../base/paths.js';
-import type { OwnerOf } from './owners.js';
+import type { OwnerOf } from '../installed/owners.js';
 import type { Session } from './session.js';
 
 /** What we know of having written a file. */
@@ -26,23 +24,15 @@ export function lastWritten({ lock, state, disk }: Session, ownerOf: OwnerOf): M
     const hashes = [own, locked, other];
     let base = own ?? locked ?? other ?? intent?.base ?? '';
     if (intent) {
-      const actual = disk.fileWithin(path);
+      const actual = disk.fileWithoutLinks(path);
       const happened = typeof actual !== 'string' && actual.hash === intent.hash;
       if (intent.movedTo === undefined) hashes.push(intent.base);
-      else if (ownerOf(intent.movedTo) && typeof disk.fileWithin(intent.movedTo) !== 'string') hashes.push(intent.hash);
+      else if (ownerOf(intent.movedTo) && typeof disk.fileWithoutLinks(intent.movedTo) !== 'string')
+        hashes.push(intent.hash);
       if (happened && intent.movedTo === undefined) base = intent.base;
     }
     written.set(path, { hashes: hashes.filter(Boolean) as string[], base, executable: executable.has(path) });
   };
   for (const paths of [lock.files, state.files, state.pending]) for (const path of paths.keys()) record(path);
   return written;
-}
-
-/** Every file and link below a folder, without following links. */
-export function filesBelow(disk: Disk, folder: string): string[] {
-  return disk
-    .list(folder)
-    .flatMap(({ name, kind }) =>
-      kind === 'folder' ? filesBelow(disk, joinPath(folder, name)) : joinPath(folder, name),
-    );
 }

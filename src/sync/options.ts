@@ -1,4 +1,4 @@
-import type { Place } from '../project/locate.js';
+import type { ProjectOptions } from '../project/locate.js';
 
 /** How a run tells the user what it is doing. Only a terminal has one. */
 export interface Progress {
@@ -7,7 +7,7 @@ export interface Progress {
   pause(): void;
 }
 
-export interface SyncOptions extends Place {
+export interface SyncOptions extends ProjectOptions {
   /** Work out the plan, and write nothing. */
   readonly dryRun?: boolean;
   /** Fail rather than change the lock. */

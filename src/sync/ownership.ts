@@ -1,7 +1,7 @@
-import type { Lock } from '../project/lock.js';
+import { overrideTest } from '../installed/overrides.js';
+import { type OwnerOf, ownersIn } from '../installed/owners.js';
+import type { Lock } from '../project/lock/lock.js';
 import { lastWritten, type Written } from './observe.js';
-import { overrideTest } from './overrides.js';
-import { type OwnerOf, ownersIn } from './owners.js';
 import type { Session } from './session.js';
 
 /** What a project's records and config say of each installed path. */

@@ -1,12 +1,11 @@
 import type { Catalog } from '../indexes/catalog.js';
+import { type Overlay, type SkillCopy, scan } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
-import type { Lock } from '../project/lock.js';
-import type { FileChange, Transaction } from './change.js';
-import { type Chosen, choose, type Request } from './choose.js';
-import { type Desired, desire } from './desire.js';
-import { generate, type RouterSize } from './generate.js';
-import type { Generated } from './generate-indexes.js';
-import { type Reconciled, reconcile } from './reconcile.js';
+import type { FileChange, Transaction } from '../model/transaction.js';
+import type { Lock } from '../project/lock/lock.js';
+import { generate, type RouterSize } from './generate/generate.js';
+import type { Generated } from './generate/indexes.js';
+import { type Reconciled, reconcile } from './plan/plan.js';
 import {
   configChange,
   journalOf,
@@ -17,8 +16,9 @@ import {
   stateChange,
   vanished,
 } from './records.js';
-import type { SnapshotOf } from './resolve.js';
-import { type Overlay, type SkillCopy, scan } from './scan.js';
+import { type Desired, desire } from './render/render.js';
+import type { SnapshotOf } from './resolve/resolve.js';
+import { type Chosen, choose, type Request } from './select/select.js';
 import type { Session } from './session.js';
 
 /** Everything that a sync would do. `sync`, `--dry-run`, `--check`, `status`, `diff` and `update` are views of it. */

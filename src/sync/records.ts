@@ -4,14 +4,14 @@ import { unique } from '../base/collections.js';
 import { hashContent } from '../base/hash.js';
 import { ancestorsOf, isWithin } from '../base/paths.js';
 import { encode, encodingOf } from '../base/text.js';
-import type { Lock } from '../project/lock.js';
-import { formatLock } from '../project/lock-format.js';
-import { formatState, type State, statePath } from '../project/state.js';
-import type { FileChange } from './change.js';
-import type { Desired } from './desire.js';
-import type { Verdict } from './fill.js';
-import { homeOf, type OwnerOf } from './owners.js';
-import { registeredKeys } from './register.js';
+import { homeOf, type OwnerOf } from '../installed/owners.js';
+import type { FileChange } from '../model/transaction.js';
+import { formatLock } from '../project/lock/format.js';
+import type { Lock } from '../project/lock/lock.js';
+import { formatState, type LocalState, statePath } from '../project/state.js';
+import { wantedRegistrations } from './generate/settings.js';
+import type { Verdict } from './plan/resolve-actions.js';
+import type { Desired } from './render/render.js';
 import type { Session } from './session.js';
 
 /** A change to one of our own files, or none if it already has this content. Links to it stay. */
@@ -38,6 +38,8 @@ export function nextLock(
   session: Session,
 ): Lock {
   const { lock, layout } = session;
+  const registrations = wantedRegistrations(layout, session.config);
+  session.notices.push(...registrations.notices);
   const files = new Map<string, string>();
   for (const { path, hash } of desired.files.values()) files.set(path, hash);
   // Listing a file of the user's would make it look like an edit of ours.
@@ -56,7 +58,7 @@ export function nextLock(
   }
   return {
     agents: layout.agents.map((agent) => agent.id),
-    registered: registeredKeys(session),
+    registered: registrations.keys,
     sources: desired.sources,
     categories,
     skills,
@@ -84,7 +86,7 @@ export function nextState(
   generated: ReadonlyMap<string, string>,
   ownerOf: OwnerOf,
   session: Session,
-): State {
+): LocalState {
   const { layout, state } = session;
   const files = new Map<string, string>();
   const executable: string[] = [];
@@ -112,7 +114,7 @@ export function nextState(
 }
 
 /** The state to hold while the files change: the old one, with what is about to happen. */
-export function journalOf(verdicts: readonly Verdict[], next: State, { state }: Session): State {
+export function journalOf(verdicts: readonly Verdict[], next: LocalState, { state }: Session): LocalState {
   const [files, pending] = [new Map(state.files), new Map(state.pending)];
   for (const { path, base, intent } of verdicts) {
     if (intent) pending.set(path, intent);
@@ -131,7 +133,7 @@ export function journalOf(verdicts: readonly Verdict[], next: State, { state }: 
 }
 
 /** `always` is for when a journal has replaced the state on disk in between. */
-export function stateChange(state: State, session: Session, always = false): FileChange[] {
+export function stateChange(state: LocalState, session: Session, always = false): FileChange[] {
   const path = statePath(session.project);
   return always ? [{ path, bytes: Buffer.from(formatState(state)) }] : rewrite(path, formatState(state), session);
 }

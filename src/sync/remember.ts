@@ -1,8 +1,8 @@
 import { hasErrors } from '../base/errors.js';
-import type { Committed } from './commit.js';
+import { findCopies, type SkillCopy } from '../installed/scan.js';
+import type { SyncReport } from '../model/report.js';
+import type { Committed } from './apply/transaction.js';
 import type { Plan } from './plan.js';
-import type { SyncReport } from './report.js';
-import { findCopies, type SkillCopy } from './scan.js';
 import { writeStamp } from './stamp.js';
 
 /** Notices about what one run did, as opposed to how things stand. */
@@ -29,8 +29,8 @@ export function remember({ plan, outcomes }: Committed<Plan>, report: SyncReport
   const { session, copies } = plan;
   const { disk, options, project } = session;
   session.inspections.save();
-  session.parsed.save();
-  disk.settle(outcomes);
+  session.parsedSkills.save();
+  disk.recordChanges(outcomes);
   const wrote = outcomes.length > 0;
   const isCalm =
     !wrote ||

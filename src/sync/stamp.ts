@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CacheFile } from '../base/cache-file.js';
+import { CacheFile } from '../base/cache.js';
 import { type Probe, recheck } from '../base/probe.js';
+import type { SyncReport } from '../model/report.js';
 import type { Project } from '../project/locate.js';
 import type { SyncOptions } from './options.js';
-import type { SyncReport } from './report.js';
 
 // Answers "nothing to do" without loading a parser. Keep this module's imports light.
 

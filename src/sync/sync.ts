@@ -1,15 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SkillsError } from '../base/errors.js';
-import { someOf } from '../base/text.js';
+import { firstFew } from '../base/text.js';
+import type { SyncReport } from '../model/report.js';
 import { referenceTo } from '../project/backups.js';
 import type { Project } from '../project/locate.js';
-import type { Request } from './choose.js';
-import { planAndApply } from './commit.js';
+import { planAndApply } from './apply/transaction.js';
 import type { RunOptions } from './options.js';
 import type { Plan } from './plan.js';
-import type { SyncReport } from './report.js';
-import { lockedRequest } from './request.js';
-import { resolveOrigins } from './resolve.js';
+import { lockedRequest } from './resolve/requests.js';
+import { resolveOrigins } from './resolve/resolve.js';
+import type { Request } from './select/select.js';
 import { type EditConfig, openSession, type Session } from './session.js';
 
 const FILES_A_TURN = 64;
@@ -31,7 +31,7 @@ async function prepare(
   edit?: EditConfig,
 ): Promise<{ session: Session; request: Request }> {
   const session = openSession(project, options, edit);
-  if (options.update) return (await import('./update.js')).prepareUpdate(session);
+  if (options.update) return (await import('./resolve/update.js')).prepareUpdate(session);
   return { session, request: lockedRequest(session) };
 }
 
@@ -43,7 +43,7 @@ async function lookAhead({ disk, lock, layout }: Session, isWaiting: () => boole
   for (const path of lock.files.keys()) {
     if (seen++ % FILES_A_TURN === 0) await nextTurn();
     if (!isWaiting()) return;
-    disk.fileWithin(path);
+    disk.fileWithoutLinks(path);
   }
 }
 
@@ -65,7 +65,7 @@ async function planWhileFetching(session: Session, request: Request): Promise<Pl
 
 function requireSameLock(plan: Plan): void {
   const { project, disk, lock } = plan.session;
-  if (!plan.transaction.records.some(({ path }) => path === disk.real(project.lock))) return;
+  if (!plan.transaction.records.some(({ path }) => path === disk.realPath(project.lock))) return;
   const names = new Set(
     [...lock.files, ...plan.lock.files]
       .filter(([path]) => lock.files.get(path) !== plan.lock.files.get(path))
@@ -74,7 +74,7 @@ function requireSameLock(plan: Plan): void {
   const what =
     lock.agents.length === 0
       ? 'is missing'
-      : `would change${names.size > 0 ? ` for ${someOf([...names].sort())}` : ''}`;
+      : `would change${names.size > 0 ? ` for ${firstFew([...names].sort())}` : ''}`;
   throw new SkillsError(
     'lock_outdated',
     `${project.lock} ${what}, and --locked forbids that`,
@@ -90,7 +90,7 @@ export async function runSync(project: Project, options: RunOptions, config?: Co
     if (options.locked) requireSameLock(plan);
     config?.approve?.(plan);
     const idle = plan.verdicts.filter(({ outcome }) => outcome === 'unchanged').map(({ path }) => path);
-    return { ...plan, idle, report: (await import('./describe.js')).describePlan(plan) };
+    return { ...plan, idle, report: (await import('./report/describe.js')).describePlan(plan) };
   });
   const { plan, backup } = committed;
   (await import('./remember.js')).remember(committed, plan.report);

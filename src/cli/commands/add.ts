@@ -1,5 +1,5 @@
-import { count } from '../../base/text.js';
-import type { Offered } from '../../setup/add.js';
+import { countOf } from '../../base/text.js';
+import type { Offered } from '../../commands/add.js';
 import { type CommandSpec, DRY_RUN, GLOBAL, listOf, OFFLINE } from '../command.js';
 import { printReport } from '../print-report.js';
 
@@ -26,7 +26,7 @@ export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boole
     const pick = async (offered: readonly Offered[], label: string): Promise<string[] | undefined> => {
       const { confirm, pickMany } = await import('../questions.js');
       out.stopSpinner();
-      if (await confirm(`${label} has ${count(offered.length, 'skill')}. Take them all?`)) return undefined;
+      if (await confirm(`${label} has ${countOf(offered.length, 'skill')}. Take them all?`)) return undefined;
       return pickMany(
         'Which skills?',
         offered.map(({ name, description }) => ({ value: name, hint: description })),
@@ -41,7 +41,7 @@ export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boole
       pick: out.interactive && !flags.yes ? pick : undefined,
       progress: out.progress,
     };
-    const report = await (await import('../../setup/add.js')).add(target, options);
+    const report = await (await import('../../commands/add.js')).add(target, options);
     printReport(report, out);
     return report.ok;
   },

@@ -1,5 +1,5 @@
-import type { Audit } from '../../authoring/audit.js';
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
+import type { Audit } from '../../commands/audit.js';
 import { findProject, workingFolder } from '../../project/locate.js';
 import type { RunOptions } from '../../sync/options.js';
 import { type CommandSpec, GLOBAL, OFFLINE } from '../command.js';
@@ -7,13 +7,13 @@ import { findingLine } from '../findings.js';
 
 async function examine(target: string | undefined, options: RunOptions): Promise<Audit> {
   const [{ auditProject, auditSource }, { openAnywhere, openSession }] = await Promise.all([
-    import('../../authoring/audit.js'),
+    import('../../commands/audit.js'),
     import('../../sync/session.js'),
   ]);
   if (target === undefined) return auditProject(openSession(findProject(options), options));
   const [{ originOf, readPasted }, { resolveOne }] = await Promise.all([
-    import('../../setup/pasted.js'),
-    import('../../sync/resolve.js'),
+    import('../../commands/source-argument.js'),
+    import('../../sync/resolve/resolve.js'),
   ]);
   const session = openAnywhere(options);
   const origin = originOf(await readPasted(target, session, true), session);
@@ -44,7 +44,7 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean }> = {
     else
       out.result(result, () => [
         ...findings.map(findingLine),
-        `${count(findings.length, 'finding')} in ${count(skills, 'skill')}. An audit finds known patterns; it cannot show that a skill is safe.`,
+        `${countOf(findings.length, 'finding')} in ${countOf(skills, 'skill')}. An audit finds known patterns; it cannot show that a skill is safe.`,
       ]);
     return !findings.some((finding) => !flags.hiddenOnly || finding.level === 'error');
   },

@@ -17,7 +17,7 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
     if (flags.skills) {
       // Only the lock's names, which are checked: a shell expands what it completes.
       const project = findProject(flags);
-      const { skills } = (await import('../../project/lock.js')).parseLock(
+      const { skills } = (await import('../../project/lock/lock.js')).parseLock(
         readIfPresent(resolve(project.root, project.lock)),
         project.lock,
       );

@@ -1,4 +1,4 @@
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import type { CommandSpec } from '../command.js';
 import { type Line, pad, widthOf } from '../output.js';
@@ -15,7 +15,7 @@ function chart(heading: string, rows: readonly (readonly [label: string, tokens:
       `  ${pad(label, width)}`,
       ['cyan', '█'.repeat(filled)],
       ['dim', '░'.repeat(BAR - filled)],
-      count(tokens, '', '').padStart(10),
+      countOf(tokens, '', '').padStart(10),
       note && ['dim', ` ${note}`],
     ];
   });
@@ -31,7 +31,7 @@ export const context: CommandSpec = {
   ],
   async run({ args, flags, out }) {
     const [{ contextCosts }, { openSession }] = await Promise.all([
-      import('../../routing/context.js'),
+      import('../../commands/context.js'),
       import('../../sync/session.js'),
     ]);
     const costs = await contextCosts(openSession(findProject(flags), flags), args);
@@ -45,7 +45,7 @@ export const context: CommandSpec = {
         agents.map(({ agent, skills, listing, router, total }) => [
           agent,
           total,
-          `${count(skills, 'skill')} listed ${listing}, router ${router}`,
+          `${countOf(skills, 'skill')} listed ${listing}, router ${router}`,
         ]),
       ),
       ...chart(
@@ -53,7 +53,7 @@ export const context: CommandSpec = {
         lookups.map(({ file, indexes, skills, total, names }) => [
           file,
           total,
-          `indexes ${indexes}, ${count(names.length, 'skill')} ${skills}`,
+          `indexes ${indexes}, ${countOf(names.length, 'skill')} ${skills}`,
         ]),
       ),
       ...chart(

@@ -14,7 +14,10 @@ export const diff: CommandSpec<{ update?: boolean }> = {
     ['skills diff --update', 'read an update before you take it'],
   ],
   async run({ args, flags, out }) {
-    const [{ runSync }, { diffPlan }] = await Promise.all([import('../../sync/sync.js'), import('../../sync/diff.js')]);
+    const [{ runSync }, { diffPlan }] = await Promise.all([
+      import('../../sync/sync.js'),
+      import('../../commands/diff.js'),
+    ]);
     const { plan } = await runSync(findProject(flags), { ...flags, dryRun: true, progress: out.progress });
     const diffs = await diffPlan(plan, args[0]);
     const paint = (line: string): Line =>

@@ -1,4 +1,4 @@
-import { count, someOf } from '../../base/text.js';
+import { countOf, firstFew } from '../../base/text.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
 import type { Line } from '../output.js';
 
@@ -12,7 +12,7 @@ export const doctor: CommandSpec = {
   ],
   async run({ args, flags, out }) {
     const [{ diagnose }, { openAnywhere }] = await Promise.all([
-      import('../../setup/doctor.js'),
+      import('../../commands/doctor.js'),
       import('../../sync/session.js'),
     ]);
     const result = await diagnose(openAnywhere(flags), args[0]);
@@ -23,9 +23,9 @@ export const doctor: CommandSpec = {
         ['  ', ['cyan', 'fix:'], ` ${fix}`],
       ]),
       ...(deferred.length > 0
-        ? [`Deferred, and so not listed on purpose: ${someOf(deferred)}. \`context.always\` lists a skill.`]
+        ? [`Deferred, and so not listed on purpose: ${firstFew(deferred)}. \`context.always\` lists a skill.`]
         : []),
-      `${findings.length === 0 ? 'No problems' : count(findings.length, 'problem')} in ${count(skills, 'skill')}.`,
+      `${findings.length === 0 ? 'No problems' : countOf(findings.length, 'problem')} in ${countOf(skills, 'skill')}.`,
     ]);
     return findings.length === 0;
   },

@@ -1,7 +1,7 @@
 import type { Miss } from '../../authoring/evaluate.js';
 import { groupBy } from '../../base/collections.js';
 import { hasErrors } from '../../base/errors.js';
-import { someOf } from '../../base/text.js';
+import { firstFew } from '../../base/text.js';
 import { type CommandSpec, wholeNumber } from '../command.js';
 import type { Line } from '../output.js';
 
@@ -36,7 +36,7 @@ export const evaluate: CommandSpec<{ min?: string }> = {
         result.wronglyTriggered,
         ({ skill, got }) => `in place ${got.indexOf(skill) + 1}`,
       ),
-      ...(withoutEvals.length > 0 ? [`No requests for ${someOf(withoutEvals)}.`] : []),
+      ...(withoutEvals.length > 0 ? [`No requests for ${firstFew(withoutEvals)}.`] : []),
       `Of ${should.requests} requests that should match, ${share(should.first, should.requests)} came first and ${share(should.topThree, should.requests)} in the top three.`,
       `Of ${shouldNot.requests} that should not, ${share(shouldNot.topThree, shouldNot.requests)} came in the top three.`,
     ]);

@@ -1,4 +1,4 @@
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import { findProject, nearestProject, workingFolder } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, type Invocation } from '../command.js';
 import { backupLines, fileLines, printReport } from '../print-report.js';
@@ -19,7 +19,7 @@ async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): P
     );
     const summary =
       files.length > 0
-        ? `${flags.dryRun ? 'Would change' : 'Changed'} ${count(files.length, 'file')}.`
+        ? `${flags.dryRun ? 'Would change' : 'Changed'} ${countOf(files.length, 'file')}.`
         : "The registry's indexes are up to date.";
     if (files.length > 0 || !flags.watch)
       out.result({ files }, () => [...fileLines(files), ...backupLines(backup), summary]);
@@ -29,12 +29,12 @@ async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): P
 }
 
 async function indexProject({ flags, out }: Invocation<Flags>): Promise<boolean> {
-  const { reindex } = await import('../../sync/reindex.js');
+  const { reindex } = await import('../../commands/reindex.js');
   const project = findProject(flags);
   if (flags.watch) {
     const [{ keepRunning, reporting }, { watchedSkills }] = await Promise.all([
       import('../watching.js'),
-      import('../../sync/watched.js'),
+      import('../../commands/watched-paths.js'),
     ]);
     return keepRunning(
       () => watchedSkills(project),

@@ -1,7 +1,7 @@
 import { AGENTS } from '../../agents/table.js';
 import { SkillsError } from '../../base/errors.js';
+import type { Asker, Initialized } from '../../commands/init/init.js';
 import { nearestProject, projectHere } from '../../project/locate.js';
-import type { Asker, Initialized } from '../../setup/init.js';
 import { type CommandSpec, DRY_RUN, type Invocation, listOf, OFFLINE } from '../command.js';
 import type { Line, Output } from '../output.js';
 import { printReport } from '../print-report.js';
@@ -39,7 +39,7 @@ async function asker(out: Output): Promise<Asker> {
 
 async function setUp({ flags, out }: Invocation<Flags>): Promise<Initialized> {
   const ask = out.interactive && !flags.yes ? await asker(out) : undefined;
-  const result = await (await import('../../setup/init.js')).init({
+  const result = await (await import('../../commands/init/init.js')).init({
     ...flags,
     agents: listOf(flags.agents),
     ask,
@@ -76,7 +76,7 @@ export const init: CommandSpec<Flags> = {
   async run(invocation) {
     const { flags, out } = invocation;
     if (flags.package && !flags.ci) throw new SkillsError('usage', '--package goes with --ci');
-    const ci = flags.ci === undefined ? undefined : await import('../../setup/ci.js');
+    const ci = flags.ci === undefined ? undefined : await import('../../commands/init/ci.js');
     const service = ci?.ciService(flags.ci ?? '');
     const existing = service && nearestProject(flags);
     const report = existing ? undefined : await setUp(invocation);

@@ -1,13 +1,13 @@
 import { sum } from '../../base/collections.js';
 import { SkillsError, warning } from '../../base/errors.js';
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL, type Invocation, OFFLINE } from '../command.js';
 import { skillTable } from '../skill-table.js';
 
 async function available({ flags, out }: Invocation<object>): Promise<void> {
   const [{ listAvailable }, { openAnywhere }] = await Promise.all([
-    import('../../sync/available.js'),
+    import('../../commands/list-available.js'),
     import('../../sync/session.js'),
   ]);
   const offered = await listAvailable(openAnywhere({ ...flags, progress: out.progress }));
@@ -26,13 +26,13 @@ async function available({ flags, out }: Invocation<object>): Promise<void> {
   const selected = skills.filter((skill) => skill.selected).length;
   out.result({ skills }, () => [
     ...skillTable(rows, out),
-    `${count(skills.length, 'skill')} on offer; .skillsrc selects ${selected} (+).`,
+    `${countOf(skills.length, 'skill')} on offer; .skillsrc selects ${selected} (+).`,
   ]);
 }
 
 async function installed({ flags, out }: Invocation<object>): Promise<void> {
   const [{ listInstalled }, { openSession }] = await Promise.all([
-    import('../../sync/installed.js'),
+    import('../../commands/list.js'),
     import('../../sync/session.js'),
   ]);
   const { skills, notices } = listInstalled(openSession(findProject(flags), flags));
@@ -41,7 +41,7 @@ async function installed({ flags, out }: Invocation<object>): Promise<void> {
     text: skill.description,
     note: skill.tier === 'deferred' ? 'deferred' : skill.source === 'local' ? 'yours' : undefined,
   }));
-  const total = `${count(skills.length, 'skill')}, about ${count(
+  const total = `${countOf(skills.length, 'skill')}, about ${countOf(
     sum(skills, (skill) => skill.tokens),
     'token',
   )} in all.`;
@@ -54,7 +54,7 @@ async function installed({ flags, out }: Invocation<object>): Promise<void> {
 
 async function all({ flags, out }: Invocation<object>): Promise<void> {
   const [{ listAll }, { openAnywhere }] = await Promise.all([
-    import('../../routing/list-all.js'),
+    import('../../commands/list-all.js'),
     import('../../sync/session.js'),
   ]);
   const result = await listAll(openAnywhere(flags));
@@ -69,7 +69,7 @@ async function all({ flags, out }: Invocation<object>): Promise<void> {
     ...result.shadowed.map(
       (event) => `${event.winnerPath} (${event.winnerScope}) shadows ${event.shadowedPath} (${event.shadowedScope}).`,
     ),
-    `${count(rows.length, 'skill')} in all scopes.`,
+    `${countOf(rows.length, 'skill')} in all scopes.`,
   ]);
 }
 

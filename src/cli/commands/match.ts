@@ -1,6 +1,6 @@
-import { dig, isRecord, sum } from '../../base/collections.js';
+import { isRecord, sum, valueAt } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
-import { count, parseJson } from '../../base/text.js';
+import { countOf, parseJson } from '../../base/text.js';
 import { workingFolder } from '../../project/locate.js';
 import type { Match, MatchQuery } from '../../routing/match.js';
 import { type CommandSpec, listOf, wholeNumber } from '../command.js';
@@ -25,7 +25,7 @@ async function batch(answer: (query: MatchQuery) => Match[], out: Output): Promi
     number++;
     if (line.trim() === '') continue;
     const value = parseJson(line.trim());
-    const [prompt, files] = [dig(value, 'prompt') ?? '', dig(value, 'files') ?? []];
+    const [prompt, files] = [valueAt(value, 'prompt') ?? '', valueAt(value, 'files') ?? []];
     const valid =
       isRecord(value) &&
       typeof prompt === 'string' &&
@@ -70,8 +70,8 @@ export const match: CommandSpec<Flags> = {
       budget: wholeNumber(flags.budget, '--budget'),
       limit: wholeNumber(flags.limit, '--limit'),
     };
-    const [{ openLibrary }, { matchSkills }] = await Promise.all([
-      import('../../routing/library.js'),
+    const [{ openMatchIndex: openLibrary }, { matchSkills }] = await Promise.all([
+      import('../../routing/match-index.js'),
       import('../../routing/match.js'),
     ]);
     const [library, from] = [await openLibrary(flags), workingFolder(flags)];
@@ -85,7 +85,7 @@ export const match: CommandSpec<Flags> = {
         [' '.repeat(width + 2), ['dim', path]],
       ]),
       matches.length > 0
-        ? `${count(matches.length, 'skill')}, about ${count(
+        ? `${countOf(matches.length, 'skill')}, about ${countOf(
             sum(matches, ({ tokens }) => tokens),
             'token',
           )}.`

@@ -1,4 +1,4 @@
-import { someOf } from '../../base/text.js';
+import { firstFew } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
 import { columns } from '../output.js';
@@ -9,7 +9,7 @@ export const outdated: CommandSpec = {
   flags: [GLOBAL],
   examples: [['skills outdated', 'writes nothing']],
   async run({ flags, out }) {
-    const rows = await (await import('../../sync/outdated.js')).outdated(findProject(flags), {
+    const rows = await (await import('../../commands/outdated.js')).outdated(findProject(flags), {
       ...flags,
       progress: out.progress,
     });
@@ -18,7 +18,7 @@ export const outdated: CommandSpec = {
       current ?? '-',
       wanted ?? '-',
       latest ?? '-',
-      someOf(skills),
+      firstFew(skills),
     ]);
     const major = rows.some((row) => row.latest !== row.wanted) ? ', and `--major` to Latest' : '';
     out.result({ outdated: rows }, () =>

@@ -11,7 +11,7 @@ export const remove: CommandSpec = {
     ['skills remove acme/skills', 'a whole source'],
   ],
   async run({ args, flags, out }) {
-    const report = await (await import('../../setup/remove.js')).remove(findProject(flags), args, {
+    const report = await (await import('../../commands/remove.js')).remove(findProject(flags), args, {
       ...flags,
       progress: out.progress,
     });

@@ -1,4 +1,4 @@
-import { count, someOf } from '../../base/text.js';
+import { countOf, firstFew } from '../../base/text.js';
 import { nearestProject, projectHere } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
 import { columns } from '../output.js';
@@ -15,14 +15,14 @@ export const restore: CommandSpec = {
     ['skills restore latest react-hooks', 'undo a --force for one skill'],
   ],
   async run({ args: [id, ...only], flags, out }) {
-    const { backupsOf, restore: bringBack } = await import('../../sync/restore.js');
+    const { backupsOf, restore: bringBack } = await import('../../commands/restore.js');
     const project = nearestProject(flags) ?? projectHere(flags);
     if (id === undefined) {
       const backups = backupsOf(project);
       const rows = backups.map((backup) => [
         backup.id,
         backup.reason + (backup.project === project.root ? '' : ` in ${backup.project}`),
-        someOf(backup.files, 1),
+        firstFew(backup.files, 1),
       ]);
       out.result({ backups }, () =>
         rows.length === 0
@@ -35,7 +35,7 @@ export const restore: CommandSpec = {
     out.result(result, () => [
       ...fileLines(result.restored.map((path) => ({ action: 'write', path }))),
       ...backupLines(result.backup),
-      `${flags.dryRun ? 'Would restore' : 'Restored'} ${count(result.restored.length, 'file')} from ${result.id}.`,
+      `${flags.dryRun ? 'Would restore' : 'Restored'} ${countOf(result.restored.length, 'file')} from ${result.id}.`,
     ]);
     return true;
   },

@@ -8,7 +8,7 @@ export const search: CommandSpec<{ limit?: string }> = {
   examples: [['skills search database migrations', '']],
   async run({ args, flags, out }) {
     const [{ search: find }, { openAnywhere }] = await Promise.all([
-      import('../../routing/search.js'),
+      import('../../commands/search.js'),
       import('../../sync/session.js'),
     ]);
     const skills = await find(

@@ -1,4 +1,4 @@
-import { count, someOf } from '../../base/text.js';
+import { countOf, firstFew } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import type { CommandSpec } from '../command.js';
 import { columns } from '../output.js';
@@ -11,7 +11,7 @@ export const stats: CommandSpec = {
   examples: [['skills stats', '']],
   async run({ flags, out }) {
     const [{ stats: read }, { openSession }] = await Promise.all([
-      import('../../routing/stats.js'),
+      import('../../commands/stats.js'),
       import('../../sync/session.js'),
     ]);
     const result = await read(openSession(findProject(flags), flags));
@@ -19,7 +19,7 @@ export const stats: CommandSpec = {
     out.notices(result.notices);
     out.result(result, () => [
       enabled
-        ? `${count(loads, 'load')}, ${Math.round(hitRate * 100)}% of them from the cache.`
+        ? `${countOf(loads, 'load')}, ${Math.round(hitRate * 100)}% of them from the cache.`
         : 'Loads are not counted; `stats: true` in .skillsrc turns that on.',
       ...(mostUsed.length > 0
         ? [
@@ -33,9 +33,9 @@ export const stats: CommandSpec = {
       '',
       ...columns(
         ['Largest', 'Size'],
-        largest.map(({ name, bytes }) => [name, count(bytes, 'byte')]),
+        largest.map(({ name, bytes }) => [name, countOf(bytes, 'byte')]),
       ),
-      ...(neverUsed.length > 0 ? ['', `Never used: ${someOf(neverUsed, 12)}.`] : []),
+      ...(neverUsed.length > 0 ? ['', `Never used: ${firstFew(neverUsed, 12)}.`] : []),
     ]);
     return true;
   },

@@ -1,4 +1,4 @@
-import { count, someOf } from '../../base/text.js';
+import { countOf, firstFew } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
 import { type Line, pad, widthOf } from '../output.js';
@@ -19,11 +19,11 @@ export const status: CommandSpec = {
   flags: [GLOBAL],
   examples: [['skills status', 'needs no network']],
   async run({ flags, out }) {
-    const result = await (await import('../../sync/status.js')).status(findProject(flags), flags);
+    const result = await (await import('../../commands/status.js')).status(findProject(flags), flags);
     const { entries, unchanged, pending } = result;
     const width = widthOf(entries.map((entry) => entry.name));
     const next = pending?.files.length
-      ? `\`skills sync\` would change ${count(pending.files.length, 'file')}; \`skills diff\` shows how.`
+      ? `\`skills sync\` would change ${countOf(pending.files.length, 'file')}; \`skills diff\` shows how.`
       : 'A sync would change nothing.';
     out.notices(pending?.notices ?? []);
     out.result(result, () => [
@@ -32,10 +32,10 @@ export const status: CommandSpec = {
           '  ',
           [LABELS[state][0], pad(LABELS[state][1], 15)],
           pad(name, width),
-          ['dim', someOf(paths, 2)],
+          ['dim', firstFew(paths, 2)],
         ],
       ),
-      `${count(unchanged, 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
+      `${countOf(unchanged, 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
     ]);
     return !entries.some((entry) => entry.state === 'conflict') && !pending?.notices.length;
   },

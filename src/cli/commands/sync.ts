@@ -1,9 +1,9 @@
 import { type Notice, SkillsError } from '../../base/errors.js';
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
+import { quickSync } from '../../commands/sync.js';
+import type { SyncReport } from '../../model/report.js';
 import { findProject } from '../../project/locate.js';
 import type { SyncOptions } from '../../sync/options.js';
-import { quickSync } from '../../sync/quick.js';
-import type { SyncReport } from '../../sync/report.js';
 import { type CommandSpec, DRY_RUN, GLOBAL, OFFLINE } from '../command.js';
 import { printReport } from '../print-report.js';
 
@@ -24,7 +24,7 @@ function judge(report: SyncReport, { check, strict }: Flags): SyncReport {
     notices.push({
       level: 'error',
       code: 'drift',
-      message: `a sync would change ${count(report.files.length, 'file')}`,
+      message: `a sync would change ${countOf(report.files.length, 'file')}`,
       hint: 'run `skills sync`, and commit the result.',
     });
   }
@@ -67,7 +67,7 @@ export const sync: CommandSpec<Flags> = {
     if (flags.watch) {
       const [{ keepRunning, reporting }, { watchedSources }] = await Promise.all([
         import('../watching.js'),
-        import('../../sync/watched.js'),
+        import('../../commands/watched-paths.js'),
       ]);
       return keepRunning(
         () => watchedSources(project),

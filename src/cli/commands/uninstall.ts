@@ -1,4 +1,4 @@
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import { nearestProject, projectHere } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
 import { backupLines, fileLines } from '../print-report.js';
@@ -11,7 +11,7 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
   flags: [['--force', 'remove edited skills too, after a backup'], DRY_RUN, GLOBAL],
   examples: [['skills uninstall --dry-run', 'see what would go']],
   async run({ flags, out }) {
-    const result = await (await import('../../sync/uninstall.js')).uninstall(
+    const result = await (await import('../../commands/uninstall.js')).uninstall(
       nearestProject(flags) ?? projectHere(flags),
       flags,
     );
@@ -21,7 +21,7 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
     out.result(result, () => [
       ...(flags.dryRun ? fileLines(result.files) : []),
       ...backupLines(result.backup),
-      `${flags.dryRun ? 'Would remove' : 'Removed'} ${count(deleted, 'file')}${cleaned > 0 ? `, and our part of ${cleaned} more` : ''}.`,
+      `${flags.dryRun ? 'Would remove' : 'Removed'} ${countOf(deleted, 'file')}${cleaned > 0 ? `, and our part of ${cleaned} more` : ''}.`,
     ]);
     return true;
   },

@@ -30,7 +30,7 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
       progress: out.progress,
     });
     if (flags.report)
-      await (await import('../../sync/update-report.js')).writeUpdateReport(
+      await (await import('../../commands/update-report.js')).writeUpdateReport(
         resolve(workingFolder(flags), flags.report),
         plan,
         report,

@@ -1,5 +1,5 @@
 import { SkillsError } from '../../base/errors.js';
-import { count } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import { type CommandSpec, DRY_RUN } from '../command.js';
 import { annotation, findingLine } from '../findings.js';
 
@@ -30,7 +30,7 @@ export const validate: CommandSpec<{ strict?: boolean; fix?: boolean; format?: s
     out.result(result, () => [
       ...fixed.map((file) => `${flags.dryRun ? 'Would fix' : 'Fixed'} ${file}`),
       ...findings.map(format === 'github' ? annotation : findingLine),
-      `${count(skills, 'skill')}: ${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
+      `${countOf(skills, 'skill')}: ${countOf(errors, 'error')}, ${countOf(findings.length - errors, 'warning')}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
     ]);
     return result.ok;
   },

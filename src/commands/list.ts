@@ -1,0 +1,49 @@
+import type { Notice } from '../base/errors.js';
+import type { IndexedSkill, Tier } from '../indexes/catalog.js';
+import { scan } from '../installed/scan.js';
+import { SKILL_FILE } from '../model/skill.js';
+import { sourceOfKey } from '../project/lock/lock.js';
+import type { Session } from '../sync/session.js';
+
+/** A row of `skills list`. */
+export interface ListedSkill {
+  readonly name: string;
+  readonly category: string;
+  readonly description: string;
+  readonly path: string;
+  readonly tier: Tier;
+  /** `local` for the user's own. */
+  readonly source: string;
+  readonly tokens: number;
+}
+
+export function sourceLabel(key: string | undefined, { config }: Session): string {
+  if (key === undefined) return 'local';
+  const { id } = sourceOfKey(key);
+  const address = [config.registry, ...config.requests].find((origin) => origin.address.id === id)?.address;
+  return address && address.kind !== 'builtin' ? address.label : id;
+}
+
+export function skillPath(skill: IndexedSkill): string {
+  return `${skill.folders[0]}/${SKILL_FILE}`;
+}
+
+export function listInstalled(session: Session): { skills: ListedSkill[]; notices: Notice[] } {
+  const { catalog, notices } = scan(session, session.lock);
+  session.parsedSkills.save();
+  const skills = catalog.categories
+    .flatMap((category) => category.skills)
+    .map((skill) => {
+      const { name, category, info, tier } = skill;
+      return {
+        name,
+        category,
+        description: info.description,
+        path: skillPath(skill),
+        tier,
+        source: sourceLabel(skill.source, session),
+        tokens: info.tokens,
+      };
+    });
+  return { skills, notices };
+}

@@ -1,0 +1,75 @@
+import { detectAgents, type Layout, layoutFor, managedFolders } from '../agents/layout.js';
+import { findAgent, inTableOrder } from '../agents/table.js';
+import { Memo } from '../base/cache.js';
+import { Disk } from '../base/disk.js';
+import { type Notice, warning } from '../base/errors.js';
+import { pathProblem } from '../base/paths.js';
+import { firstFew } from '../base/text.js';
+import type { SkillInfo } from '../model/skill.js';
+import { type Config, loadConfig, readConfigText } from './config/config.js';
+import { nearestProject, type Project, type ProjectOptions, projectHere } from './locate.js';
+import { confineLock, type ParsedLock, parseLock } from './lock/lock.js';
+import { type LocalState, parseState, statePath } from './state.js';
+
+/** A project's config, lock and local state, as they were when a command read them. */
+export interface LoadedProject {
+  readonly project: Project;
+  /** Every read goes through `disk`, so that a command can tell later whether anything has changed. */
+  readonly disk: Disk;
+  readonly config: Config;
+  readonly configText: string;
+  readonly layout: Layout;
+  readonly lock: ParsedLock;
+  readonly state: LocalState;
+  /** The folders that a sync may have written into. */
+  readonly managedFolders: ReadonlySet<string>;
+  /** Parsed `SKILL.md` files by hash, or the reason why one cannot be parsed. */
+  readonly parsedSkills: Memo<SkillInfo | string>;
+  /** Warnings about the config and the lock. */
+  readonly notices: readonly Notice[];
+}
+
+export interface LoadOptions {
+  /** The text to use in place of the config on disk. */
+  readonly configText?: string;
+  readonly disk?: Disk;
+}
+
+/** The config of a project that asks for nothing, on the built-in registry. */
+export const EMPTY_CONFIG = 'skills: []';
+
+export function loadProject(project: Project, options: LoadOptions = {}): LoadedProject {
+  const disk = options.disk ?? new Disk(project.root);
+  const configText = options.configText ?? readConfigText(project, disk);
+  const config = loadConfig(project, disk, configText);
+  const untrustedLock = parseLock(disk.read(project.lock), project.lock);
+  const state = parseState(disk.read(statePath(project)));
+
+  const lockedAgents = inTableOrder(untrustedLock.agents.flatMap((id) => findAgent(id) ?? []));
+  const agents =
+    config.agents ??
+    (lockedAgents.length > 0 ? lockedAgents : detectAgents(disk, project.global).map(({ agent }) => agent));
+  const layout = layoutFor(agents, disk, project.global);
+  const folders = new Set([
+    ...managedFolders(layout, disk),
+    ...state.folders.filter((folder) => project.global || !pathProblem(folder)),
+  ]);
+  const { lock, dropped } = confineLock(untrustedLock, folders);
+
+  const notices = [...config.warnings];
+  if (dropped.length > 0) {
+    const message = `${project.lock} names paths outside the agents' folders, which are left alone: ${firstFew(dropped)}`;
+    notices.push(warning('lock_path_ignored', message));
+  }
+  if (lock.conflicted)
+    notices.push(warning('lock_conflict', `${project.lock} has conflict markers, so its sources are resolved again`));
+
+  const parsedSkills = new Memo<SkillInfo | string>(project.root, 'parsed');
+  return { project, disk, config, configText, layout, lock, state, managedFolders: folders, parsedSkills, notices };
+}
+
+/** Loads the nearest project, or an empty one in the working folder if there is none. */
+export function loadNearestOrEmpty(options: ProjectOptions): LoadedProject {
+  const project = nearestProject(options);
+  return project ? loadProject(project) : loadProject(projectHere(options), { configText: EMPTY_CONFIG });
+}

@@ -1,0 +1,37 @@
+import { sum } from '../base/collections.js';
+import { SkillsError } from '../base/errors.js';
+import { enforceLimit } from '../base/limits.js';
+import { ancestorsOf, foldPath, pathProblem } from '../base/paths.js';
+import { SKILL_FILE } from '../model/skill.js';
+import type { Bundle } from './discover.js';
+
+/** Refuses a bundle whose paths could not be written safely on every platform. It needs no download. */
+export function checkPaths({ path: home, files }: Bundle): void {
+  enforceLimit('skillFiles', files.size, 'it');
+  const depth = home.split('/').length;
+  const spellings = new Map<string, string>();
+  const claim = (name: string, spelling: string): void => {
+    const folded = foldPath(name);
+    const other = spellings.get(folded);
+    if (other === spelling) return;
+    if (other) throw new SkillsError('path_unsafe', `${other} and ${spelling} are one name on a case-insensitive disk`);
+    spellings.set(folded, spelling);
+  };
+  files.forEach(({ kind }, path) => {
+    const problem = pathProblem(path);
+    if (problem) throw new SkillsError('path_unsafe', `the path ${JSON.stringify(path)} ${problem}`);
+    if (kind === 'link')
+      throw new SkillsError('symlink_refused', `${path} is a link that leads to no file inside its source`);
+    const folders = ancestorsOf(path);
+    enforceLimit('sourceDepth', folders.length + depth, path);
+    claim(path, path);
+    for (const folder of folders) claim(folder, `${folder}/`);
+  });
+}
+
+/** Refuses a measured bundle that is too large, before any of it is read. */
+export function checkSizes({ files }: Bundle): void {
+  for (const [path, { size = 0 }] of files) enforceLimit(path === SKILL_FILE ? 'skillFile' : 'file', size, path);
+  const total = sum(files.values(), ({ size = 0 }) => size);
+  enforceLimit('skillBytes', total, 'it');
+}

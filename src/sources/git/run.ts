@@ -1,0 +1,114 @@
+import { simpleGit } from 'simple-git';
+import { messageOf, resultOrError, SkillsError } from '../../base/errors.js';
+import type { Credentials } from '../address.js';
+import { timeoutMs } from '../failures.js';
+import { parseBatch } from './output.js';
+
+export type GitConfig = readonly (readonly [key: string, value: string])[];
+
+export interface GitCall {
+  readonly cwd: string;
+  /** `cwd` is one of our bare repositories. */
+  readonly bare?: boolean;
+  readonly input?: string;
+  /** Sees each piece of output, and stops Git by throwing. */
+  readonly watch?: (chunk: Buffer) => void;
+  /** Passed through the environment, so that none of it shows in a list of processes or is saved. */
+  readonly config?: GitConfig;
+  readonly remote?: { readonly url: string; readonly credentials: Credentials | undefined; readonly prompt: boolean };
+}
+
+// Git sets these for hooks. Inherited, they would point our commands at the user's repository.
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|COMMON_DIR|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))$/;
+
+// Git asks a helper only about the URL that it is set for, so a redirect to another origin gets nothing.
+const HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SKILLSRC_USERNAME" "$SKILLSRC_PASSWORD"; }; f';
+
+function environmentFor({ cwd, bare, config = [], remote }: GitCall): Record<string, string> {
+  const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const env = { ...Object.fromEntries(inherited), LC_ALL: 'C', ...(bare && { GIT_DIR: cwd }) } as Record<
+    string,
+    string
+  >;
+  const settings = [...config];
+  if (remote && !remote.prompt) {
+    Object.assign(env, { GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'force' });
+    // Makes ssh fail instead of asking, without replacing the user's own ssh command.
+    env.SSH_ASKPASS ??= 'false';
+  }
+  if (remote?.credentials) {
+    const key = `credential.${new URL(remote.url).origin}.helper`;
+    // The empty value drops the user's helpers, which would save the token.
+    settings.push([key, ''], [key, HELPER]);
+    Object.assign(env, {
+      SKILLSRC_USERNAME: remote.credentials.username,
+      SKILLSRC_PASSWORD: remote.credentials.password,
+    });
+  }
+  let index = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of settings) {
+    env[`GIT_CONFIG_KEY_${index}`] = key;
+    env[`GIT_CONFIG_VALUE_${index++}`] = value;
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(index) };
+}
+
+/** Runs Git, and gives its standard output. A failure's message is Git's standard error. */
+export async function git(args: readonly string[], call: GitCall): Promise<Buffer> {
+  const env = environmentFor(call);
+  const streams: NodeJS.ReadableStream[] = [];
+  const stop = new AbortController();
+  const watch = (chunk: Buffer): void => {
+    const failure = resultOrError(() => call.watch?.(chunk));
+    if (failure instanceof SkillsError) stop.abort(failure);
+  };
+  const client = simpleGit({
+    abort: stop.signal,
+    baseDir: call.cwd,
+    // The environment is the user's own, and their Git setup has to keep working. Arguments are checked by our callers.
+    allowEnvironment: Object.keys(env),
+    allowConfig: ['*'],
+    unsafe: { allowUnsafeConfigEnvCount: true },
+    input: () => call.input,
+    timeout: call.remote && !call.remote.prompt ? { block: timeoutMs() } : undefined,
+    // A transport may outlive Git and keep the pipes open. A local command is always read to its end.
+    completion: { onClose: true, onExit: call.remote ? 50 : false },
+    errors: (error, { exitCode, stdErr }) => {
+      if (error instanceof Error && 'plugin' in error) return error;
+      return exitCode === 0
+        ? undefined
+        : Buffer.concat([...stdErr, Buffer.from(stdErr.length ? '' : `git exited with ${exitCode}`)]);
+    },
+  })
+    .env(env)
+    .outputHandler((_, stdout, stderr) => streams.push(stdout.on('data', watch), stderr));
+  try {
+    return args[0] === 'cat-file'
+      ? ((await client.binaryCatFile(args.slice(1))) as Buffer)
+      : Buffer.from(await client.raw([...args]));
+  } catch (error) {
+    if (stop.signal.aborted) throw stop.signal.reason;
+    if (!/spawn git.* ENOENT/.test(messageOf(error))) throw error;
+    throw new SkillsError(
+      'git_missing',
+      'Git is not installed, or not on the PATH',
+      'install Git. Without it, only GitHub, GitLab, archives, sites and folders can be read.',
+    );
+  } finally {
+    for (const stream of streams) (stream as unknown as { destroy(): void }).destroy();
+  }
+}
+
+/** The files as the last commit of the repository around a folder has them. Outside a repository, none. */
+export async function committedFiles(folder: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+  const input = paths.map((path) => `HEAD:./${path}\n`).join('');
+  const output = await git(['cat-file', '--batch'], { cwd: folder, input }).catch(() => Buffer.alloc(0));
+  return parseBatch(output).map((object) => object?.bytes);
+}
+
+/** Those of the paths that Git ignores. Outside a repository, none. */
+export async function ignoredPaths(folder: string, paths: readonly string[]): Promise<Set<string>> {
+  const output = await git(['check-ignore', '-z', '--stdin'], { cwd: folder, input: paths.join('\0') }).catch(() => '');
+  return new Set(output.toString().split('\0'));
+}

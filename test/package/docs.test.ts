@@ -1,0 +1,35 @@
+import { delimiter } from 'node:path';
+import { expect, test } from 'vitest';
+import { Folder } from '../support/scratch.js';
+import { BIN, REPO } from '../support/shared.js';
+import { environment, gitRegistry, isWindows, project, skills, start } from '../support/world.js';
+
+// Every `sh` block of a guide runs as written, in order, in a synced project. package.test.ts runs the README's.
+
+const repo = new Folder(REPO);
+const blocksOf = (page, language) =>
+  [...repo.read(page).matchAll(new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'gm'))].map(([, code]) => code);
+const guides = repo.files('docs').filter((page) => page.endsWith('.md') && blocksOf(page, 'sh').length > 0);
+
+test.skipIf(isWindows).each(guides)('the commands of %s work', async (page) => {
+  const p = project({ agents: ['claude'], skills: ['common', 'typescript', 'react'] });
+  p.home.write({
+    'bin/skills': { link: BIN },
+    '.gitconfig': `[url "${gitRegistry(skills('docs/changelog')).url}"]\ninsteadOf = https://github.com/acme/more-skills\n`,
+  });
+  await p.ok('sync');
+  const env = { ...environment(p.home.root), PATH: p.home.path('bin') + delimiter + process.env.PATH };
+  const { code, text } = await start('bash', ['-exc', blocksOf(page, 'sh').join('')], { cwd: p.root, env });
+  expect(code, text).toBe(0);
+});
+
+test('every notice code in the source is in the docs', () => {
+  const source = repo
+    .files('src')
+    .filter((path) => !path.includes('doctor'))
+    .map((path) => repo.read(path))
+    .join('');
+  const codes = [...source.matchAll(/(?:code: |warning\(\s*)'([a-z_]+)'/g)].map(([, code]) => code);
+  expect(codes.length).toBeGreaterThan(30);
+  expect(codes.filter((code) => !repo.read('docs/errors.md').includes(`\`${code}\``))).toEqual([]);
+});

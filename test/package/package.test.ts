@@ -1,0 +1,124 @@
+import { execFileSync } from 'node:child_process';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { Folder } from '../support/scratch.js';
+import { REPO } from '../support/shared.js';
+import { environment, isWindows, project, Repo, start } from '../support/world.js';
+
+// npm itself keeps the real environment, which says where packages come from.
+function npmEnvironment() {
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local)|BUILD_MAPS)/.test(name),
+  );
+  return {
+    ...Object.fromEntries(kept),
+    HOME: process.env.REAL_HOME,
+    npm_config_audit: 'false',
+    npm_config_prefer_offline: 'true',
+  };
+}
+
+async function npm(folder, ...args) {
+  const result = await start('npm', args, { cwd: folder.root, env: npmEnvironment(), shell: isWindows });
+  if (result.code !== 0) throw new Error(result.text);
+  return result.stdout;
+}
+
+async function installAndSync(spec) {
+  const p = project(
+    { agents: ['claude'], skills: ['typescript'] },
+    { 'package.json': '{"private": true, "type": "module"}' },
+  );
+  await npm(p, 'install', '--save-dev', spec);
+  const result = await start('npx', ['--no', 'skills', 'sync'], {
+    cwd: p.root,
+    env: environment(p.home.root),
+    shell: isWindows,
+  });
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('+ typescript-language') });
+  return p;
+}
+
+describe('the package, outside the checkout', () => {
+  let source;
+  let tarball;
+
+  beforeAll(async () => {
+    const listed = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: REPO })
+      .toString()
+      .split('\0');
+    const checkout = new Folder(REPO);
+    source = new Repo().commit(
+      Object.fromEntries(
+        listed.filter((name) => name && checkout.has(name)).map((name) => [name, checkout.bytes(name)]),
+      ),
+    );
+    const folder = new Folder();
+    const [packed] = JSON.parse(await npm(folder, 'pack', '--json', `git+${source.url}`));
+    tarball = { path: folder.path(packed.filename), files: packed.files.map((file) => file.path) };
+  }, 300_000);
+
+  test("the tarball holds the built-in registry and no scripts, syncs, and runs the docs' example", async () => {
+    expect(tarball.files).toEqual(
+      expect.arrayContaining(['skills/metadata.json', 'dist/cli.cjs', '.skillsrc.example']),
+    );
+    expect(tarball.files.filter((name) => /^(scripts|src|test)\//.test(name))).toEqual([]);
+    const p = await installAndSync(tarball.path);
+
+    const checkout = new Folder(REPO);
+    const compiler = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipLibCheck: false };
+    p.write({
+      'example.ts': checkout.read('docs/library.md').match(/```ts\n([\s\S]*?)```/)[1],
+      'tsconfig.json': JSON.stringify({ compilerOptions: compiler }),
+    });
+    const node = (...args) => start(process.execPath, args, { cwd: p.root, env: environment(p.home.root) });
+    expect(await node(checkout.path('node_modules/typescript/bin/tsc'))).toMatchObject({ code: 0, text: '' });
+    expect(await node('example.js')).toMatchObject({ code: 0, stdout: expect.stringContaining('typescript-language') });
+
+    const before = [p.tree({ without: /^node_modules/ }), p.home.tree()];
+    const imported = await node(
+      '--input-type=module',
+      '-e',
+      "process.stdout; const hooks = process.listenerCount('exit'); console.log(Object.keys(await import('skillsrc')).filter((name) => !/^default$|exports/.test(name)).join(), process.listenerCount('exit') > hooks)",
+    );
+    expect([imported.text, p.tree({ without: /^node_modules/ }), p.home.tree()]).toEqual([
+      'SkillLoader,SkillsError,match,planSync,sync false\n',
+      ...before,
+    ]);
+
+    p.write({
+      '.claude/skills/hi/SKILL.md': 'Says hi.',
+      '.claude/skills/hi/index.ts': 'export const handle = (name: string) => name;',
+    }).configure({ agents: ['claude'], skills: ['typescript'], stats: true });
+    expect((await node('node_modules/skillsrc/bin/skills.cjs', 'run', 'hi', 'there')).text).toBe('there\n');
+    expect(p.home.files().some((name) => name.endsWith('.sqlite'))).toBe(true);
+  });
+
+  // The README's second line, `npm test`, is what is running now.
+  test.skipIf(isWindows)(
+    "the README's commands work, on a fresh clone and from a git+file URL",
+    { timeout: 600_000 },
+    async () => {
+      const [tryIt, useIt] = [...source.read('README.md').matchAll(/```sh\n([\s\S]*?)```/g)].map(([, code]) => code);
+      const shell = (p, script) =>
+        start('bash', ['-ec', script], {
+          cwd: p.root,
+          env: { ...npmEnvironment(), XDG_CACHE_HOME: p.home.root, XDG_STATE_HOME: p.home.root, TMPDIR: p.home.root },
+        });
+      const clone = project();
+      clone.git('clone', '-q', source.root, '.');
+      expect(await shell(clone, tryIt.split('\n')[0])).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining('SKILLS_INDEX_START'),
+      });
+
+      const p = project(undefined, { 'package.json': '{"private": true}', 'tsconfig.json': '{}' });
+      expect(
+        await shell(p, useIt.replace('/path/to/skillsrc', source.root).replaceAll('npx ', 'npx --no ')),
+      ).toMatchObject({ code: 0, stdout: expect.stringContaining('Up to date') });
+      expect([
+        p.installed('.agents/skills').includes('typescript-language'),
+        p.has('node_modules/.bin/skillsrc'),
+      ]).toEqual([true, true]);
+    },
+  );
+});
