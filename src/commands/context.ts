@@ -8,10 +8,10 @@ import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import { scan } from '../installed/scan.js';
 import { listingTokens } from '../model/skill.js';
-import { workingFolder } from '../project/locate.js';
+import { loadProject } from '../project/load.js';
+import { findProject, type ProjectOptions, workingFolder } from '../project/locate.js';
 import { matchSkills } from '../routing/match.js';
 import { openMatchIndex } from '../routing/match-index.js';
-import type { Session } from '../sync/session.js';
 
 /** Every figure is in estimated tokens. */
 export interface ContextCosts {
@@ -35,9 +35,10 @@ export interface ContextCosts {
   readonly loadEverything: number;
 }
 
-export async function contextCosts(session: Session, files: readonly string[]): Promise<ContextCosts> {
-  const { layout, disk, config, options } = session;
-  const { catalog } = scan(session, session.lock);
+export async function contextCosts(options: ProjectOptions, files: readonly string[]): Promise<ContextCosts> {
+  const loaded = loadProject(findProject(options));
+  const { layout, disk, config } = loaded;
+  const { catalog } = scan(loaded, loaded.lock);
   const blockTokens = (path: string): number => {
     const bytes = disk.read(path);
     const block = bytes && resultOrError(() => readBlock(bytes, MARKDOWN_MARKERS, path));

@@ -11,9 +11,9 @@ import { ROUTER_FILE } from '../indexes/router.js';
 import { infoOf, type SkillCopy, scan, scannedFolders } from '../installed/scan.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, SKILL_FILE } from '../model/skill.js';
-import { hasConfig } from '../project/locate.js';
+import { type LoadedProject, loadNearestOrEmpty } from '../project/load.js';
+import { hasConfig, type ProjectOptions } from '../project/locate.js';
 import { ignoredPaths } from '../sources/git/run.js';
-import type { Session } from '../sync/session.js';
 
 export interface Diagnosis {
   readonly code: string;
@@ -34,10 +34,10 @@ const FLAWS: readonly (readonly [RegExp, string, string, string])[] = [
   [/./, 'front_matter', 'agents may skip', 'start the file with ---, name, description and ---'],
 ];
 
-function checkCopy(copy: SkillCopy, session: Session): Diagnosis[] {
+function checkCopy(copy: SkillCopy, loaded: LoadedProject): Diagnosis[] {
   const { root, home } = copy;
   const [skill, path] = [nameOf(home), `${home}/${SKILL_FILE}`];
-  const info = infoOf(copy, session, new Map());
+  const info = infoOf(copy, loaded, new Map());
   const found: Diagnosis[] = [];
   const report = (code: string, message: string, fix: string): number =>
     found.push({ code, skill, path, message, fix });
@@ -47,7 +47,7 @@ function checkCopy(copy: SkillCopy, session: Session): Diagnosis[] {
       'it is nested, so Claude Code, Gemini and Cline do not see it',
       `move its folder to ${root}/${skill}`,
     );
-  if (session.disk.file(path) === 'link')
+  if (loaded.disk.file(path) === 'link')
     report('symlink', 'it is a symlink, which Codex skips', 'replace the link with a copy');
   if (!isValidName(skill))
     report('invalid_name', "its folder's name is not a valid skill name", `rename the folder to ${toValidName(skill)}`);
@@ -66,15 +66,15 @@ function checkCopy(copy: SkillCopy, session: Session): Diagnosis[] {
 }
 
 /** The folders that an agent lists skills from. */
-function foldersOf(agent: Agent, { layout, disk }: Session): string[] {
+function foldersOf(agent: Agent, { layout, disk }: LoadedProject): string[] {
   const root = layout.roots.find((candidate) => candidate.agents.includes(agent))?.path ?? '';
   return layout.global
     ? [root]
     : unique([root, disk.realPath(agent.folder), ...(agent.readsShared ? [disk.realPath(SHARED_FOLDER)] : [])]);
 }
 
-function checkReach(copies: readonly SkillCopy[], session: Session): Diagnosis[] {
-  const { layout, lock, disk } = session;
+function checkReach(copies: readonly SkillCopy[], loaded: LoadedProject): Diagnosis[] {
+  const { layout, lock, disk } = loaded;
   const flat = groupBy(
     copies.filter(({ root, home }) => parentOf(home) === root && root !== layout.library),
     ({ home }) => nameOf(home),
@@ -82,14 +82,14 @@ function checkReach(copies: readonly SkillCopy[], session: Session): Diagnosis[]
   const reach = [...flat].flatMap(([skill, group]): Diagnosis[] => {
     const seenBy = (agent: Agent): SkillCopy[] =>
       uniqueBy(
-        group.filter(({ root }) => foldersOf(agent, session).includes(root)),
+        group.filter(({ root }) => foldersOf(agent, loaded).includes(root)),
         ({ home }) => disk.realPath(home),
       );
     const twice = layout.agents.filter((agent) => seenBy(agent).length > 1);
     const blind = lock.skills.has(skill) ? [] : layout.agents.filter((agent) => seenBy(agent).length === 0);
     const ids = (agents: readonly Agent[]): string => firstFew(agents.map((agent) => agent.id));
     const extra = twice[0] && seenBy(twice[0]).map(({ home }) => home);
-    const targets = unique(blind.map((agent) => foldersOf(agent, session)[0] ?? ''));
+    const targets = unique(blind.map((agent) => foldersOf(agent, loaded)[0] ?? ''));
     return [
       ...(extra
         ? [
@@ -127,7 +127,7 @@ function checkReach(copies: readonly SkillCopy[], session: Session): Diagnosis[]
         fix: 'run `skills sync`',
       })),
   );
-  const misspelt = scannedFolders(session).flatMap((root) =>
+  const misspelt = scannedFolders(loaded).flatMap((root) =>
     disk.list(root, FOLDERS).flatMap(({ name: skill }) => {
       const files = disk.list(`${root}/${skill}`, /^[Ss][Kk][Ii][Ll][Ll][Ss]?\.[Mm][Dd] $/).map(({ name }) => name);
       return files.length > 0 && !files.includes(SKILL_FILE)
@@ -144,7 +144,7 @@ function checkReach(copies: readonly SkillCopy[], session: Session): Diagnosis[]
   return [...reach, ...missing, ...misspelt];
 }
 
-function checkBlock(path: string, code: string, what: string, { disk }: Session): Diagnosis[] {
+function checkBlock(path: string, code: string, what: string, { disk }: LoadedProject): Diagnosis[] {
   const bytes = disk.read(path);
   const block = bytes && resultOrError(() => readBlock(bytes, MARKDOWN_MARKERS, path));
   if (block instanceof SkillsError)
@@ -152,8 +152,8 @@ function checkBlock(path: string, code: string, what: string, { disk }: Session)
   return block ? [] : [{ code, path, message: `${what} is missing`, fix: 'run `skills sync`' }];
 }
 
-function checkRouter(session: Session): Diagnosis[] {
-  const { disk, layout, project } = session;
+function checkRouter(loaded: LoadedProject): Diagnosis[] {
+  const { disk, layout, project } = loaded;
   if (layout.global) return [];
   if (!hasConfig(project))
     return [
@@ -172,15 +172,15 @@ function checkRouter(session: Session): Diagnosis[] {
     fix: 'move the block, with its markers, to the top of the file',
   };
   return [
-    ...checkBlock(ROUTER_FILE, 'router_missing', 'the router', session),
+    ...checkBlock(ROUTER_FILE, 'router_missing', 'the router', loaded),
     ...(end > CODEX_READS ? [late] : []),
     ...layout.agents.flatMap(({ id, bridge }) =>
-      bridge ? checkBlock(bridge.path, 'bridge_missing', `the bridge that leads ${id} to ${ROUTER_FILE}`, session) : [],
+      bridge ? checkBlock(bridge.path, 'bridge_missing', `the bridge that leads ${id} to ${ROUTER_FILE}`, loaded) : [],
     ),
   ];
 }
 
-async function checkIgnored(copies: readonly SkillCopy[], { project, lock }: Session): Promise<Diagnosis[]> {
+async function checkIgnored(copies: readonly SkillCopy[], { project, lock }: LoadedProject): Promise<Diagnosis[]> {
   const ignored = project.global
     ? new Set()
     : await ignoredPaths(project.root, [project.lock, ...copies.map(({ home }) => `${home}/${SKILL_FILE}`)]);
@@ -198,26 +198,27 @@ async function checkIgnored(copies: readonly SkillCopy[], { project, lock }: Ses
 
 /** Why an agent may not see a skill. It reads only the disk. */
 export async function diagnose(
-  session: Session,
+  options: ProjectOptions,
   only: string | undefined,
 ): Promise<{ findings: Diagnosis[]; skills: number; deferred: string[] }> {
-  const { catalog, copies } = scan(session, session.lock);
+  const loaded = loadNearestOrEmpty(options);
+  const { catalog, copies } = scan(loaded, loaded.lock);
   const crowded = listingProblem(
     catalog,
-    session.layout.roots.map((root) => root.path),
+    loaded.layout.roots.map((root) => root.path),
   );
   const all = [
-    ...copies.flatMap((copy) => checkCopy(copy, session)),
-    ...checkReach(copies, session),
-    ...checkRouter(session),
-    ...(await checkIgnored(copies, session)),
+    ...copies.flatMap((copy) => checkCopy(copy, loaded)),
+    ...checkReach(copies, loaded),
+    ...checkRouter(loaded),
+    ...(await checkIgnored(copies, loaded)),
     ...(crowded
-      ? [{ code: 'listing_too_large', path: session.layout.primary, message: crowded, fix: LISTING_FIX }]
+      ? [{ code: 'listing_too_large', path: loaded.layout.primary, message: crowded, fix: LISTING_FIX }]
       : []),
   ];
   const names = [
     ...copies.map(({ home }) => nameOf(home)),
-    ...session.lock.skills.keys(),
+    ...loaded.lock.skills.keys(),
     ...all.flatMap((finding) => finding.skill ?? []),
   ];
   if (only !== undefined && !names.includes(only)) {

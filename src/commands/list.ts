@@ -2,8 +2,10 @@ import type { Notice } from '../base/errors.js';
 import type { IndexedSkill, Tier } from '../indexes/catalog.js';
 import { scan } from '../installed/scan.js';
 import { SKILL_FILE } from '../model/skill.js';
+import type { Config } from '../project/config/config.js';
+import { loadProject } from '../project/load.js';
+import { findProject, type ProjectOptions } from '../project/locate.js';
 import { sourceOfKey } from '../project/lock/lock.js';
-import type { Session } from '../sync/session.js';
 
 /** A row of `skills list`. */
 export interface ListedSkill {
@@ -17,7 +19,7 @@ export interface ListedSkill {
   readonly tokens: number;
 }
 
-export function sourceLabel(key: string | undefined, { config }: Session): string {
+export function sourceLabel(key: string | undefined, config: Config): string {
   if (key === undefined) return 'local';
   const { id } = sourceOfKey(key);
   const address = [config.registry, ...config.requests].find((origin) => origin.address.id === id)?.address;
@@ -28,9 +30,10 @@ export function skillPath(skill: IndexedSkill): string {
   return `${skill.folders[0]}/${SKILL_FILE}`;
 }
 
-export function listInstalled(session: Session): { skills: ListedSkill[]; notices: Notice[] } {
-  const { catalog, notices } = scan(session, session.lock);
-  session.parsedSkills.save();
+export function listInstalled(options: ProjectOptions): { skills: ListedSkill[]; notices: Notice[] } {
+  const loaded = loadProject(findProject(options));
+  const { catalog, notices } = scan(loaded, loaded.lock);
+  loaded.parsedSkills.save();
   const skills = catalog.categories
     .flatMap((category) => category.skills)
     .map((skill) => {
@@ -41,7 +44,7 @@ export function listInstalled(session: Session): { skills: ListedSkill[]; notice
         description: info.description,
         path: skillPath(skill),
         tier,
-        source: sourceLabel(skill.source, session),
+        source: sourceLabel(skill.source, loaded.config),
         tokens: info.tokens,
       };
     });

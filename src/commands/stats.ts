@@ -1,7 +1,8 @@
 import { type Notice, warning } from '../base/errors.js';
 import { readUse } from '../loader/statistics.js';
+import { loadProject } from '../project/load.js';
+import { findProject, type ProjectOptions } from '../project/locate.js';
 import { loaderFor, statisticsPath } from '../routing/scopes.js';
-import type { Session } from '../sync/session.js';
 
 export interface Stats {
   readonly enabled: boolean;
@@ -16,10 +17,11 @@ export interface Stats {
 const TOP = 10;
 
 /** The skills that are there now, with what was counted of them on this machine. */
-export async function stats(session: Session): Promise<Stats> {
-  const { config, project } = session;
+export async function stats(options: ProjectOptions): Promise<Stats> {
+  const loaded = loadProject(findProject(options));
+  const { config, project } = loaded;
   const notices: Notice[] = [];
-  const { skills } = await loaderFor(session).initialize();
+  const { skills } = await loaderFor(loaded).initialize();
   const use = config.stats
     ? await readUse(statisticsPath(project), (message) => notices.push(warning('database_failed', message)))
     : { skills: [], hits: 0, misses: 0 };

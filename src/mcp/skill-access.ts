@@ -11,9 +11,9 @@ import { ownersIn } from '../installed/owners.js';
 import type { SkillLoader } from '../loader/skill-loader.js';
 import type { Skill } from '../loader/types.js';
 import { parseSkill, SKILL_FILE } from '../model/skill.js';
+import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { loaderFor, scopesOf } from '../routing/scopes.js';
-import { openAnywhere, type Session } from '../sync/session.js';
 
 export interface Workflow {
   readonly name: string;
@@ -30,11 +30,11 @@ export class SkillAccess {
   constructor(private readonly place: ProjectOptions) {}
 
   async skills(names: readonly string[]): Promise<Skill[]> {
-    const session = openAnywhere(this.place);
-    const setup = JSON.stringify([scopesOf(session), session.config.stats]);
+    const loaded = loadNearestOrEmpty(this.place);
+    const setup = JSON.stringify([scopesOf(loaded), loaded.config.stats]);
     if (this.current?.setup !== setup) {
       void this.current?.loader.close();
-      this.current = { loader: loaderFor(session), setup };
+      this.current = { loader: loaderFor(loaded), setup };
     }
     const { loader } = this.current;
     await loader.initialize();
@@ -54,7 +54,7 @@ export class SkillAccess {
   /** A file inside a skill's folder, or among its category's shared references. Links are followed before the check. */
   async file(name: string, path: string): Promise<string> {
     const [skill] = (await this.skills([name])) as [Skill];
-    const { lock, layout, disk } = openAnywhere(this.place);
+    const { lock, layout, disk } = loadNearestOrEmpty(this.place);
     const category = skill.scope === 'repo' ? lock.skills.get(name)?.category : undefined;
     const shared = category ? layout.roots.map((root) => disk.absolute(`${root.path}/${category}/references`)) : [];
     const real = path.includes('\0') ? '' : realPath(resolve(dirname(skill.path), path));
@@ -78,16 +78,16 @@ export class SkillAccess {
 
   /** The installed workflows, each read from one of its copies. */
   workflows(): Workflow[] {
-    const session = openAnywhere(this.place);
-    const ownerOf = ownersIn(session);
-    const paths = [...session.lock.files.keys()].sort(
+    const loaded = loadNearestOrEmpty(this.place);
+    const ownerOf = ownersIn(loaded);
+    const paths = [...loaded.lock.files.keys()].sort(
       (a, b) => Number(a.endsWith('.toml')) - Number(b.endsWith('.toml')),
     );
-    const names = [...session.lock.skills].filter(([, skill]) => skill.workflow).map(([name]) => name);
+    const names = [...loaded.lock.skills].filter(([, skill]) => skill.workflow).map(([name]) => name);
     return names.flatMap((name) =>
       paths
         .filter((path) => ownerOf(path)?.name === name)
-        .flatMap((path) => readWorkflow(name, path, session))
+        .flatMap((path) => readWorkflow(name, path, loaded.disk))
         .slice(0, 1),
     );
   }
@@ -111,7 +111,7 @@ export class SkillAccess {
   }
 }
 
-function readWorkflow(name: string, path: string, { disk }: Session): Workflow[] {
+function readWorkflow(name: string, path: string, disk: Disk): Workflow[] {
   const bytes = typeof disk.fileWithoutLinks(path) === 'string' ? undefined : disk.read(path);
   if (bytes && path.endsWith('.toml')) {
     const { description = '', prompt = '' } = parseToml(decode(bytes));

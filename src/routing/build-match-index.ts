@@ -9,8 +9,8 @@ import type { Skill } from '../loader/types.js';
 import { readApplicability, readGates } from '../model/gates.js';
 import { suffixGlob } from '../model/routing.js';
 import { describeSkill, SKILL_FILE } from '../model/skill.js';
+import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
-import { openAnywhere } from '../sync/session.js';
 import type { MatchIndex } from './match-index.js';
 import { buildIndex } from './rank.js';
 import { scopesOf } from './scopes.js';
@@ -65,9 +65,9 @@ export function matchIndexOf(
 
 /** Reads all scopes through the loader, and sorts their skills as the indexes do. */
 export async function buildMatchIndex(place: ProjectOptions): Promise<{ library: MatchIndex; probes: Probe[] }> {
-  const session = openAnywhere({ cwd: place.cwd });
-  const { disk, lock, project } = session;
-  const paths = scopesOf(session);
+  const context = loadNearestOrEmpty({ cwd: place.cwd });
+  const { disk, lock, project } = context;
+  const paths = scopesOf(context);
   // Looked at before the loader reads them, so that a change in between makes the result stale, and never wrong.
   disk.file(project.config);
   const roots = new Map(findSkillFiles(disk, paths).files.map(({ path, root }) => [path, root]));

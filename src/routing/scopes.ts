@@ -5,18 +5,18 @@ import { AGENTS } from '../agents/table.js';
 import { unique } from '../base/collections.js';
 import { keyOf } from '../base/hash.js';
 import { stateFolder } from '../base/user-folders.js';
-import { scannedFolders } from '../installed/scan.js';
+import { type ScanContext, scannedFolders } from '../installed/scan.js';
 import { SkillLoader } from '../loader/skill-loader.js';
 import type { LoaderOptions, Logger } from '../loader/types.js';
+import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
-import type { Session } from '../sync/session.js';
 
 /** For the commands: the user-wide folders of every agent, the project's, and those in `SKILLS_ORG_DIR`. */
-export function scopesOf(session: Session): LoaderOptions['paths'] {
+export function scopesOf(loaded: ScanContext): LoaderOptions['paths'] {
   const home = homedir();
   return {
     user: unique(AGENTS.flatMap((agent) => userFolderOf(agent, home) ?? [])).map((folder) => resolve(home, folder)),
-    repo: scannedFolders(session).map((folder) => session.disk.absolute(folder)),
+    repo: scannedFolders(loaded).map((folder) => loaded.disk.absolute(folder)),
     org: process.env.SKILLS_ORG_DIR?.split(delimiter).filter(Boolean),
   };
 }
@@ -26,10 +26,13 @@ export function statisticsPath(project: Project): string {
 }
 
 /** The loader of a command that uses skills, and so counts towards `skills stats`. */
-export function loaderFor(session: Session, logger?: Logger): SkillLoader {
+export function loaderFor(
+  loaded: ScanContext & Pick<LoadedProject, 'config' | 'project'>,
+  logger?: Logger,
+): SkillLoader {
   return new SkillLoader({
-    paths: scopesOf(session),
-    database: session.config.stats ? statisticsPath(session.project) : undefined,
+    paths: scopesOf(loaded),
+    database: loaded.config.stats ? statisticsPath(loaded.project) : undefined,
     logger,
   });
 }

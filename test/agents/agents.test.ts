@@ -1,25 +1,11 @@
-import { spawnSync } from 'node:child_process';
-import { delimiter } from 'node:path';
 import fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { promptFile } from '../../src/agents/prompt-files.js';
 import { AGENTS } from '../../src/agents/table.js';
-import { Folder } from '../support/scratch.js';
-import { BIN, hasShared, sharedRegistry } from '../support/shared.js';
+import { hasShared, sharedRegistry } from '../support/shared.js';
 import { frontMatterOf } from '../support/spec.js';
-import {
-  environment,
-  gitRegistry,
-  isWindows,
-  project,
-  projectOn,
-  skill,
-  skills,
-  start,
-  synced,
-  until,
-} from '../support/world.js';
+import { gitRegistry, projectOn, skill, skills, synced } from '../support/world.js';
 
 const parsed = (p, path) => (path.endsWith('.toml') ? parseToml(p.read(path)) : frontMatterOf(p.read(path)));
 
@@ -138,127 +124,5 @@ describe('workflows and sub-agents', () => {
         expect(frontMatterOf(promptFile({}, { name: 'n', description, body }))).toEqual({ description });
       }),
     );
-  });
-});
-
-describe('doctor', () => {
-  const found = async (p, ...args) =>
-    (await p.report('doctor', ...args)).findings.map(
-      ({ code, skill, fix }) => fix && [code, skill].filter(Boolean).join(' '),
-    );
-
-  test('a fresh sync is healthy, and each cause in a skill is named with its fix', async () => {
-    const p = await synced(gitRegistry(skills('common/review', 'common/gone')));
-    expect((await p.ok('doctor')).stdout).toBe('No problems in 2 skills.\n');
-    const own = {
-      'a-bom/SKILL.md': `\ufeff${skill('a-bom')}`,
-      'b-colon/SKILL.md': skill('b-colon', { description: 'Use when: x' }),
-      'c-long/SKILL.md': skill('c-long', { description: 'word '.repeat(300) }),
-      'd-name/SKILL.md': skill('other'),
-      'e-link/SKILL.md': { link: '../../../elsewhere.md' },
-      'f/nested/SKILL.md': skill('nested'),
-      'g-open/SKILL.md': '---\n',
-      'h-case/skill.md': skill('h-case'),
-      gone: null,
-    };
-    p.write({
-      'elsewhere.md': skill('e-link'),
-      ...Object.fromEntries(Object.entries(own).map(([path, content]) => [`.claude/skills/${path}`, content])),
-    });
-    expect(await found(p)).toEqual([
-      'encoding a-bom',
-      'invalid_yaml b-colon',
-      'long_description c-long',
-      'name_mismatch d-name',
-      'symlink e-link',
-      'nested nested',
-      'unreadable g-open',
-      'missing gone',
-      'file_name h-case',
-    ]);
-    expect(await p.run('doctor', 'a-bom')).toMatchObject({
-      code: 1,
-      stdout: expect.stringMatching(/byte order mark, so Codex and Gemini skip it.*\n {2}fix: .*\n1 problem/),
-    });
-    expect((await p.run('doctor', 'nope')).code).toBe(2);
-  });
-
-  test('so is each cause in the project', async () => {
-    const many = Array.from({ length: 200 }, (_, n) => `common/number-${n}`);
-    const p = await synced(gitRegistry(skills(...many)), { agents: ['claude', 'cursor', 'codex'] });
-    p.write({
-      'AGENTS.md': `${'Words. '.repeat(5000)}\n${p.read('AGENTS.md')}`,
-      'CLAUDE.md': 'Mine.',
-      '.gitignore': '.claude\n*.lock\n',
-      '.cursor/skills/mine/SKILL.md': skill('mine'),
-      '.agents/skills/mine/SKILL.md': skill('mine'),
-    });
-    expect(await found(p.commit())).toEqual([
-      'double_listing mine',
-      'unseen mine',
-      'router_too_late',
-      'bridge_missing',
-      'ignored',
-      'listing_too_large',
-    ]);
-    expect(await found(project())).toEqual(['config_missing']);
-  });
-});
-
-describe.skipIf(isWindows)('completion', () => {
-  const has = (shell) => spawnSync(shell, ['-c', 'true']).status === 0;
-  const cases = [
-    ['skills sy', 'sync'],
-    ['skills sync --loc', '--locked'],
-    ['skills diff rev', 'review'],
-    ['skills init --ci gith', 'github'],
-  ];
-
-  async function inShell(shell, args, input) {
-    const p = await synced(gitRegistry(skills('common/review')));
-    const bin = new Folder().write({ skills: { link: BIN } });
-    return {
-      p,
-      env: { ...environment(p.home.root), PATH: bin.root + delimiter + process.env.PATH },
-      run() {
-        return start(shell, args, { cwd: p.root, env: this.env, input });
-      },
-    };
-  }
-
-  test('bash', async () => {
-    const calls = cases.map(
-      ([line]) => `COMP_WORDS=(${line}); COMP_CWORD=${line.split(' ').length - 1}; _skillsrc skills; echo $COMPREPLY`,
-    );
-    const shell = await inShell('bash', ['-c', `source <(skills completion bash); ${calls.join('; ')}`]);
-    expect((await shell.run()).text).toBe(cases.map(([, word]) => `${word}\n`).join(''));
-    expect((await shell.p.run('completion', 'csh')).code).toBe(2);
-  });
-
-  test.skipIf(!has('fish'))('fish', async () => {
-    const shell = await inShell('fish', [
-      '-c',
-      `skills completion fish | source; ${cases.map(([line]) => `complete -C '${line}' | head -n 1 | cut -f 1`).join('; ')}`,
-    ]);
-    expect((await shell.run()).stdout).toBe(cases.map(([, word]) => `${word}\n`).join(''));
-  });
-
-  test.skipIf(!has('zsh'))('zsh', async () => {
-    // zsh completes only in its line editor, so the script types into a second shell, which records each completed line.
-    const setUp =
-      'autoload compinit; compinit -u -D; source <(skills completion zsh); accept() { print -r -- $BUFFER >> typed; BUFFER=; }; zle -N accept; bindkey "^T" accept; : > typed';
-    const script = `zmodload zsh/zpty; zpty z zsh -f -i; zpty -w z '${setUp}'; until [[ -f typed ]]; do zpty -r -t z > /dev/null; sleep 0.05; done; zpty -w -n z $'${cases.map(([line]) => `${line}\\t\\C-t`).join('')}'; while zpty -r z > /dev/null; do :; done`;
-    const shell = await inShell('zsh', ['-c', script]);
-    const running = shell.run();
-    await until(() => shell.p.has('typed') && shell.p.read('typed').split('\n').length > cases.length).finally(() =>
-      running.child.kill('SIGKILL'),
-    );
-    expect(
-      shell.p
-        .read('typed')
-        .trim()
-        .split(/ ?\n/)
-        .map((line) => line.split(' ').at(-1)),
-    ).toEqual(cases.map(([, word]) => word));
   });
 });

@@ -21,7 +21,7 @@ async function loaderOn(root) {
 const GREETER = {
   ...skills('a/greet'),
   'skills/a/greet/index.ts':
-    "import { word } from '../word.js';\nexport const handle = (args: string): string => word + args;",
+    "import { word } from './word.js';\nexport const handle = (args: string): string => word + args;",
   'skills/a/greet/word.ts': "export const word = 'Hi ';",
 };
 
@@ -137,7 +137,7 @@ describe('hot reload', () => {
     ],
     [
       'index.js',
-      "import { word } from '../word.js';\nexport const handle = () => word;",
+      "import { word } from './word.js';\nexport const handle = () => word;",
       'skills/x/word.js',
       'export const word = "WORD";',
     ],

@@ -1,5 +1,4 @@
 import { countOf } from '../../base/text.js';
-import { findProject } from '../../project/locate.js';
 import type { CommandSpec } from '../command.js';
 import { type Line, pad, widthOf } from '../output.js';
 
@@ -30,11 +29,8 @@ export const context: CommandSpec = {
     ['skills context src/app.ts', 'and for a lookup'],
   ],
   async run({ args, flags, out }) {
-    const [{ contextCosts }, { openSession }] = await Promise.all([
-      import('../../commands/context.js'),
-      import('../../sync/session.js'),
-    ]);
-    const costs = await contextCosts(openSession(findProject(flags), flags), args);
+    const { contextCosts } = await import('../../commands/context.js');
+    const costs = await contextCosts(flags, args);
     const { agents, lookups, heaviest, listEverything, loadEverything } = costs;
     const most = Math.max(...agents.map(({ total }) => total));
     const against = (tokens: number): string | undefined =>

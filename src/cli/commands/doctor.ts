@@ -11,11 +11,8 @@ export const doctor: CommandSpec = {
     ['skills doctor my-skill', ''],
   ],
   async run({ args, flags, out }) {
-    const [{ diagnose }, { openAnywhere }] = await Promise.all([
-      import('../../commands/doctor.js'),
-      import('../../sync/session.js'),
-    ]);
-    const result = await diagnose(openAnywhere(flags), args[0]);
+    const { diagnose } = await import('../../commands/doctor.js');
+    const result = await diagnose(flags, args[0]);
     const { findings, skills, deferred } = result;
     out.result({ ok: findings.length === 0, ...result }, () => [
       ...findings.flatMap(({ path, message, fix, code }): Line[] => [

@@ -1,7 +1,6 @@
 import { sum } from '../../base/collections.js';
 import { SkillsError, warning } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
-import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL, type Invocation, OFFLINE } from '../command.js';
 import { skillTable } from '../skill-table.js';
 
@@ -31,11 +30,8 @@ async function available({ flags, out }: Invocation<object>): Promise<void> {
 }
 
 async function installed({ flags, out }: Invocation<object>): Promise<void> {
-  const [{ listInstalled }, { openSession }] = await Promise.all([
-    import('../../commands/list.js'),
-    import('../../sync/session.js'),
-  ]);
-  const { skills, notices } = listInstalled(openSession(findProject(flags), flags));
+  const { listInstalled } = await import('../../commands/list.js');
+  const { skills, notices } = listInstalled(flags);
   const rows = skills.map((skill) => ({
     ...skill,
     text: skill.description,
@@ -53,11 +49,8 @@ async function installed({ flags, out }: Invocation<object>): Promise<void> {
 }
 
 async function all({ flags, out }: Invocation<object>): Promise<void> {
-  const [{ listAll }, { openAnywhere }] = await Promise.all([
-    import('../../commands/list-all.js'),
-    import('../../sync/session.js'),
-  ]);
-  const result = await listAll(openAnywhere(flags));
+  const { listAll } = await import('../../commands/list-all.js');
+  const result = await listAll(flags);
   const rows = result.skills.map((skill) => ({
     ...skill,
     text: skill.description,

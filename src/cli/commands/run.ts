@@ -1,5 +1,9 @@
-import { SkillsError } from '../../base/errors.js';
 import type { CommandSpec } from '../command.js';
+
+async function askForApproval(handlerPath: string): Promise<boolean> {
+  const { confirm } = await import('../questions.js');
+  return confirm(`${handlerPath} came from a source, and would run with all your rights. Approve it?`, false);
+}
 
 export const run: CommandSpec<{ approve?: boolean }> = {
   usage: 'run <skill> [args...]',
@@ -13,28 +17,19 @@ export const run: CommandSpec<{ approve?: boolean }> = {
     ['skills run changelog --approve', 'after you have read its code'],
   ],
   async run({ args: [name = '', ...args], flags, out }) {
-    const [{ loaderFor }, { openAnywhere }] = await Promise.all([
-      import('../../routing/scopes.js'),
-      import('../../sync/session.js'),
-    ]);
-    const loader = loaderFor(openAnywhere(flags));
-    const { skills } = await loader.initialize();
-    const line = `/${name.replace(/^\//, '')} ${args.filter((word, index) => word !== '--' || index !== args.indexOf('--')).join(' ')}`;
-    try {
-      if (flags.approve) await loader.approve(name);
-      const result = await loader.dispatch(line).catch(async (error: unknown) => {
-        if (!(error instanceof SkillsError && error.code === 'handler_not_approved' && out.interactive)) throw error;
-        const question = `${skills.find(({ id }) => id === name)?.handler} came from a source, and would run with all your rights. Approve it?`;
-        if (!(await (await import('../questions.js')).confirm(question, false))) throw error;
-        await loader.approve(name);
-        return loader.dispatch(line);
-      });
-      out.result({ result: result ?? null }, () =>
-        result === undefined ? [] : [typeof result === 'string' ? result : JSON.stringify(result, null, 2)],
-      );
-      return true;
-    } finally {
-      await loader.close();
-    }
+    const { runHandler } = await import('../../commands/run.js');
+    // The first "--" only ends our own flags. A later one is an argument of the handler.
+    const separator = args.indexOf('--');
+    const result = await runHandler(flags, {
+      command: name,
+      args: args.filter((_, index) => index !== separator),
+      approve: flags.approve,
+      askForApproval: out.interactive ? askForApproval : undefined,
+    });
+    out.result({ result: result ?? null }, () => {
+      if (result === undefined) return [];
+      return [typeof result === 'string' ? result : JSON.stringify(result, null, 2)];
+    });
+    return true;
   },
 };

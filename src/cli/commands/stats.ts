@@ -1,5 +1,4 @@
 import { countOf, firstFew } from '../../base/text.js';
-import { findProject } from '../../project/locate.js';
 import type { CommandSpec } from '../command.js';
 import { columns } from '../output.js';
 
@@ -10,11 +9,8 @@ export const stats: CommandSpec = {
     'Show the cache hit rate and the most used, never used and largest skills. With `stats: true` in .skillsrc, loads through show, run and the MCP server are counted, on this machine only.',
   examples: [['skills stats', '']],
   async run({ flags, out }) {
-    const [{ stats: read }, { openSession }] = await Promise.all([
-      import('../../commands/stats.js'),
-      import('../../sync/session.js'),
-    ]);
-    const result = await read(openSession(findProject(flags), flags));
+    const { stats: read } = await import('../../commands/stats.js');
+    const result = await read(flags);
     const { enabled, loads, hitRate, mostUsed, neverUsed, largest } = result;
     out.notices(result.notices);
     out.result(result, () => [

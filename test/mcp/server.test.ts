@@ -1,0 +1,110 @@
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { databaseRegistry } from '../support/database-registry.js';
+import { onCleanUp } from '../support/scratch.js';
+import { BIN } from '../support/shared.js';
+import { environment, skill, synced } from '../support/world.js';
+
+describe('the MCP server', () => {
+  let p;
+  let client;
+  const call = async (name, args = {}) => {
+    const result = await client
+      .callTool({ name, arguments: args })
+      .catch((error) => ({ isError: true, content: [{ text: error.message }] }));
+    return (result.isError ? 'ERROR ' : '') + result.content[0].text;
+  };
+
+  beforeAll(async () => {
+    p = await synced(
+      databaseRegistry(),
+      { agents: ['gemini'], workflows: true, stats: true },
+      { 'secret.txt': 'Secret.' },
+    );
+    client = new Client({ name: 'test', version: '1' });
+    await client.connect(
+      new StdioClientTransport({
+        command: process.execPath,
+        args: [BIN, 'mcp'],
+        cwd: p.root,
+        env: environment(p.home.root),
+      }),
+    );
+    onCleanUp(() => client.close());
+  });
+
+  test('its tools are read-only, and answer', async () => {
+    const before = p.tree({ times: true });
+    const { tools } = await client.listTools();
+    expect(
+      tools
+        .filter((tool) => tool.annotations.readOnlyHint)
+        .map((tool) => tool.name)
+        .sort(),
+    ).toEqual([
+      'get_skill',
+      'get_skill_file',
+      'get_workflow',
+      'list_categories',
+      'list_workflows',
+      'load_skills_for_files',
+      'load_skills_for_keywords',
+    ]);
+    expect(await call('load_skills_for_files', { files: ['db/1.sql'] })).toMatch(
+      /^# Skill: migrations[\s\S]*First rule[\s\S]*references\/locks.md/,
+    );
+    expect(await call('load_skills_for_keywords', { keywords: ['schema', 'migration'], budget: 1 })).toBe(
+      'These also match, and get_skill reads them: migrations',
+    );
+    expect(await call('load_skills_for_keywords', { keywords: 'zebra' })).toBe('No skill matches.');
+    expect(await call('get_skill_file', { name: 'migrations', path: 'references/locks.md' })).toBe('Take short locks.');
+    expect(await call('get_skill_file', { name: 'migrations', path: '../db/references/map.md' })).toBe('The map.');
+    expect(await call('list_categories')).toBe('- db (*.sql): migrations\n- docs: changelog');
+    expect([await call('list_workflows'), await call('get_workflow', { name: 'ship' })]).toEqual([
+      '- ship: Ship a release',
+      'Tag it.',
+    ]);
+    expect(p.tree({ times: true })).toEqual(before);
+  });
+
+  test('bad arguments and escaping paths are errors, and the server lives on', async () => {
+    p.write({
+      '.gemini/skills/migrations/door': { link: '../../../secret.txt' },
+      '.gemini/skills/migrations/x.bin': Buffer.alloc(4),
+    });
+    const paths = [
+      '../../../secret.txt',
+      p.path('secret.txt'),
+      'door',
+      '../changelog/SKILL.md',
+      '..\\..\\..\\secret.txt',
+      'a\0b',
+      'references',
+      'x.bin',
+      'nope.md',
+    ];
+    const calls = [
+      ...paths.map((path) => ['get_skill_file', { name: 'migrations', path }]),
+      ...['../../secret.txt', 'gated', 'nope', 3, ''].map((name) => ['get_skill', { name }]),
+      ['get_workflow', { name: '../../secret' }],
+      ['load_skills_for_files', { files: 'db/1.sql' }],
+      ['load_skills_for_files', {}],
+      ['no_such_tool', {}],
+    ];
+    for (const [name, args] of calls)
+      expect(await call(name, args), JSON.stringify(args)).toMatch(/^ERROR (?![\s\S]*Secret\.)/);
+    expect(await call('get_skill', { name: 'changelog' })).toContain('First rule.');
+  });
+
+  test('it sees edits and new skills at once, and its loads are counted when it ends', async () => {
+    p.append('.gemini/skills/changelog/SKILL.md', 'Just added.');
+    p.write({ '.gemini/skills/zebra/SKILL.md': skill('zebra') });
+    expect([
+      await call('get_skill', { name: 'changelog' }),
+      await call('load_skills_for_keywords', { keywords: 'zebra' }),
+    ]).toEqual([expect.stringContaining('Just added.'), expect.stringContaining('# Skill: zebra')]);
+    await client.close();
+    expect((await p.report('stats')).mostUsed).toContainEqual(expect.objectContaining({ name: 'zebra', loads: 1 }));
+  });
+});
