@@ -70,7 +70,7 @@ function ignoredGlobs(disk: Disk): string[] {
     .map((line) => line.replace(/\/\**$/, ''));
 }
 
-export function surveyProject(disk: Disk): ProjectSurvey {
+export async function surveyProject(disk: Disk): Promise<ProjectSurvey> {
   const manifests: Manifest[] = [];
   const unsure = new Set<Ecosystem>();
   const notices: Notice[] = [];

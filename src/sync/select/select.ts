@@ -120,7 +120,7 @@ export async function choose(session: Session, { choices, moves }: Request, reso
     else if (info) readable.push({ ...pick, inspection, info, metadata: metadata.get(pick.snapshot) as Metadata });
   }
 
-  const leftOut = leaveOut(readable, session);
+  const leftOut = await leaveOut(readable, session);
   for (const [pick, reason] of leftOut) reasons.set(pick.identity, reason);
   const { named: skills, clashes } = nameSkills(
     readable.filter((pick) => !leftOut.has(pick)),
