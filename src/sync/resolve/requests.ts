@@ -17,7 +17,7 @@ export function choicesApart({ config, lock }: Session, updated: readonly string
   const sharers = (choice: SourceRequest): number =>
     choices.filter((other) => keyOfOrigin(other) === keyOfOrigin(choice)).length;
   return choices.flatMap((choice) => {
-    const apart = { ...choice, apart: choice.name };
+    const apart = { ...choice, pinnedSeparately: choice.name };
     const isApart =
       choice.kind !== 'source' &&
       (lock.sources.has(keyOfOrigin(apart)) || (updated.includes(choice.name) && sharers(choice) > 1));
