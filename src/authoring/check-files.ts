@@ -1,7 +1,8 @@
 import type { Disk } from '../base/disk.js';
+import { decode } from '../base/encoding.js';
 import { LIMITS } from '../base/limits.js';
 import { joinPath, parentOf } from '../base/paths.js';
-import { decode, lineAt } from '../base/text.js';
+import { lineAt } from '../base/text.js';
 import { withoutCode } from '../indexes/managed-block.js';
 import { auditFile } from '../model/audit.js';
 import { findLinks, isMarkdown, resolveLink, SKILLS_PLACEHOLDER } from '../model/links.js';

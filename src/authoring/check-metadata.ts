@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import { valueAt } from '../base/collections.js';
+import { decode } from '../base/encoding.js';
 import { nameOf, parentOf } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
-import { decode } from '../base/text.js';
 import type { Category } from '../indexes/catalog.js';
 import { GENERATED_NOTE } from '../indexes/category-index.js';
 import { toValidName } from '../model/names.js';

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { sum, valueAt } from '../base/collections.js';
+import { decode, encodeLike } from '../base/encoding.js';
 import { hashContent } from '../base/hash.js';
 import { joinPath, nameOf, relativePath } from '../base/paths.js';
-import { decode, lineEndOf } from '../base/text.js';
+import { lineEndOf } from '../base/text.js';
 import type { Category } from '../indexes/catalog.js';
 import { categoryIndex, GENERATED_NOTE, isIndexName, whenToUse } from '../indexes/category-index.js';
 import { MARKDOWN_MARKERS, type Markers, readBlock, withBlock } from '../indexes/managed-block.js';
@@ -108,7 +109,8 @@ export function metadataChange(
   const path = workspace.offer.metadata?.path;
   if (workspace.metadataError) throw workspace.metadataError;
   if (path === undefined) return [];
-  const before = decode(workspace.disk.read(path) ?? Buffer.alloc(0));
+  const original = workspace.disk.read(path);
+  const before = decode(original ?? Buffer.alloc(0));
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEndOf(before) };
   let text = before;
@@ -119,7 +121,7 @@ export function metadataChange(
         text = applyEdits(text, modify(text, ['categories', key, name], value, { formattingOptions }));
     }
   }
-  return text === before ? [] : [{ path, bytes: Buffer.from(text) }];
+  return text === before ? [] : [{ path, bytes: encodeLike(original, text, path) }];
 }
 
 export function metricsChange(

@@ -8,10 +8,10 @@ import { reindex } from '../commands/reindex.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { type FileChange, onlyFiles } from '../model/transaction.js';
+import { loadProject } from '../project/load.js';
 import { findProject, nearestProject, workingFolder } from '../project/locate.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import type { RunOptions } from '../sync/options.js';
-import { openSession } from '../sync/session.js';
 import { EVALS_FILE } from './evaluate.js';
 import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from './generated.js';
 import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from './templates.js';
@@ -59,14 +59,14 @@ async function inRegistry(
 async function inProject(category: string | undefined, name: string, options: NewOptions): Promise<string[]> {
   const project = findProject(options);
   const { plan } = await planAndApply(project, options, async () => {
-    const session = openSession(project, options);
-    const homes = session.layout.roots.map((root) => `${root.path}/${name}`);
+    const loaded = loadProject(project);
+    const homes = loaded.layout.roots.map((root) => `${root.path}/${name}`);
     const taken =
-      homes.find((home) => session.disk.kind(home) !== 'missing') ??
-      (session.lock.skills.has(name) ? `the skill ${name}` : undefined);
+      homes.find((home) => loaded.disk.kind(home) !== 'missing') ??
+      (loaded.lock.skills.has(name) ? `the skill ${name}` : undefined);
     if (taken) throw exists(taken);
     return {
-      session,
+      session: loaded,
       transaction: onlyFiles(
         homes.map((home) => write(`${home}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
         'new',

@@ -1,9 +1,10 @@
 import { structuredPatch } from 'diff';
 import { groupBy, sortBy } from '../base/collections.js';
+import { decode } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { pathBelow } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
-import { decode, isBinary, toLf } from '../base/text.js';
+import { isBinary, toLf } from '../base/text.js';
 import type { Verdict } from '../sync/plan/resolve-actions.js';
 import type { Plan } from '../sync/plan.js';
 import { loadDesired } from '../sync/render/files.js';

@@ -1,5 +1,5 @@
 import { SkillsError } from '../base/errors.js';
-import { isUtf16, lineAt, lineEndOf, toLf } from '../base/text.js';
+import { isBinary, lineAt, lineEndOf, toLf } from '../base/text.js';
 
 // Files are handled as Latin-1 strings, one character a byte, so that the user's text survives in any encoding.
 
@@ -28,10 +28,10 @@ function endsInCode(text: string): boolean {
 }
 
 function findBlock(file: Buffer, markers: Markers, path: string): { text: string; span?: [number, number] } {
-  if (isUtf16(file)) {
+  if (isBinary(file)) {
     throw new SkillsError(
       'file_unreadable',
-      `${path} is UTF-16, which agents and Git do not read as text`,
+      `${path} is UTF-16 or holds a NUL byte, which agents and Git do not read as text`,
       'save it as UTF-8.',
     );
   }

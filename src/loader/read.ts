@@ -1,11 +1,11 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { encodedLength, encodingOf, hasByteOrderMark, isUtf16 } from '../base/encoding.js';
 import { messageOf, SkillsError } from '../base/errors.js';
 import { ContentHasher, hashContent } from '../base/hash.js';
 import { LIMITS } from '../base/limits.js';
 import { lstat, settledSignature } from '../base/probe.js';
-import { encodingOf, isUtf16 } from '../base/text.js';
 import { type Applicability, type Gates, readApplicability, readGates } from '../model/gates.js';
 import { type ParsedSkill, parseSkill } from '../model/skill.js';
 
@@ -45,13 +45,8 @@ function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, 
   const { data, bodyStart } = parsed.frontMatter;
   const applicability = readApplicability(data);
   if (!applicability) throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
-  const encoding = encodingOf(bytes);
-  const marked = bytes[0] === 0xff || bytes[0] === 0xfe;
-  const bodyOffset = isUtf16(bytes)
-    ? 2 * (bodyStart + Number(marked))
-    : encoding === 'windows-1252'
-      ? bodyStart
-      : Buffer.byteLength(parsed.text.slice(0, bodyStart)) + (encoding === 'utf-8' ? 0 : 3);
+  const mark = hasByteOrderMark(bytes) ? '\ufeff' : '';
+  const bodyOffset = encodedLength(mark + parsed.text.slice(0, bodyStart), encodingOf(bytes));
   const signature = settledSignature(stats, knownAt);
   return {
     hash,

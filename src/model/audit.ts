@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { decode, isBinary, isUtf16, lineAt, oneLine, shorten } from '../base/text.js';
+import { decode, isUtf16 } from '../base/encoding.js';
+import { isBinary, lineAt, oneLine, shorten } from '../base/text.js';
 import { isMarkdown } from './links.js';
 
 export const AUDIT_RULES = {

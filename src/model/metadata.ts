@@ -1,8 +1,9 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { isRecord, valueAt } from '../base/collections.js';
+import { decode } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { closest } from '../base/suggest.js';
-import { decode, lineAt, parseJson } from '../base/text.js';
+import { lineAt, parseJson } from '../base/text.js';
 import { type Needs, readNeeds } from './needs.js';
 import { stringList } from './triggers.js';
 

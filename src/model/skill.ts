@@ -1,6 +1,7 @@
 import { valueAt } from '../base/collections.js';
+import { decode, encodingOf, hasByteOrderMark } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
-import { decode, encodingOf, estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
+import { estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
 import { type FrontMatter, field, readFrontMatter } from './front-matter.js';
 import { type Needs, readNeeds } from './needs.js';
 import { readTriggers, splitDescription, type Triggers } from './triggers.js';
@@ -90,11 +91,15 @@ export function describeSkill(
 /** The one parser of `SKILL.md`. It throws a `SkillsError` for a file that cannot be understood. */
 export function parseSkill(bytes: Buffer): ParsedSkill {
   const encoding = encodingOf(bytes);
-  const text = decode(bytes, encoding);
+  const text = decode(bytes);
+  // UTF-16 without a byte order mark decodes to a NUL beside every letter, which would hide the front matter.
+  if (text.slice(0, 2).includes('\0'))
+    throw new SkillsError('schema', 'it is not text, or it is UTF-16 without a byte order mark', 'save it as UTF-8.');
   const frontMatter = readFrontMatter(text);
   const { data } = frontMatter;
   const flaws = [...frontMatter.flaws];
-  if (encoding !== 'utf-8') flaws.push(encoding === 'utf-8-bom' ? 'a byte order mark' : `${encoding} text`);
+  if (encoding !== 'utf-8') flaws.push(`${encoding} text`);
+  else if (hasByteOrderMark(bytes)) flaws.push('a byte order mark');
   if (typeof data.description !== 'string' || !data.description.trim()) {
     if (frontMatter.bodyStart > 0) flaws.push('no plain description');
   } else if (data.description.length > LONGEST_DESCRIPTION) flaws.push('a description over 1,024 characters');

@@ -1,6 +1,7 @@
 import { valueAt } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
-import { decode, parseJson } from '../base/text.js';
+import { decode } from '../base/encoding.js';
+import { parseJson } from '../base/text.js';
 
 export const PACKAGE = 'skillsrc';
 /** The project's own copy of the command, from its root. */

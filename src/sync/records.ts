@@ -1,9 +1,9 @@
 import { realProjectPath } from '../agents/layout.js';
 import { AGENTS } from '../agents/table.js';
 import { unique } from '../base/collections.js';
+import { encodeLike } from '../base/encoding.js';
 import { hashContent } from '../base/hash.js';
 import { ancestorsOf, isWithin } from '../base/paths.js';
-import { encode, encodingOf } from '../base/text.js';
 import { homeOf, type OwnerOf } from '../installed/owners.js';
 import type { FileChange } from '../model/transaction.js';
 import { formatLock } from '../project/lock/format.js';
@@ -24,9 +24,9 @@ function rewrite(path: string, content: Buffer | string, { disk, project }: Sess
 }
 
 export function configChange(session: Session): FileChange[] {
-  const current = session.disk.read(session.project.config);
-  const encoding = current ? encodingOf(current) : 'utf-8';
-  return session.configEdited ? rewrite(session.project.config, encode(session.configText, encoding), session) : [];
+  if (!session.configEdited) return [];
+  const path = session.project.config;
+  return rewrite(path, encodeLike(session.disk.read(path), session.configText, path), session);
 }
 
 /** The lock never depends on edits. It does go on listing what stays without being wanted, so that a later sync can prune it. */

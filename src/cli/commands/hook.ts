@@ -1,7 +1,7 @@
 import { addAbortSignal } from 'node:stream';
 import { findAgent } from '../../agents/table.js';
 import { messageOf, warning } from '../../base/errors.js';
-import { decode, parseJson } from '../../base/text.js';
+import { parseJson } from '../../base/text.js';
 import type { CommandSpec } from '../command.js';
 
 const PATIENCE_MS = 3000;
@@ -14,7 +14,7 @@ async function readEvent(): Promise<unknown> {
     : addAbortSignal(AbortSignal.timeout(PATIENCE_MS), process.stdin)) {
     chunks.push(chunk as Buffer);
     const event = /\}\s*$/.test((chunk as Buffer).subarray(-8).toString())
-      ? parseJson(decode(Buffer.concat(chunks)))
+      ? parseJson(new TextDecoder().decode(Buffer.concat(chunks)))
       : undefined;
     if (event !== undefined) return event;
   }

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
 import { groupBy } from '../../base/collections.js';
+import { decode } from '../../base/encoding.js';
 import { SkillsError, warning } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
-import { decode, parseJson } from '../../base/text.js';
+import { parseJson } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
 import { resolveOne } from '../../sync/resolve/resolve.js';
 import type { Session } from '../../sync/session.js';

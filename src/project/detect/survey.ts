@@ -1,10 +1,11 @@
 import { valueAt } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
+import { decode } from '../../base/encoding.js';
 import { messageOf, type Notice, warning } from '../../base/errors.js';
 import { matchesGlob } from '../../base/glob.js';
 import { enforceLimit } from '../../base/limits.js';
 import { joinPath } from '../../base/paths.js';
-import { decode, parseJson } from '../../base/text.js';
+import { parseJson } from '../../base/text.js';
 import { parseYaml } from '../../base/yaml.js';
 import type { Ecosystem } from '../../model/needs.js';
 import { stringList } from '../../model/triggers.js';

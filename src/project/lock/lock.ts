@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
 import { lazy, memoized, valueAt } from '../../base/collections.js';
+import { decode } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import { parentOf, pathProblem } from '../../base/paths.js';
-import { decode, parseJson } from '../../base/text.js';
+import { parseJson } from '../../base/text.js';
 import { isValidName } from '../../model/names.js';
 import type { CategoryRouting } from '../../model/routing.js';
 import type { Pin } from '../../sources/tree.js';

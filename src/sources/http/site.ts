@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { sortBy, valueAt } from '../../base/collections.js';
+import { decode } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import { enforceLimit } from '../../base/limits.js';
 import { pathProblem } from '../../base/paths.js';
-import { decode, parseJson } from '../../base/text.js';
+import { parseJson } from '../../base/text.js';
 import { isValidName } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Address } from '../address.js';

@@ -5,9 +5,9 @@ import { realProjectPath } from '../../agents/layout.js';
 import { AGENTS, type Agent, type Hooks, type McpFile } from '../../agents/table.js';
 import { groupBy, uniqueBy, valueAt } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
+import { decode, encodeLike } from '../../base/encoding.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { insertJson, isJsonObject, jsonAt, removeJson } from '../../base/json-edit.js';
-import { decode, encode, encodingOf } from '../../base/text.js';
 import { COMMENT_MARKERS, withBlock, withoutBlock } from '../../indexes/managed-block.js';
 import type { FileChange } from '../../model/transaction.js';
 import { OWN_COMMAND, PACKAGE, packageUse } from '../../project/package-use.js';
@@ -154,11 +154,7 @@ function editFile(
   const before = (bytes && decode(bytes).trim() && decode(bytes)) || undefined;
   if (before !== undefined && !isJsonObject(before)) throw new Unusable('it is not a JSON object');
   const after = edits.reduce((text, { entry, wanted, preamble }) => editJson(text, entry, wanted, preamble), before);
-  return after === before
-    ? bytes
-    : after === undefined
-      ? undefined
-      : encode(after, bytes ? encodingOf(bytes) : 'utf-8');
+  return after === before ? bytes : after === undefined ? undefined : encodeLike(bytes, after, file);
 }
 
 export interface SettingsPlan {
