@@ -12,7 +12,9 @@ import { CHECK, script, told } from './lib/script.js';
 const SCHEMA = 'skillsrc.schema.json';
 
 function pages(disk: Disk): string[] {
-  return ['', 'docs/'].flatMap((folder) => disk.list(folder, /\.md $/).map(({ name }) => folder + name));
+  return ['', 'docs/'].flatMap((folder) =>
+    disk.list(folder, { kinds: ['file'], name: /\.md$/ }).map(({ name }) => folder + name),
+  );
 }
 
 /** A page opts in to a block by holding its markers, such as <!-- CATEGORIES_START -->. */

@@ -1,43 +1,68 @@
 import { readFileSync, statSync } from 'node:fs';
 import { lazy } from './collections.js';
 import { writeAtomic } from './files.js';
-import { keyOf } from './hash.js';
+import { hasher, keyOf } from './hash.js';
 import { VERSION } from './package.js';
+import { type Probe, recheck, signatureOf } from './probe.js';
 import { cacheFolder } from './user-folders.js';
 
-/** Remembered work about one project. It is dropped when the tool changes, and failing to use it is never an error. */
-export class CacheFile<T> {
-  private readonly path: string;
-  private readonly build = `${VERSION} ${__filename} ${statSync(__filename).mtimeMs}`;
+// Every result that one run remembers for the next is stored through `CacheFile`. A cache only saves time: if it is
+// missing, damaged, unwritable or switched off, the result is computed again.
 
-  constructor(projectRoot: string, name: string) {
-    this.path = cacheFolder('projects', keyOf(projectRoot), `${name}.json`);
-  }
+/** The variables that decide which folders a command reads. A result from other values of them is not reused. */
+const FOLDER_VARIABLES = ['HOME', 'USERPROFILE', 'XDG_CONFIG_HOME', 'CLAUDE_CONFIG_DIR', 'SKILLS_ORG_DIR'];
+
+const buildId = lazy(() => `${VERSION} ${__filename} ${signatureOf(statSync(__filename))}`);
+
+export function isCacheEnabled(): boolean {
+  return ['', '0', 'false', undefined].includes(process.env.SKILLS_NO_CACHE);
+}
+
+/** The checksum covers the build too, so a file that another build of the tool wrote is ignored like a damaged one. */
+function checksumOf(json: Buffer): string {
+  return hasher().update(buildId()).update(json).digest('hex');
+}
+
+/** One remembered value of a project. The file holds a checksum on its first line, and then the value as JSON. */
+export class CacheFile<T> {
+  constructor(
+    private readonly projectRoot: string,
+    private readonly name: string,
+  ) {}
 
   read(): T | undefined {
+    if (!isCacheEnabled()) return undefined;
     try {
-      const stored = JSON.parse(readFileSync(this.path, 'utf8')) as { build: string; value: T };
-      return stored.build === this.build ? stored.value : undefined;
+      const bytes = readFileSync(this.path());
+      const lineEnd = bytes.indexOf('\n');
+      const json = bytes.subarray(lineEnd + 1);
+      return bytes.toString('latin1', 0, lineEnd) === checksumOf(json) ? JSON.parse(json.toString()) : undefined;
     } catch {
       return undefined;
     }
   }
 
   write(value: T): void {
+    if (!isCacheEnabled()) return;
     try {
-      writeAtomic(this.path, JSON.stringify({ build: this.build, value }));
+      const json = Buffer.from(JSON.stringify(value));
+      writeAtomic(this.path(), Buffer.concat([Buffer.from(`${checksumOf(json)}\n`), json]));
     } catch {
-      // The next run works it out again.
+      // The next run computes the value again.
     }
+  }
+
+  private path(): string {
+    return cacheFolder('projects', keyOf(this.projectRoot), this.name);
   }
 }
 
-/** Results by key, kept between runs. Saving keeps only what this run asked for. */
+/** Results that depend only on their keys, such as hashes of content. Saving keeps the keys that this run used. */
 export class Memo<T> {
   private readonly file: CacheFile<[string, T][]>;
   private readonly stored = lazy(() => new Map(this.file.read()));
   private readonly used = new Map<string, T>();
-  private grew = false;
+  private hasNewResults = false;
 
   constructor(projectRoot: string, name: string) {
     this.file = new CacheFile(projectRoot, name);
@@ -51,7 +76,7 @@ export class Memo<T> {
     const stored = this.stored();
     if (!stored.has(key)) {
       stored.set(key, compute());
-      this.grew = true;
+      this.hasNewResults = true;
     }
     const value = stored.get(key) as T;
     this.used.set(key, value);
@@ -59,7 +84,37 @@ export class Memo<T> {
   }
 
   save(): void {
-    if (this.grew) this.file.write([...this.used]);
-    this.grew = false;
+    if (this.hasNewResults) this.file.write([...this.used]);
+    this.hasNewResults = false;
+  }
+}
+
+/** A result that depends on the file system. It is valid until one of the reads behind it would turn out differently. */
+export class ProbedResult<T> {
+  private readonly file: CacheFile<{ value?: T; probes: readonly Probe[]; inputs: string }>;
+  private readonly inputs: string;
+
+  /** `otherInputs` are whatever else the result depends on, such as the name of the config file. */
+  constructor(projectRoot: string, name: string, otherInputs: readonly string[]) {
+    this.file = new CacheFile(projectRoot, name);
+    this.inputs = JSON.stringify([otherInputs, FOLDER_VARIABLES.map((variable) => process.env[variable])]);
+  }
+
+  /** The stored result, if it is still valid. */
+  get(): T | undefined {
+    const stored = this.file.read();
+    if (stored?.value === undefined || stored.inputs !== this.inputs) return undefined;
+    const freshness = recheck(stored.probes);
+    if (freshness === 'refreshed') this.file.write(stored);
+    return freshness === 'changed' ? undefined : stored.value;
+  }
+
+  /** The stored probes, valid or not. A new `Disk` uses them to skip the files that have not changed. */
+  probes(): readonly Probe[] {
+    return this.file.read()?.probes ?? [];
+  }
+
+  set(value: T | undefined, probes: readonly Probe[]): void {
+    this.file.write({ value, probes, inputs: this.inputs });
   }
 }

@@ -1,109 +1,104 @@
 import { dirname, resolve, sep } from 'node:path';
-import { joinPath, parentOf, portablePath } from './paths.js';
+import { ancestorsOf, joinPath, parentOf, portablePath } from './paths.js';
 import {
-  ask,
-  contentAnswer,
-  describeContent,
+  type Answers,
+  type DiskEntry,
+  describeBytes,
+  failureOf,
   type Kind,
+  type Listed,
   lstat,
   type Probe,
-  type Question,
+  type Query,
+  READERS,
+  type Reader,
+  type RegularFile,
   readRegular,
   recheck,
+  type StoredFilter,
   settledSignature,
   signatureOf,
+  usesSignature,
 } from './probe.js';
 
-/** For `list`: the real folders. */
-export const FOLDERS = /\/$/;
+export type { DiskEntry, Listed, RegularFile };
 
-export interface RegularFile {
-  readonly hash: string;
-  readonly executable: boolean;
+/** Chooses entries of a folder. A narrow filter keeps a remembered result valid while other entries come and go. */
+export interface ListFilter {
+  readonly kinds?: readonly Listed['kind'][];
+  readonly name?: RegExp;
 }
 
-/** A regular file, or else what is there instead. */
-export type DiskEntry = RegularFile | Exclude<Kind, 'file'>;
+/** Chooses the real folders, and leaves out links to folders. */
+export const FOLDERS: ListFilter = { kinds: ['folder'] };
 
-export interface Listed {
-  readonly name: string;
-  readonly kind: Exclude<Kind, 'missing'>;
-}
-
-/** What a path holds after this process changed it. */
+/** What a path holds after this process changed it. There is no `file` if it was deleted. */
 export interface DiskChange {
   readonly path: string;
   readonly file?: RegularFile & { readonly signature: string };
 }
 
-/** A folder is there or is not, or else this file or link stands where it, or one above it, should be. */
-type Way = 'folder' | 'missing' | { readonly obstacle: string };
+/** A folder exists or is missing, or else a file or link stands in its place or in that of a folder above it. */
+type FolderState = 'folder' | 'missing' | { readonly obstacle: string };
 
-function probesIn(table: Map<Question, Map<string, Probe>>, question: Question): Map<string, Probe> {
-  let probes = table.get(question);
-  if (!probes) {
-    probes = new Map();
-    table.set(question, probes);
-  }
-  return probes;
+function keyOfProbe({ query, path, filter }: Probe): string {
+  return filter ? `${query} ${JSON.stringify(filter)} ${path}` : `${query} ${path}`;
 }
 
-/** A read-only view of the disk from a root, which remembers every question that it was asked. */
+/** A read-only view of the file system from a root folder. It records every read with its result, as a probe. */
 export class Disk {
   readonly root: string;
-  private readonly asked = new Map<Question, Map<string, Probe>>();
-  private readonly earlier = new Map<Question, Map<string, Probe>>();
-  private readonly folders = new Map<string, Way>();
-  private readonly within = new Map<string, DiskEntry>();
+  private readonly recorded = new Map<string, Probe>();
+  private readonly earlier = new Map<string, Probe>();
+  private readonly folderStates = new Map<string, FolderState>();
+  private readonly filesWithoutLinks = new Map<string, DiskEntry>();
 
-  /** `earlier` are the probes of a past run: they spare reading the files and folders that have not changed since. */
+  /** The probes of an `earlier` run spare reading the files and folders that have not changed since. */
   constructor(root: string, earlier: readonly Probe[] = []) {
     this.root = root;
-    for (const probe of earlier) probesIn(this.earlier, probe[0]).set(probe[1], probe);
+    for (const probe of earlier) if (probe.signature) this.earlier.set(keyOfProbe(probe), probe);
   }
 
   absolute(path: string): string {
-    // `resolve` is slow enough to show in a run that asks about thousands of files.
-    if (sep !== '/' || path === '' || /\.\/|\/\/|[./]$/.test(path)) return resolve(this.root, path);
-    return path[0] === '/' ? path : `${this.root}/${path}`;
+    // `resolve` is slow enough to show in a run that reads thousands of files, so plain paths are joined directly.
+    const isPlain = sep === '/' && path !== '' && !/\.\/|\/\/|[./]$/.test(path);
+    if (!isPlain) return resolve(this.root, path);
+    return path.startsWith('/') ? path : `${this.root}/${path}`;
   }
 
   kind(path: string): Kind {
-    return this.answer('kind', path) as Kind;
+    return this.answer('kind', path);
   }
 
+  /** The size in bytes. It is 0 for a folder and for a missing file. */
   size(path: string): number {
-    return lstat(this.absolute(path))?.size ?? 0;
+    return this.answer('size', path);
   }
 
   file(path: string): DiskEntry {
-    const known = this.within.get(path);
-    if (known && known !== 'link') return known;
-    const answer = this.answer('content', path);
-    if (answer[0] === 'x' || answer[0] === '-') return { hash: answer.slice(1), executable: answer[0] === 'x' };
-    return answer.startsWith('link') ? 'link' : (answer as 'folder' | 'missing');
+    const seen = this.filesWithoutLinks.get(path);
+    if (seen && seen !== 'link') return seen;
+    const entry = this.answer('file', path);
+    // The caller may go on to use the link's target, so a change to the target must count as a change too.
+    if (entry === 'link') this.answer('bytes', path);
+    return entry;
   }
 
-  /** Follows links. */
+  /** Reads a file, following links. */
   read(path: string): Buffer | undefined {
-    const absolute = this.absolute(path);
-    const now = Date.now();
-    const stats = lstat(absolute);
-    const bytes = readRegular(absolute, stats);
-    const probes = probesIn(this.asked, 'content');
-    if (!probes.has(absolute)) {
-      probes.set(absolute, ['content', absolute, describeContent(stats, bytes), settledSignature(stats, now)]);
-    }
+    let bytes: Buffer | undefined;
+    const request: Probe = { query: 'bytes', path: this.absolute(path) };
+    this.probe(request, (absolute, stats) => {
+      bytes = readRegular(absolute, stats);
+      return describeBytes(bytes);
+    });
     return bytes;
   }
 
-  /** Sorted entries. The pattern sees each name with one more character: "/" a folder, " " a file, "@" a link. */
-  list(path: string, pattern?: RegExp): Listed[] {
-    const answer = this.answer(`names ${pattern?.source ?? ''}`, path);
-    return (answer ? answer.split('\0') : []).map((entry) => ({
-      name: entry.slice(0, -1),
-      kind: entry.endsWith('/') ? 'folder' : entry.endsWith('@') ? 'link' : 'file',
-    }));
+  /** The sorted entries of a folder. A missing folder has none. */
+  list(path: string, { kinds, name }: ListFilter = {}): Listed[] {
+    const filter = kinds || name ? { kinds, pattern: name?.source, flags: name?.flags } : undefined;
+    return [...this.answer('entries', path, filter)];
   }
 
   /** Every file and link below a folder, without following links. */
@@ -113,98 +108,150 @@ export class Disk {
     );
   }
 
-  /** Where a path leads through links, as seen from the root. */
+  /** Resolves the links in a path, and gives the result relative to the root. */
   realPath(path: string): string {
-    return portablePath(this.root, this.answer('real', path));
+    return portablePath(this.root, this.answer('realPath', path));
+  }
+
+  /** The text that a link holds. It throws if the path is not a link. */
+  linkTarget(path: string): string {
+    return this.answer('linkTarget', path);
   }
 
   /** The file or link that stands where this folder, or one above it, should be. */
   obstacle(folder: string): string | undefined {
-    const way = this.wayTo(folder);
-    return typeof way === 'string' ? undefined : way.obstacle;
+    const state = this.folderState(folder);
+    return typeof state === 'string' ? undefined : state.obstacle;
   }
 
-  /** Whether nothing is at this folder's place, or in its way. */
+  /** Whether the folder is missing, and nothing would keep it from being made. */
   isVacant(folder: string): boolean {
-    return this.wayTo(folder) === 'missing';
+    return this.folderState(folder) === 'missing';
   }
 
-  /** Learns from one listing which of a folder's entries are folders, which spares asking about each. */
+  /** Learns from one listing which of a folder's entries are folders, which spares a read for each of them. */
   expectFoldersIn(folder: string): void {
-    if (this.wayTo(folder) !== 'folder') return;
-    for (const { name } of this.list(folder, FOLDERS)) this.folders.set(`${folder}/${name}`, 'folder');
+    if (this.folderState(folder) === 'folder') this.noteSubfolders(folder, FOLDERS);
   }
 
-  /** Like `file`, but never looks through a link, and asks nothing below a folder that is not there. */
+  /** Like `file`, but it never looks through a link, and reads nothing below a folder that is missing. */
   fileWithoutLinks(path: string): DiskEntry {
-    let actual = this.within.get(path);
-    if (!actual) {
-      const way = this.wayTo(parentOf(path));
-      actual = way === 'folder' ? this.file(path) : way === 'missing' ? way : 'link';
-      this.within.set(path, actual);
+    let entry = this.filesWithoutLinks.get(path);
+    if (!entry) {
+      const parent = this.folderState(parentOf(path));
+      if (parent === 'folder') entry = this.file(path);
+      else entry = parent === 'missing' ? 'missing' : 'link';
+      this.filesWithoutLinks.set(path, entry);
     }
-    return actual;
+    return entry;
   }
 
   probes(): Probe[] {
-    return ([] as Probe[]).concat(...Array.from(this.asked.values(), (probes) => [...probes.values()]));
+    return [...this.recorded.values()];
   }
 
-  /** Whether the answers still hold. Those about the content of the `idle` files are not asked for again. */
-  isUnchanged(idle: Iterable<string> = []): boolean {
-    const skipped = new Set<Probe | undefined>();
-    for (const path of idle) skipped.add(probesIn(this.asked, 'content').get(this.absolute(path)));
-    return recheck(this.probes().filter((probe) => !skipped.has(probe))) !== 'changed';
+  /** Whether every read would still give the same result. The contents of the `ignoredFiles` are not compared. */
+  isUnchanged(ignoredFiles: Iterable<string> = []): boolean {
+    const ignored = new Set(Array.from(ignoredFiles, (path) => this.absolute(path)));
+    const isIgnored = ({ query, path }: Probe): boolean => (query === 'file' || query === 'bytes') && ignored.has(path);
+    return recheck(this.probes().filter((probe) => !isIgnored(probe))) !== 'changed';
   }
 
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */
-  recordChanges(outcomes: readonly DiskChange[]): void {
-    const touched = new Set<string>();
-    const contents = probesIn(this.asked, 'content');
-    for (const { path, file } of outcomes) {
-      const absolute = this.absolute(path);
-      for (let at = absolute; !touched.has(at); at = dirname(at)) touched.add(at);
-      const answer = file ? contentAnswer(file.hash, file.executable) : 'missing';
-      contents.set(absolute, ['content', absolute, answer, file?.signature ?? '']);
+  recordChanges(changes: readonly DiskChange[]): void {
+    this.repeatReadsAffectedBy(changes);
+    for (const { path, file } of changes) {
+      const answer = file ? { hash: file.hash, executable: file.executable } : 'missing';
+      const probe: Probe = { query: 'file', path: this.absolute(path), answer, signature: file?.signature };
+      this.recorded.set(keyOfProbe(probe), probe);
     }
-    for (const [question, probes] of this.asked) {
-      if (question === 'content') continue;
-      for (const path of [...probes.keys()].filter((key) => touched.has(key))) {
-        probes.delete(path);
-        this.answer(question, path);
-      }
-    }
-    this.folders.clear();
-    this.within.clear();
+    this.recordFoldersAbove(changes.filter(({ file }) => file).map(({ path }) => path));
+    this.filesWithoutLinks.clear();
   }
 
-  private wayTo(folder: string): Way {
+  private repeatReadsAffectedBy(changes: readonly DiskChange[]): void {
+    const affected = new Set<string>();
+    for (const change of changes) {
+      for (let path = this.absolute(change.path); !affected.has(path); path = dirname(path)) affected.add(path);
+    }
+    for (const [key, { query, path, filter }] of [...this.recorded]) {
+      if (query === 'file' || !affected.has(path)) continue;
+      this.recorded.delete(key);
+      try {
+        this.answer(query, path, filter);
+      } catch {
+        // The failure has been recorded in place of an answer.
+      }
+    }
+  }
+
+  /**
+   * The run could not look into a folder that was missing, but the next run will. So each folder that was made for
+   * these files is listed whole, and each other folder above them is recorded as being a real folder.
+   */
+  private recordFoldersAbove(files: readonly string[]): void {
+    const folders = new Set([...new Set(files.map(parentOf))].flatMap((parent) => [parent, ...ancestorsOf(parent)]));
+    const created = new Set<string>();
+    const parentsFirst = [...folders].sort();
+    for (const folder of parentsFirst) {
+      const before = this.folderStates.get(folder);
+      if (created.has(parentOf(folder)) || (before && before !== 'folder')) created.add(folder);
+    }
+    this.folderStates.clear();
+    for (const folder of parentsFirst) {
+      if (this.folderState(folder) === 'folder' && created.has(folder)) this.noteSubfolders(folder);
+    }
+  }
+
+  private noteSubfolders(folder: string, filter?: ListFilter): void {
+    for (const { name, kind } of this.list(folder, filter)) {
+      if (kind === 'folder') this.folderStates.set(joinPath(folder, name), 'folder');
+    }
+  }
+
+  private folderState(folder: string): FolderState {
     if (folder === '') return 'folder';
-    let way = this.folders.get(folder);
-    if (way) return way;
-    way = this.wayTo(parentOf(folder));
-    if (way === 'folder' && !lstat(this.absolute(folder))?.isDirectory()) {
-      // Asked again as a probe, so that a recheck notices the folder's arrival, or the obstacle's removal.
-      way = this.kind(folder) === 'missing' ? 'missing' : { obstacle: folder };
+    let state = this.folderStates.get(folder);
+    if (state) return state;
+    state = this.folderState(parentOf(folder));
+    if (state === 'folder') {
+      const kind = this.kind(folder);
+      state = kind === 'folder' || kind === 'missing' ? kind : { obstacle: folder };
     }
-    this.folders.set(folder, way);
-    return way;
+    this.folderStates.set(folder, state);
+    return state;
   }
 
-  private answer(question: Question, path: string): string {
-    const absolute = this.absolute(path);
-    const probes = probesIn(this.asked, question);
-    let probe = probes.get(absolute);
-    if (!probe) {
-      const now = Date.now();
-      const stats = lstat(absolute);
-      probe = this.earlier.get(question)?.get(absolute);
-      if (!probe?.[3] || probe[3] !== signatureOf(stats)) {
-        const signature = question === 'kind' || question === 'real' ? '' : settledSignature(stats, now);
-        probe = [question, absolute, ask(question, absolute, stats), signature];
-      }
-      probes.set(absolute, probe);
+  /** Gives the answer that this run already has, or an earlier run's if it is still valid, or else reads the disk. */
+  private answer<Q extends Query>(query: Q, path: string, filter?: StoredFilter): Answers[Q] {
+    const request: Probe = { query, path: this.absolute(path), filter };
+    const key = keyOfProbe(request);
+    const recorded = this.recorded.get(key);
+    if (recorded && !recorded.failure) return recorded.answer as Answers[Q];
+    const earlier = this.earlier.get(key);
+    return this.probe(
+      request,
+      (absolute, stats) =>
+        earlier && earlier.signature === signatureOf(stats)
+          ? (earlier.answer as Answers[Q])
+          : READERS[query](absolute, stats, filter),
+      key,
+    );
+  }
+
+  /** Reads the disk and records the result. The first result stays, so that a change during the run is noticed. */
+  private probe<Q extends Query>(request: Probe, read: Reader<Q>, key = keyOfProbe(request)): Answers[Q] {
+    const { query, path, filter } = request;
+    try {
+      const readAt = Date.now();
+      const stats = lstat(path);
+      const answer = read(path, stats);
+      const signature = usesSignature(query) ? settledSignature(stats, readAt) : undefined;
+      if (!this.recorded.has(key)) this.recorded.set(key, { query, path, filter, answer, signature });
+      return answer;
+    } catch (error) {
+      if (!this.recorded.has(key)) this.recorded.set(key, { query, path, filter, failure: failureOf(error) });
+      throw error;
     }
-    return probe[2];
   }
 }

@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isAbsent, systemCode } from './errors.js';
+import { isAbsent } from './errors.js';
+import { isRunning } from './os/processes.js';
 
-const swept = new Set<string>();
+const sweptFolders = new Set<string>();
 
 export function readIfPresent(path: string): Buffer | undefined {
   try {
@@ -13,12 +14,12 @@ export function readIfPresent(path: string): Buffer | undefined {
   }
 }
 
-/** A name beside a path that no other process uses. What killed processes left there is cleared. */
+/** Gives a name beside a path that no other process uses, and deletes the temporary files of killed processes there. */
 export function temporaryName(path: string): string {
   const folder = dirname(path);
   mkdirSync(folder, { recursive: true });
-  if (!swept.has(folder)) {
-    swept.add(folder);
+  if (!sweptFolders.has(folder)) {
+    sweptFolders.add(folder);
     for (const name of readdirSync(folder)) {
       const pid = /\.skillsrc-(\d+)\.tmp$/.exec(name)?.[1];
       if (pid && !isRunning(Number(pid))) remove(join(folder, name));
@@ -27,7 +28,7 @@ export function temporaryName(path: string): string {
   return `${path}.skillsrc-${process.pid}.tmp`;
 }
 
-/** A reader sees the old file or the new one, never a part. */
+/** Writes a file so that a reader sees either the old content or the new, and never a part. */
 export function writeAtomic(path: string, data: Buffer | string, mode?: number): void {
   const temporary = temporaryName(path);
   try {
@@ -47,17 +48,7 @@ export function removeFile(path: string): void {
   }
 }
 
-/** With all that is in it. */
+/** Removes a file, or a folder with everything in it. A missing path is not an error. */
 export function remove(path: string): void {
   rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A killed process that nobody has reaped still answers.
-    return !/\) Z /.test(readIfPresent(`/proc/${pid}/stat`)?.toString() ?? '');
-  } catch (error) {
-    return systemCode(error) === 'EPERM';
-  }
 }

@@ -1,16 +1,65 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isAbsent } from './errors.js';
-import { hashContent } from './hash.js';
+import { sortBy } from './collections.js';
+import { isAbsent, systemCode } from './errors.js';
+import { hashContent, sha256 } from './hash.js';
 
-// A question put to the disk, with its answer. Asking all of a run's questions again tells whether the run would
-// end the same way. As in Git's index, a file whose size and times are unchanged is not read again.
+// A probe is one read of the file system, stored with its result. Repeating all of a run's probes tells whether the
+// run would end the same way now. As in Git's index, a file whose size and times are unchanged is not read again.
 
 export type Kind = 'file' | 'folder' | 'link' | 'missing';
-export type Question = 'kind' | 'content' | 'real' | `names ${string}`;
 
-/** The signature is '' where it cannot vouch for the answer. */
-export type Probe = [question: Question, path: string, answer: string, signature: string];
+export interface RegularFile {
+  readonly hash: string;
+  readonly executable: boolean;
+}
+
+/** A regular file, or the kind of thing that is at the path instead. */
+export type DiskEntry = RegularFile | Exclude<Kind, 'file'>;
+
+/** One entry of a folder. */
+export interface Listed {
+  readonly name: string;
+  readonly kind: Exclude<Kind, 'missing'>;
+}
+
+/** A filter for a folder's entries, in a form that JSON can hold. */
+export interface StoredFilter {
+  readonly kinds?: readonly Listed['kind'][];
+  readonly pattern?: string;
+  readonly flags?: string;
+}
+
+/** Each query that can be made about a path, with the type of its answer. */
+export interface Answers {
+  kind: Kind;
+  size: number;
+  /** The hash in this answer ignores line ends. */
+  file: DiskEntry;
+  /** The hash of the exact bytes, read through links. It is `null` where there is no file. */
+  bytes: string | null;
+  entries: readonly Listed[];
+  realPath: string;
+  linkTarget: string;
+}
+
+export type Query = keyof Answers;
+
+export interface Probe {
+  readonly query: Query;
+  /** The path is absolute. */
+  readonly path: string;
+  readonly filter?: StoredFilter;
+  readonly answer?: Answers[Query];
+  /** The system's error code, if the read failed. A caller that carries on after a failure relies on it too. */
+  readonly failure?: string;
+  /** While the path keeps this signature, the answer holds and the path need not be read again. */
+  signature?: string;
+}
+
+const MAX_LINK_HOPS = 40;
+const CLOCK_TICK_MS = 20;
+const COARSE_CLOCK_TICK_MS = 2000;
 
 export function lstat(path: string): Stats | undefined {
   try {
@@ -21,27 +70,25 @@ export function lstat(path: string): Stats | undefined {
   }
 }
 
-/** Devices, sockets and pipes count as links: none of them is ever opened or replaced. */
-function kindOf(stats: Stats | undefined): Kind {
-  return !stats ? 'missing' : stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'link';
+/** Devices, sockets and pipes count as links, because none of them may ever be opened or replaced. */
+function kindOf(entry: Pick<Stats, 'isFile' | 'isDirectory'>): Listed['kind'] {
+  if (entry.isFile()) return 'file';
+  return entry.isDirectory() ? 'folder' : 'link';
 }
 
+/** A text that changes whenever the file or folder does. A link has none, since its target can change without it. */
 export function signatureOf(stats: Stats | undefined): string {
   return !stats || stats.isSymbolicLink() ? '' : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
 }
 
 /**
- * A second change within one tick of the file system's clock would leave the times as they are. So a signature
- * counts only if the file was already older than a tick at `knownAt`, when its content was known.
+ * The signature of a file that was read at the time `readAt`, or '' if it had changed only just before. A second
+ * change within one tick of the file system's clock would leave the times as they are, and so would go unnoticed.
  */
-export function settledSignature(stats: Stats | undefined, knownAt: number): string {
+export function settledSignature(stats: Stats | undefined, readAt: number): string {
   if (!stats) return '';
-  const tick = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
-  return stats.ctimeMs < knownAt - tick ? signatureOf(stats) : '';
-}
-
-export function contentAnswer(hash: string, executable: boolean): string {
-  return `${executable ? 'x' : '-'}${hash}`;
+  const tick = stats.ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
+  return stats.ctimeMs < readAt - tick ? signatureOf(stats) : '';
 }
 
 export function isExecutable(stats: Stats): boolean {
@@ -51,63 +98,99 @@ export function isExecutable(stats: Stats): boolean {
 /** Reads a regular file, or the one that a link leads to. */
 export function readRegular(path: string, stats: Stats | undefined): Buffer | undefined {
   try {
-    return stats && (stats.isSymbolicLink() ? statSync(path) : stats).isFile() ? readFileSync(path) : undefined;
+    const target = stats?.isSymbolicLink() ? statSync(path) : stats;
+    return target?.isFile() ? readFileSync(path) : undefined;
   } catch (error) {
     if (isAbsent(error)) return undefined;
     throw error;
   }
 }
 
-export function describeContent(stats: Stats | undefined, bytes: Buffer | undefined): string {
-  const hash = bytes ? hashContent(bytes) : '';
-  return stats?.isFile() ? contentAnswer(hash, isExecutable(stats)) : kindOf(stats) + hash;
-}
-
-/** Sorted names. A folder's ends in "/", and a link's in "@". */
-function listNames(path: string, pattern: string): string[] {
-  try {
-    const filter = new RegExp(pattern);
-    return readdirSync(path, { withFileTypes: true })
-      .map((entry) => entry.name + (entry.isDirectory() ? '/' : entry.isFile() ? ' ' : '@'))
-      .filter((name) => filter.test(name))
-      .sort();
-  } catch (error) {
-    if (isAbsent(error)) return [];
-    throw error;
-  }
-}
-
-/** Where a path leads, even if it or a link's target does not exist yet. */
+/** Resolves the links in a path, even if the path or a link's target does not exist yet. */
 export function realPath(path: string, hops = 0): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!isAbsent(error) || hops > 40 || dirname(path) === path) throw error;
+    if (!isAbsent(error) || hops > MAX_LINK_HOPS || dirname(path) === path) throw error;
     const parent = realPath(dirname(path), hops);
     const isLink = lstat(path)?.isSymbolicLink();
     return isLink ? realPath(resolve(parent, readlinkSync(path)), hops + 1) : join(parent, basename(path));
   }
 }
 
-export function ask(question: Question, path: string, stats: Stats | undefined): string {
-  if (question === 'kind') return kindOf(stats);
-  if (question === 'content') return describeContent(stats, readRegular(path, stats));
-  if (question === 'real') return realPath(path);
-  return stats ? listNames(path, question.slice('names '.length)).join('\0') : '';
+function describeFile(path: string, stats: Stats | undefined): DiskEntry {
+  if (!stats) return 'missing';
+  const kind = kindOf(stats);
+  if (kind !== 'file') return kind;
+  const bytes = readRegular(path, stats);
+  return bytes ? { hash: hashContent(bytes), executable: isExecutable(stats) } : 'missing';
 }
 
-/** Asks again. `refreshed` means that the answers hold, and that some signatures were renewed in place. */
-export function recheck(probes: Iterable<Probe>): 'same' | 'refreshed' | 'changed' {
-  let refreshed = false;
-  for (const probe of probes) {
-    const [question, path, answer, signature] = probe;
-    const stats = lstat(path);
-    if (signature && signature === signatureOf(stats)) continue;
-    const now = Date.now();
-    if (ask(question, path, stats) !== answer) return 'changed';
-    if (question === 'kind' || question === 'real') continue;
-    probe[3] = settledSignature(stats, now);
-    refreshed ||= probe[3] !== signature;
+export function describeBytes(bytes: Buffer | undefined): Answers['bytes'] {
+  return bytes ? sha256(bytes) : null;
+}
+
+/** The order is that of a Git tree, so that a folder and a commit with the same files are walked alike. */
+function listEntries(path: string, { kinds, pattern = '', flags }: StoredFilter = {}): Listed[] {
+  try {
+    const wantedName = new RegExp(pattern, flags);
+    const entries = readdirSync(path, { withFileTypes: true })
+      .map((entry) => ({ name: entry.name, kind: kindOf(entry) }))
+      .filter(({ name, kind }) => (!kinds || kinds.includes(kind)) && wantedName.test(name));
+    return sortBy(entries, ({ name, kind }) => (kind === 'folder' ? `${name}/` : name));
+  } catch (error) {
+    if (isAbsent(error)) return [];
+    throw error;
   }
-  return refreshed ? 'refreshed' : 'same';
+}
+
+export type Reader<Q extends Query> = (path: string, stats: Stats | undefined, filter?: StoredFilter) => Answers[Q];
+
+export const READERS: { readonly [Q in Query]: Reader<Q> } = {
+  kind: (_path, stats) => (stats ? kindOf(stats) : 'missing'),
+  size: (_path, stats) => (stats && !stats.isDirectory() ? stats.size : 0),
+  file: describeFile,
+  bytes: (path, stats) => describeBytes(readRegular(path, stats)),
+  entries: (path, stats, filter) => (stats ? listEntries(path, filter) : []),
+  realPath: (path) => realPath(path),
+  linkTarget: (path) => readlinkSync(path),
+};
+
+/** Only these queries are worth a signature. The others cost no more than the check of one, or depend on other paths. */
+export function usesSignature(query: Query): boolean {
+  return query === 'file' || query === 'bytes' || query === 'entries';
+}
+
+export function failureOf(error: unknown): string {
+  return systemCode(error) ?? 'unknown';
+}
+
+/** `refreshed` means that the answers hold, and that some signatures were renewed in place. */
+export type Freshness = 'same' | 'refreshed' | 'changed';
+
+function recheckOne(probe: Probe): Freshness {
+  const { query, path, filter, answer, signature = '' } = probe;
+  try {
+    const stats = lstat(path);
+    if (signature && signature === signatureOf(stats)) return 'same';
+    const readAt = Date.now();
+    const current = READERS[query](path, stats, filter);
+    if (current !== answer && JSON.stringify(current) !== JSON.stringify(answer)) return 'changed';
+    if (!usesSignature(query)) return 'same';
+    probe.signature = settledSignature(stats, readAt);
+    return probe.signature === signature ? 'same' : 'refreshed';
+  } catch (error) {
+    return failureOf(error) === probe.failure ? 'same' : 'changed';
+  }
+}
+
+/** Repeats the reads, and tells whether each still has the same result. */
+export function recheck(probes: Iterable<Probe>): Freshness {
+  let overall: Freshness = 'same';
+  for (const probe of probes) {
+    const freshness = recheckOne(probe);
+    if (freshness === 'changed') return freshness;
+    if (freshness === 'refreshed') overall = freshness;
+  }
+  return overall;
 }

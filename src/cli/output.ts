@@ -1,7 +1,7 @@
 import { createColors } from 'picocolors';
 import type { Notice, SkillsError } from '../base/errors.js';
+import type { Progress } from '../base/progress.js';
 import { printable, shorten } from '../base/text.js';
-import type { Progress } from '../sync/options.js';
 
 export interface OutputOptions {
   readonly json?: boolean;
@@ -37,10 +37,13 @@ export class Output {
     return !this.options.json && isTerminal(process.stdin) && isTerminal(process.stdout);
   }
 
-  /** A spinner, which appears only if the work takes long enough to need one. */
-  get progress(): Progress | undefined {
-    if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return undefined;
-    return { step: (text) => this.spin(text), pause: () => this.stopSpinner() };
+  /** Shows steps on a terminal's spinner, if the work takes long enough to need one. A wait is always announced. */
+  get progress(): Progress {
+    const onWait: Progress['onWait'] = ({ holder, folder }) => {
+      if (!this.options.quiet) this.print(process.stderr, [`Waiting for ${holder}, which holds ${folder}`]);
+    };
+    if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return { step: () => undefined, onWait };
+    return { step: (text) => this.spin(text), pause: () => this.stopSpinner(), onWait };
   }
 
   /** The text, cut to what is left of a terminal's line. */

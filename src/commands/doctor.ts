@@ -129,7 +129,7 @@ function checkReach(copies: readonly SkillCopy[], loaded: LoadedProject): Diagno
   );
   const misspelt = scannedFolders(loaded).flatMap((root) =>
     disk.list(root, FOLDERS).flatMap(({ name: skill }) => {
-      const files = disk.list(`${root}/${skill}`, /^[Ss][Kk][Ii][Ll][Ll][Ss]?\.[Mm][Dd] $/).map(({ name }) => name);
+      const files = disk.list(`${root}/${skill}`, { kinds: ['file'], name: /^skills?\.md$/i }).map(({ name }) => name);
       return files.length > 0 && !files.includes(SKILL_FILE)
         ? {
             code: 'file_name',

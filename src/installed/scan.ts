@@ -23,7 +23,7 @@ export interface SkillCopy {
 }
 
 const DEEPEST = 4;
-const FOLDERS_AND_LINKS = /^(?!\.|node_modules.$).*[/@]$/;
+const FOLDERS_AND_LINKS = { kinds: ['folder', 'link'], name: /^(?!\.|node_modules$)/ } as const;
 
 /** The chosen agents' folders, those that they would read anyway, and the library. The router's comes first. */
 export function scannedFolders({ layout, disk }: ScanContext): string[] {

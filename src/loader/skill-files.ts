@@ -15,7 +15,7 @@ export interface SkillFile {
 
 const SCOPES: readonly Scope[] = ['user', 'repo', 'org'];
 const DEEPEST = 8;
-const FOLDERS_AND_LINKS = /^(?!(\.git|node_modules)[/@]$).*[/@]$/;
+const FOLDERS_AND_LINKS = { kinds: ['folder', 'link'], name: /^(?!(\.git|node_modules)$)/ } as const;
 
 export function scopeFolders(paths: LoaderOptions['paths']): { scope: Scope; root: string }[] {
   return SCOPES.flatMap((scope) =>

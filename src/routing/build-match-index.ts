@@ -103,7 +103,7 @@ export async function buildMatchIndex(place: ProjectOptions): Promise<{ library:
       if (!(error instanceof SkillsError)) throw error;
     }
   }
-  const probes = disk.probes().filter(([question, path]) => question !== 'kind' || !roots.has(path));
+  const probes = disk.probes().filter(({ query, path }) => query !== 'kind' || !roots.has(path));
   return {
     library: matchIndexOf(project.root, buildCatalog(found, lock.categories), (name) => loaded.get(name) as Skill),
     probes,

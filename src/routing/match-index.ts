@@ -1,5 +1,4 @@
-import { CacheFile } from '../base/cache.js';
-import { type Probe, recheck } from '../base/probe.js';
+import { ProbedResult } from '../base/cache.js';
 import type { Tier } from '../indexes/catalog.js';
 import type { Scope } from '../loader/types.js';
 import type { Applicability, Gates } from '../model/gates.js';
@@ -35,28 +34,13 @@ export interface MatchIndex {
   readonly index: SearchIndex;
 }
 
-interface Stored {
-  readonly library: MatchIndex;
-  readonly probes: Probe[];
-  readonly environment: string;
-}
-
 /** Built once, and again whenever anything that it was built from has changed. */
 export async function openMatchIndex(place: ProjectOptions): Promise<MatchIndex> {
   const project = nearestProject(place) ?? projectHere(place);
-  const file = new CacheFile<Stored>(project.root, 'library');
-  const environment = [
-    project.config,
-    process.env.HOME,
-    process.env.CLAUDE_CONFIG_DIR,
-    process.env.SKILLS_ORG_DIR,
-  ].join('\n');
-  const stored = file.read();
-  const verdict = stored?.environment === environment ? recheck(stored.probes) : 'changed';
-  const current =
-    stored && verdict !== 'changed'
-      ? stored
-      : { ...(await (await import('./build-match-index.js')).buildMatchIndex(place)), environment };
-  if (verdict !== 'same') file.write(current);
-  return current.library;
+  const cache = new ProbedResult<MatchIndex>(project.root, 'match-index', [project.config]);
+  const stored = cache.get();
+  if (stored) return stored;
+  const { library, probes } = await (await import('./build-match-index.js')).buildMatchIndex(place);
+  cache.set(library, probes);
+  return library;
 }

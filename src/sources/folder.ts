@@ -1,4 +1,3 @@
-import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Disk } from '../base/disk.js';
 import { SkillsError } from '../base/errors.js';
@@ -51,7 +50,7 @@ class FolderStore implements Store {
   private target(path: string): Buffer {
     try {
       this.disk.realPath(path);
-      const target = readlinkSync(path);
+      const target = this.disk.linkTarget(path);
       return Buffer.from(isAbsolute(target) ? portablePath(dirname(path), target) : target.replaceAll('\\', '/'));
     } catch {
       // A loop, a socket or a device: no target inside the source, so it is refused like any such link.

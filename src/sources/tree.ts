@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.js';
+import type { OnWait } from '../base/mutex.js';
 
 /** Where a source keeps its workflows. */
 export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
@@ -53,6 +54,8 @@ export interface Network {
   readonly offline: boolean;
   /** Present on a terminal, and called before Git may ask for a password. */
   readonly beforePrompt?: () => void;
+  /** Called when another process holds a source's cache. */
+  readonly onWait?: OnWait;
 }
 
 /** Reads entries in one batch for each store, and keeps the bytes. */

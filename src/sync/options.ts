@@ -1,11 +1,5 @@
+import type { Progress } from '../base/progress.js';
 import type { ProjectOptions } from '../project/locate.js';
-
-/** How a run tells the user what it is doing. Only a terminal has one. */
-export interface Progress {
-  step(text: string): void;
-  /** Called before Git may ask for a password. */
-  pause(): void;
-}
 
 export interface SyncOptions extends ProjectOptions {
   /** Work out the plan, and write nothing. */

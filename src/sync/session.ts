@@ -24,13 +24,17 @@ export interface Session extends LoadedProject {
 export type EditConfig = (current: () => string) => string;
 
 export function openSession(project: Project, options: RunOptions, edit?: EditConfig): Session {
-  const disk = new Disk(project.root, readStamp(project)?.probes);
+  const disk = new Disk(project.root, readStamp(project).probes);
   const loaded = loadProject(project, { disk, configText: edit?.(() => readConfigText(project, disk)) });
   return {
     ...loaded,
     options,
     configEdited: edit !== undefined,
-    network: { offline: options.offline ?? false, beforePrompt: options.progress?.pause },
+    network: {
+      offline: options.offline ?? false,
+      beforePrompt: options.progress?.pause,
+      onWait: options.progress?.onWait,
+    },
     blobs: new Blobs(),
     inspections: new Memo(project.root, 'inspections'),
     notices: [...loaded.notices],

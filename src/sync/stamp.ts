@@ -1,19 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CacheFile } from '../base/cache.js';
-import { type Probe, recheck } from '../base/probe.js';
+import { ProbedResult } from '../base/cache.js';
+import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
 import type { Project } from '../project/locate.js';
 import type { SyncOptions } from './options.js';
 
-// Answers "nothing to do" without loading a parser. Keep this module's imports light.
-
-/** Everything that the last sync looked at, and what a sync reports while none of it changes. */
-export interface Stamp {
-  readonly probes: Probe[];
-  readonly report: SyncReport | undefined;
-  readonly environment: string;
-}
+// The stamp is the last sync's report, stored with every read that led to it. It lets a sync with nothing to do finish
+// without loading the pipeline, so this module must not import a parser.
 
 export function mutexFolder(project: Project): string {
   return resolve(project.root, project.local, 'busy');
@@ -23,33 +17,28 @@ export function stagingFolder(project: Project): string {
   return resolve(project.root, project.local, 'staging');
 }
 
-/** Whether another run is at work, or was killed at it. */
+/** Whether another run is writing to the project, or was killed while it did. */
 export function isMidRun(project: Project): boolean {
   return existsSync(mutexFolder(project)) || existsSync(stagingFolder(project));
 }
 
-function stampFile(project: Project): CacheFile<Stamp> {
-  return new CacheFile(project.root, project.global ? 'global-stamp' : 'stamp');
+function stampOf(project: Project): ProbedResult<SyncReport> {
+  return new ProbedResult(project.root, project.global ? 'global-stamp' : 'stamp', [project.config]);
 }
 
-function environmentOf(project: Project): string {
-  return [project.config, process.env.CLAUDE_CONFIG_DIR, process.env.HOME].join('\n');
+/** The reads of the last sync, with which this one can skip the files that have not changed. */
+export function readStamp(project: Project): { readonly probes: readonly Probe[] } {
+  return { probes: stampOf(project).probes() };
 }
 
-export function readStamp(project: Project): Stamp | undefined {
-  return stampFile(project).read();
-}
-
-export function writeStamp(project: Project, probes: Probe[], report: SyncReport | undefined): void {
-  stampFile(project).write({ probes, report, environment: environmentOf(project) });
+/** `report` is what a sync reports while the probes hold. Without one, the next sync runs in full. */
+export function writeStamp(project: Project, probes: readonly Probe[], report: SyncReport | undefined): void {
+  stampOf(project).set(report, probes);
 }
 
 /** The report of a sync with nothing to do, if the disk is as the last sync left it. */
 export function unchangedReport(project: Project, options: SyncOptions): SyncReport | undefined {
-  if (options.update || options.force || options.keep) return undefined;
-  const stamp = readStamp(project);
-  if (!stamp?.report || stamp.environment !== environmentOf(project) || isMidRun(project)) return undefined;
-  const verdict = recheck(stamp.probes);
-  if (verdict === 'refreshed') writeStamp(project, stamp.probes, stamp.report);
-  return verdict === 'changed' ? undefined : { ...stamp.report, dryRun: options.dryRun ?? false };
+  if (options.update || options.force || options.keep || isMidRun(project)) return undefined;
+  const report = stampOf(project).get();
+  return report && { ...report, dryRun: options.dryRun ?? false };
 }

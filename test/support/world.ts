@@ -14,7 +14,7 @@ export function packageCopy() {
 }
 
 export function environment(home) {
-  const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP'].filter((name) => process.env[name]);
+  const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP', 'SKILLS_NO_CACHE'].filter((name) => process.env[name]);
   return {
     ...Object.fromEntries(kept.map((name) => [name, process.env[name]])),
     ...(process.env.COUNTS_FOLDER && { NODE_V8_COVERAGE: process.env.COUNTS_FOLDER }),

@@ -28,7 +28,7 @@ export interface ProjectSurvey {
 }
 
 const DEEPEST = 4;
-const ENTRIES = new RegExp(`^[^.].*/$|^(?:${FORMATS.map((format) => format.name.source).join('|')})[ @]$`);
+const MANIFEST_NAME = new RegExp(`^(?:${FORMATS.map((format) => format.name.source).join('|')})$`);
 const NEVER =
   /^(node_modules|vendor|Pods|venv|site-packages|build|dist|out|target|coverage|tmp|testdata|fixtures|__\w+__)$/;
 // Inside a package these hold its code and its samples, not further packages, unless a workspace list says so.
@@ -105,7 +105,11 @@ export async function surveyProject(disk: Disk): Promise<ProjectSurvey> {
   };
   const list = (folder: string): ReturnType<Disk['list']> => {
     try {
-      return disk.list(folder, /(^|\/)requirements$/.test(folder) ? /\.txt $/ : ENTRIES);
+      if (/(^|\/)requirements$/.test(folder)) return disk.list(folder, { kinds: ['file'], name: /\.txt$/ });
+      return [
+        ...disk.list(folder, { kinds: ['file', 'link'], name: MANIFEST_NAME }),
+        ...disk.list(folder, { kinds: ['folder'], name: /^[^.]/ }),
+      ];
     } catch {
       // A folder that may not be read, such as a database's volume, holds none of the project's manifests.
       return [];

@@ -83,7 +83,7 @@ export class GitCache {
 
   /** Does work that changes the cache, alone. If Git fails for no fault of the server's, it starts again from nothing. */
   change<T>(work: () => Promise<T>): Promise<T> {
-    return withMutex(`${this.folder}.busy`, async () => {
+    const workWithRetry = async (): Promise<T> => {
       for (let attempt = 1; ; attempt++) {
         try {
           this.prepare();
@@ -94,7 +94,8 @@ export class GitCache {
           remove(this.folder);
         }
       }
-    });
+    };
+    return withMutex(`${this.folder}.busy`, workWithRetry, this.network.onWait);
   }
 
   /** Makes the repository by hand, which saves a process, and clears what a killed Git left behind. */

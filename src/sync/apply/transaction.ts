@@ -37,7 +37,7 @@ export async function planAndApply<P extends Planned>(
   makePlan: () => Promise<P>,
 ): Promise<Committed<P>> {
   const folder = mutexFolder(project);
-  const onWait = (): void => options.progress?.step('Waiting for another sync of this project');
+  const onWait = options.progress?.onWait;
   for (const path of [resolve(project.root, project.local), folder]) {
     if (lstat(path)?.isDirectory() === false)
       throw new SkillsError('path_unsafe', `${path} is not a real folder`, 'delete it; sync makes it again.');

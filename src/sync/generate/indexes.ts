@@ -107,7 +107,9 @@ function existingIndexes(
         )
         .map(({ name }) => `${root}/${name}`);
       return [root, ...categories].flatMap((folder) =>
-        disk.list(folder, /^(_INDEX.*|skill-index\.json) $/).map(({ name }) => `${folder}/${name}`),
+        disk
+          .list(folder, { kinds: ['file'], name: /^(_INDEX.*|skill-index\.json)$/ })
+          .map(({ name }) => `${folder}/${name}`),
       );
     })
     .filter((path) => isIndexName(nameOf(path)) || nameOf(path) === SKILL_INDEX_FILE);

@@ -41,7 +41,7 @@ interface Copy {
   readonly name?: string;
 }
 
-const BRIDGE = /^agent-skill-standard-rule\..* $/;
+const BRIDGE = { kinds: ['file'], name: /^agent-skill-standard-rule\./ } as const;
 const BRIDGE_FOLDERS = ['.agent/rules', '.claude/rules', '.codex/rules', '.gemini/rules', '.opencode/rules'];
 
 function findCopies({ disk, layout }: Session, chosen: Chosen, desired: Desired): Copy[] {
