@@ -1,62 +1,48 @@
-// Bundles src/ into dist/. esbuild splits only ES modules, but Node starts CommonJS about 15 ms sooner,
-// so the bundle is split as ES modules and each chunk is then converted.
+// Bundles src/ into dist/. Each `await import()` in the source becomes a chunk that loads only when it is needed.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { precompile } from './lib/precompile.mjs';
-import { shaking } from './lib/shaking.mjs';
 
+const WORK_FOLDER = 'node_modules/.cache/skillsrc';
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const sourcemap = Boolean(process.env.BUILD_MAPS);
-const chunks = 'node_modules/.cache/skillsrc';
-const common = { platform: 'node', target: 'node20', outExtension: { '.js': '.cjs' }, logLevel: 'error' };
+const withSourceMaps = Boolean(process.env.BUILD_MAPS);
+const commonOptions = { platform: 'node', target: 'node20', outExtension: { '.js': '.cjs' }, logLevel: 'error' };
 
-for (const folder of ['dist', chunks]) rmSync(folder, { recursive: true, force: true });
+/** Bundles into chunks, which are ES modules because esbuild splits no other format. */
+async function bundle() {
+  const { metafile } = await build({
+    ...commonOptions,
+    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: WORK_FOLDER,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    mainFields: ['module', 'main'],
+    external: Object.keys(manifest.dependencies ?? {}),
+    // Under Node, yaml resolves to a CommonJS build, from which esbuild cannot drop the unused parts.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
+    metafile: true,
+    sourcemap: withSourceMaps,
+  });
+  return metafile;
+}
 
-const { metafile } = await build({
-  ...common,
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: chunks,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  mainFields: ['module', 'main'],
-  external: Object.keys(manifest.dependencies ?? {}),
-  // The package's ES build lets unused parts be dropped; under Node it would resolve to CommonJS.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
-  plugins: [shaking],
-  metafile: true,
-  sourcemap,
-});
+/** Converts the chunks to CommonJS, since `require('skillsrc')` cannot load an ES module on early versions of Node 20. */
+async function convertToCommonJs(chunks) {
+  await build({
+    ...commonOptions,
+    entryPoints: chunks,
+    loader: { '.cjs': 'js' },
+    outdir: 'dist',
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    minifySyntax: !withSourceMaps,
+    minifyWhitespace: !withSourceMaps,
+    lineLimit: 500,
+    sourcemap: withSourceMaps && 'external',
+  });
+}
 
-await build({
-  ...common,
-  entryPoints: Object.keys(metafile.outputs).filter((path) => path.endsWith('.cjs')),
-  loader: { '.cjs': 'js' },
-  outdir: 'dist',
-  format: 'cjs',
-  supported: { 'dynamic-import': false },
-  minifySyntax: !sourcemap,
-  minifyWhitespace: !sourcemap,
-  lineLimit: 500,
-  // Converted exports are getters, which slow every call between chunks. No export is reassigned, so values will do.
-  footer: {
-    js: 'Object.assign(module, { exports: Object.defineProperty({ ...module.exports }, "__esModule", { value: true }) });',
-  },
-  sourcemap: sourcemap && 'external',
-});
-
-await build({
-  ...common,
-  entryPoints: ['src/cli/boot.ts'],
-  outdir: 'dist',
-  bundle: true,
-  format: 'cjs',
-  sourcemap: sourcemap && 'external',
-});
-
-precompile();
-
-if (process.argv.includes('--types')) {
+async function writeTypes() {
   const { generateDtsBundle } = await import('dts-bundle-generator');
   const [types] = generateDtsBundle(
     [{ filePath: 'src/index.ts', output: { noBanner: true, exportReferencedTypes: false } }],
@@ -65,11 +51,21 @@ if (process.argv.includes('--types')) {
   writeFileSync('dist/index.d.cts', types);
 }
 
-const bundled = Object.keys(metafile.inputs).flatMap(
-  (path) => path.replaceAll('\\', '/').match(/node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/)?.[0] ?? [],
-);
-const notices = [...new Set(bundled)].sort().flatMap((folder) => {
-  const file = existsSync(folder) && readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return file ? `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${file}`, 'utf8').trim()}\n` : [];
-});
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n----\n\n'));
+/** Writes the licence of every library that one of the bundled files belongs to. */
+function writeLicenses(bundledFiles) {
+  const packageFolders = bundledFiles.flatMap(
+    (path) => path.replaceAll('\\', '/').match(/node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  );
+  const licenses = [...new Set(packageFolders)].sort().flatMap((folder) => {
+    const file = existsSync(folder) && readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    const packageName = folder.split('node_modules/').at(-1);
+    return file ? `${packageName}\n\n${readFileSync(`${folder}/${file}`, 'utf8').trim()}\n` : [];
+  });
+  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenses.join('\n----\n\n'));
+}
+
+for (const folder of ['dist', WORK_FOLDER]) rmSync(folder, { recursive: true, force: true });
+const { inputs, outputs } = await bundle();
+await convertToCommonJs(Object.keys(outputs).filter((path) => path.endsWith('.cjs')));
+writeLicenses(Object.keys(inputs));
+if (process.argv.includes('--types')) await writeTypes();

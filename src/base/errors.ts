@@ -41,6 +41,7 @@ export const EXIT_CODES = {
   schema: 1,
   symlink_refused: 1,
   io_failure: 1,
+  home_missing: 1,
   skill_unavailable: 1,
   handler_not_found: 2,
   handler_not_approved: 1,

@@ -1,32 +1,41 @@
-/** Edits between two words, where swapping neighbours is one edit. */
-function distance(a: string, b: string): number {
-  let twoBack: number[] = [];
-  let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (twoBack[j - 2] ?? Infinity) + 1 : Infinity;
-      const replace = (previous[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      row.push(Math.min(swap, replace, (previous[j] ?? 0) + 1, (row[j - 1] ?? 0) + 1));
-    }
-    [twoBack, previous] = [previous, row];
+import leven from 'leven';
+
+/** The Levenshtein distance, except that one pair of swapped neighbours, as in "raect", counts as one edit, not two. */
+function editsBetween(word: string, candidate: string): number {
+  let edits = leven(word, candidate);
+  for (let inWord = 0; inWord + 1 < word.length; inWord++) {
+    const inCandidate = candidate.indexOf(word.charAt(inWord + 1) + word.charAt(inWord), inWord - 1);
+    if (inCandidate === -1) continue;
+    const before = leven(word.slice(0, inWord), candidate.slice(0, inCandidate));
+    const after = leven(word.slice(inWord + 2), candidate.slice(inCandidate + 2));
+    edits = Math.min(edits, before + 1 + after);
   }
-  return previous[b.length] ?? 0;
+  return edits;
+}
+
+/** How many edits still count as a misspelling. Raising this would turn an unknown config key's warning into an error. */
+function maxEditsFor({ length }: string): number {
+  if (length >= 12) return 3;
+  if (length >= 6) return 2;
+  return Math.min(1, length - 1);
 }
 
 /** The candidate that a word is most likely a misspelling of. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let least = Math.min(word.length < 6 ? 1 : word.length < 12 ? 2 : 3, word.length - 1) + 1;
+  let editsToBeat = maxEditsFor(word) + 1;
   for (const candidate of candidates) {
-    if (Math.abs(candidate.length - word.length) >= least) continue;
-    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
-    if (edits < least) [best, least] = [candidate, edits];
+    if (Math.abs(candidate.length - word.length) >= editsToBeat) continue;
+    const edits = editsBetween(word.toLowerCase(), candidate.toLowerCase());
+    if (edits < editsToBeat) {
+      best = candidate;
+      editsToBeat = edits;
+    }
   }
   return best;
 }
 
-/** The start of a hint: a question, or nothing. */
+/** A question with which to begin a hint, or '' if no candidate is close to the word or contains it. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const names = [...candidates];
   const best = closest(word, names) ?? names.find((name) => word.length > 2 && name.includes(word));

@@ -1,44 +1,34 @@
 import { CommanderError } from 'commander';
-import { messageOf, SkillsError, systemCode } from '../base/errors.js';
+import { systemCode } from '../base/errors.js';
+import { explainError } from './explain-error.js';
 import { Output } from './output.js';
 import { buildProgram, type Dispatch } from './program.js';
 
-function explain(error: unknown, command: string): SkillsError {
-  if (error instanceof SkillsError) return error;
-  if (error instanceof CommanderError) {
-    const [message = '', suggestion] = error.message.replace(/^error: /, '').split('\n');
-    const question = suggestion ? `${suggestion.slice(1, -1).replace('Did', 'did')} ` : '';
-    return new SkillsError('usage', message, `${question}\`${command} --help\` shows the usage.`);
-  }
-  if (/^E[A-Z]+$/.test(systemCode(error) ?? ''))
-    return new SkillsError('io_failure', messageOf(error), 'check the permissions and the free space.', error);
-  return new SkillsError(
-    'internal',
-    messageOf(error),
-    'this is a fault in skillsrc. Please report it with the output of --verbose.',
-    error,
-  );
-}
-
 async function main(): Promise<void> {
-  const words = process.argv.slice(2);
-  let out = new Output({ json: words.includes('--json'), verbose: words.includes('--verbose') });
+  const argv = process.argv.slice(2);
+  // A usage error comes before the flags are parsed, and must honour --json all the same.
+  let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
   const dispatch: Dispatch = async (spec, args, flags) => {
     out = new Output(flags);
-    if (!(await spec.run({ args, flags, out, program: () => buildProgram(dispatch) }))) process.exitCode = 1;
-    if (spec.endsAtOnce) await out.flush().then(() => process.exit());
+    const succeeded = await spec.run({ args, flags, out, program: () => buildProgram(dispatch) });
+    if (!succeeded) process.exitCode = 1;
+    if (spec.endsAtOnce) {
+      await out.flush();
+      process.exit();
+    }
   };
-  const program = buildProgram(dispatch, words[0]);
+  const program = buildProgram(dispatch, argv[0]);
   try {
-    if (words.length === 0) program.help();
-    await program.parseAsync(words[0] === 'help' ? [...words.slice(1), '--help'] : words, { from: 'user' });
+    if (argv.length === 0) program.help();
+    await program.parseAsync(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, { from: 'user' });
   } catch (error) {
+    // Commander also throws after it has printed the help or the version.
     if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
-      process.exitCode = error.exitCode && 2;
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
       return;
     }
-    const command = program.commands.find((candidate) => words.includes(candidate.name()));
-    const failure = explain(error, command ? `skills ${command.name()}` : 'skills');
+    const command = program.commands.find((candidate) => argv.includes(candidate.name()));
+    const failure = explainError(error, command ? `skills ${command.name()}` : 'skills');
     out.failure(failure);
     process.exitCode = failure.exitCode;
   } finally {

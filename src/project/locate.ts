@@ -1,23 +1,23 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { SkillsError } from '../base/errors.js';
 import { joinPath, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
-import { configFolder } from '../base/user-folders.js';
+import { configFolder, homeFolder } from '../base/user-folders.js';
 
 const CONFIG_NAME = '.skillsrc';
+const LOCK_NAME = '.skillsrc.lock';
 const LOCAL_NAME = '.skillsrc.local';
 const CONFIG_NAMES = [CONFIG_NAME, '.skillsrc.yaml', '.skillsrc.yml'];
 
 export interface Project {
-  /** Absolute, with links resolved. The other paths are relative to it. */
+  /** The root is absolute, with links resolved. The other paths are relative to it. */
   readonly root: string;
   readonly config: string;
   readonly lock: string;
-  /** This checkout's own state. */
+  /** The folder for this checkout's own state, which Git ignores. */
   readonly local: string;
-  /** The user-wide setup, whose root is the home folder. */
+  /** Whether this is the user-wide setup, whose root is the home folder. */
   readonly global: boolean;
 }
 
@@ -28,12 +28,13 @@ export interface ProjectOptions {
   readonly global?: boolean;
 }
 
+/** `folder` holds the config, and is relative to the root. Only the user-wide setup has it anywhere but in the root. */
 function projectAt(root: string, folder: string, global: boolean): Project {
-  const name = CONFIG_NAMES.find((candidate) => existsSync(resolve(root, folder, candidate))) ?? CONFIG_NAME;
+  const configName = CONFIG_NAMES.find((name) => existsSync(resolve(root, folder, name))) ?? CONFIG_NAME;
   return {
     root,
-    config: joinPath(folder, name),
-    lock: joinPath(folder, '.skillsrc.lock'),
+    config: joinPath(folder, configName),
+    lock: joinPath(folder, LOCK_NAME),
     local: joinPath(folder, LOCAL_NAME),
     global,
   };
@@ -48,34 +49,36 @@ export function hasConfig(project: Project): boolean {
   return existsSync(resolve(project.root, project.config));
 }
 
-/** The project of this very folder, or the user-wide one. It may have no config yet. */
-export function projectHere(place: ProjectOptions): Project {
-  if (!place.global) return projectAt(workingFolder(place), '', false);
-  const home = realPath(homedir());
+/** The project whose root is the working folder itself, or the user-wide one. It may have no config yet. */
+export function projectHere(options: ProjectOptions): Project {
+  if (!options.global) return projectAt(workingFolder(options), '', false);
+  const home = realPath(homeFolder('the user-wide skills'));
   return projectAt(home, portablePath(home, realPath(configFolder())), true);
 }
 
-/** The nearest project at or above a folder. */
-export function nearestProject(place: ProjectOptions): Project | undefined {
-  if (place.global) return [projectHere(place)].find(hasConfig);
-  for (let folder = workingFolder(place); ; folder = dirname(folder)) {
+/** The nearest project with a config, at or above the working folder. */
+export function nearestProject(options: ProjectOptions): Project | undefined {
+  if (options.global) {
+    const project = projectHere(options);
+    return hasConfig(project) ? project : undefined;
+  }
+  for (let folder = workingFolder(options); ; folder = dirname(folder)) {
     if (CONFIG_NAMES.some((name) => existsSync(join(folder, name)))) return projectAt(folder, '', false);
     if (dirname(folder) === folder) return undefined;
   }
 }
 
-export function findProject(place: ProjectOptions): Project {
-  const project = nearestProject(place);
+/** Like `nearestProject`, but it is an error if there is none. */
+export function findProject(options: ProjectOptions): Project {
+  const project = nearestProject(options);
   if (project) return project;
-  if (place.global)
+  if (options.global) {
     throw new SkillsError(
       'config_missing',
       'there is no user-wide config',
       '`skills add --global <source>` makes one.',
     );
-  throw new SkillsError(
-    'config_missing',
-    `no .skillsrc in ${workingFolder(place)} or any folder above it`,
-    '`skills init` writes one.',
-  );
+  }
+  const message = `no .skillsrc in ${workingFolder(options)} or any folder above it`;
+  throw new SkillsError('config_missing', message, '`skills init` writes one.');
 }

@@ -1,12 +1,12 @@
 import { appendFileSync, mkdirSync, readdirSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import type { Hooks } from '../agents/table.js';
 import { valueAt } from '../base/collections.js';
 import { readIfPresent, remove } from '../base/files.js';
 import { keyOf } from '../base/hash.js';
 import { lstat } from '../base/probe.js';
 import { oneLine, printable, shorten } from '../base/text.js';
-import { cacheFolder } from '../base/user-folders.js';
+import { stateFolder } from '../base/user-folders.js';
 import { workingFolder } from '../project/locate.js';
 import { matchSkills } from './match.js';
 import { openMatchIndex } from './match-index.js';
@@ -35,17 +35,24 @@ function editedFiles(input: unknown): string[] {
   return named ? [named] : (patch.match(/(?<=^\*\*\* (?:Add File|Update File|Move to): ).+/gm) ?? []);
 }
 
-/** The skills that a conversation has been told of. Without an id, or a cache to write to, nothing is remembered. */
+/** The skills that a conversation has been told of. Without an id, or a state folder to write to, nothing is remembered. */
 function conversation(
   root: string,
   id: string | undefined,
 ): { told: Set<string>; add(names: readonly string[]): void } {
-  const folder = cacheFolder('conversations');
-  const path = id && join(folder, keyOf(`${root} ${id}`));
-  const told = new Set(path ? readIfPresent(path)?.toString().split('\n') : []);
+  let path: string | undefined;
+  let told = new Set<string>();
+  try {
+    // This is state and not a cache, because it changes what the hook answers.
+    path = id && stateFolder('conversations', keyOf(`${root} ${id}`));
+    if (path) told = new Set(readIfPresent(path)?.toString().split('\n'));
+  } catch {
+    // There is no home folder, or it cannot be read.
+  }
   const add = (names: readonly string[]): void => {
     try {
       if (!path) return;
+      const folder = dirname(path);
       mkdirSync(folder, { recursive: true });
       appendFileSync(path, `${names.join('\n')}\n`);
       const others = told.size === 0 ? readdirSync(folder).map((name) => join(folder, name)) : [];

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape as unescaped } from 'node:querystring';
 import { SkillsError } from '../base/errors.js';
 import { keyOf } from '../base/hash.js';
 import { packageRoot } from '../base/package.js';
+import { homeFolder } from '../base/user-folders.js';
 import { toValidName } from '../model/names.js';
 
 export interface Credentials {
@@ -101,7 +101,7 @@ export function parseAddress(written: string | undefined, configFolder: string, 
   if (/\p{Cc}/u.test(text)) throw refuse('holds a control character');
   if (isFolderText(text)) {
     const portable = text.replaceAll('\\', '/');
-    const location = text.startsWith('~') ? join(homedir(), portable.slice(1)) : resolve(configFolder, portable);
+    const location = text.startsWith('~') ? join(homeFolder(text), portable.slice(1)) : resolve(configFolder, portable);
     const id = isAbsolute(text) ? `folder:${keyOf(text)}` : portable.replace(/(?<=.)\/+$/, '');
     // The project's own folder may be called anything on another machine.
     const name = /^[./]+$/.test(portable) ? 'project' : nameIn(basename(location));

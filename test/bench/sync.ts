@@ -1,5 +1,5 @@
 import { gitBackend, serve } from '../support/servers.js';
-import { packageCopy, project } from '../support/world.js';
+import { project } from '../support/world.js';
 import { check, compare, NODE, ratio, report, run, shown, skills } from './measure.js';
 import { flatRegistry, taggedRegistry } from './registries.js';
 
@@ -20,13 +20,6 @@ function cold(registry) {
     verify: installed(registry.list.length),
     discard: true,
   };
-}
-
-/** As on a Node version other than the one that built the package. */
-function uncompiled(registry) {
-  const copy = packageCopy().write({ 'dist/code': null });
-  const work = (p) => run(p, process.execPath, [copy.path('bin/skills.cjs'), 'sync']);
-  return { ...cold(registry), name: "cold sync, without the build's compiled code", work };
 }
 
 function floor(registry) {
@@ -108,15 +101,9 @@ export const SECTIONS = {
     console.log('281 skills into two folders');
     const registry = flatRegistry(281);
     const p = await idle(registry, 3);
-    const [base, first, slow, moved] = await compare([
-      floor(registry),
-      cold(registry),
-      uncompiled(registry),
-      update(registry, p),
-    ]);
+    const [base, first, moved] = await compare([floor(registry), cold(registry), update(registry, p)]);
     report(base.name, shown({ ms: base.ms }));
     ratio(first, base, { most: 2 });
-    ratio(slow, base);
     ratio(moved, first, { most: 0.5 });
     if (peers) await rivals(flatRegistry(281), peers, 5);
   },

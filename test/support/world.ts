@@ -17,7 +17,7 @@ export function environment(home) {
   const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP', 'SKILLS_NO_CACHE'].filter((name) => process.env[name]);
   return {
     ...Object.fromEntries(kept.map((name) => [name, process.env[name]])),
-    ...(process.env.COUNTS_FOLDER && { NODE_V8_COVERAGE: process.env.COUNTS_FOLDER }),
+    ...(process.env.COUNTS_FOLDER && { NODE_V8_COVERAGE: process.env.COUNTS_FOLDER, NODE_DISABLE_COMPILE_CACHE: '1' }),
     HOME: home,
     USERPROFILE: home,
     XDG_CACHE_HOME: `${home}/.cache`,
