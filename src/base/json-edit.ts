@@ -1,77 +1,136 @@
-import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree, visit } from 'jsonc-parser';
 import { lineEndOf } from './text.js';
 
-// jsonc-parser's own `modify` reformats the lines that it touches. These edits only splice, and a removal undoes its
-// insertion exactly. A member goes first in its container. In one that the user left empty or on one line, it starts
-// on the bracket's line, which is how a removal knows to leave that container and to drop the ones that were made for it.
+// jsonc-parser's own `modify` reformats the lines that it touches. These edits only splice text, so that a removal
+// undoes its insertion exactly. A new member goes first in its container. If the user left that container empty or
+// on one line, the member starts on the line of the opening bracket. That is how a removal can tell the user's
+// container, which it leaves, from the containers that were made for the member, which it drops.
 
-type Path = readonly (string | number)[];
+export type JsonPath = readonly (string | number)[];
 
-/** The tree of a JSON object with comments, or `undefined` if the text is none. */
-function treeOf(text: string): Node | undefined {
+/** Parses a JSON object that may have comments and trailing commas. Any other text gives `undefined`. */
+function parseObject(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true });
   return errors.length === 0 && tree?.type === 'object' ? tree : undefined;
 }
 
 export function isJsonObject(text: string): boolean {
-  return treeOf(text) !== undefined;
+  return parseObject(text) !== undefined;
 }
 
-function nodeAt(text: string, path: Path): Node | undefined {
-  const tree = treeOf(text);
+function nodeAt(text: string, path: JsonPath): Node | undefined {
+  const tree = parseObject(text);
   return tree && findNodeAtLocation(tree, [...path]);
 }
 
-export function jsonAt(text: string, path: Path): unknown {
+export function jsonAt(text: string, path: JsonPath): unknown {
   const node = nodeAt(text, path);
-  return node && JSON.parse(JSON.stringify(getNodeValue(node)));
+  // The parser's objects have no prototype, so they would never compare as equal to ordinary ones.
+  return node && structuredClone(getNodeValue(node));
 }
 
-/** Adds a property, or an item where the path ends in 0. `undefined` if something else stands on the way. */
-export function insertJson(text: string, path: Path, value: unknown): string | undefined {
+/** Tells whether the last key of the path is written twice. These edits see the first, and most readers the last. */
+export function isRepeatedKey(text: string, path: readonly string[]): boolean {
+  const properties = nodeAt(text, path.slice(0, -1))?.children ?? [];
+  return properties.filter((property) => property.children?.[0]?.value === path.at(-1)).length > 1;
+}
+
+export function countComments(text: string): number {
+  let count = 0;
+  visit(text, { onComment: () => void count++ });
+  return count;
+}
+
+/** The indentation of the first indented key, which stands for the file's own style. */
+export function indentUnitOf(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+}
+
+function indentOfLine(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))?.[0] ?? '';
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
+}
+
+/**
+ * Adds a property, or a first item where the path ends in 0, with any containers that are missing.
+ * It gives `undefined` if a value of another type stands where a container is needed.
+ */
+export function insertJson(text: string, path: JsonPath, value: unknown): string | undefined {
   const key = path.at(-1);
-  const parent = nodeAt(text, path.slice(0, -1));
   if (key === undefined) return undefined;
-  if (!parent) return insertJson(text, path.slice(0, -1), typeof key === 'number' ? [value] : { [key]: value });
-  if (parent.type !== (typeof key === 'number' ? 'array' : 'object')) return undefined;
-  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const at = parent.offset + 1;
-  const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', at - 1) + 1))?.[0] ?? '';
-  const member = (typeof key === 'number' ? '' : `${JSON.stringify(key)}: `) + JSON.stringify(value, null, unit);
-  const first = parent.children?.[0];
-  const ownLine = first !== undefined && text.slice(at, first.offset).includes('\n');
-  const inserted = ownLine
-    ? `${`\n${member}`.replaceAll('\n', `\n${outer}${unit}`)},`
-    : member.replaceAll('\n', `\n${outer}`) + (first ? ',' : '');
-  return text.slice(0, at) + inserted.replaceAll('\n', lineEndOf(text)) + text.slice(at);
+  const isItem = typeof key === 'number';
+  const parent = nodeAt(text, path.slice(0, -1));
+  if (!parent) return insertJson(text, path.slice(0, -1), isItem ? [value] : { [key]: value });
+  if (parent.type !== (isItem ? 'array' : 'object')) return undefined;
+
+  const unit = indentUnitOf(text);
+  const parentIndent = indentOfLine(text, parent.offset);
+  const member = (isItem ? '' : `${JSON.stringify(key)}: `) + JSON.stringify(value, null, unit);
+  const afterBracket = parent.offset + 1;
+  const firstMember = parent.children?.[0];
+  const getsOwnLine = firstMember !== undefined && text.slice(afterBracket, firstMember.offset).includes('\n');
+  const indented = getsOwnLine
+    ? `\n${member}`.replaceAll('\n', `\n${parentIndent}${unit}`)
+    : member.replaceAll('\n', `\n${parentIndent}`);
+  const inserted = indented.replaceAll('\n', lineEndOf(text)) + (firstMember ? ',' : '');
+  return text.slice(0, afterBracket) + inserted + text.slice(afterBracket);
 }
 
-/** `undefined` if nothing is left of a file that was made for the value. */
-export function removeJson(text: string, path: Path): string | undefined {
+/** Replaces an existing string, and leaves everything around it. */
+export function replaceJsonString(text: string, path: JsonPath, value: string): string {
+  const node = nodeAt(text, path);
+  if (!node || node.value === value) return text;
+  return text.slice(0, node.offset) + JSON.stringify(value) + text.slice(endOf(node));
+}
+
+/** The offset of the comma that follows a member, past any spaces and comments. */
+function commaAfter(text: string, member: Node): number | undefined {
+  const gap = /^(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*/.exec(text.slice(endOf(member)))?.[0] ?? '';
+  const offset = endOf(member) + gap.length;
+  return text[offset] === ',' ? offset : undefined;
+}
+
+function endsInLineComment(text: string): boolean {
+  let result = false;
+  visit(text, {
+    onComment: (offset, length) => {
+      result = text.startsWith('//', offset) && text.slice(offset + length).trim() === '';
+    },
+  });
+  return result;
+}
+
+function cut(text: string, start: number, end: number): string {
+  return text.slice(0, start) + text.slice(end);
+}
+
+/** Removes a member and keeps the comments beside it. It gives `undefined` if the whole file was made for the member. */
+export function removeJson(text: string, path: JsonPath): string | undefined {
   const node = nodeAt(text, path);
   const member = node?.parent?.type === 'property' ? node.parent : node;
   const parent = member?.parent;
   if (!member || !parent?.children) return text;
-  const end = member.offset + member.length;
-  const space = /\s*$/.exec(text.slice(parent.offset, member.offset))?.[0] ?? '';
-  const rest = text.slice(parent.offset + 1, member.offset) + text.slice(end, parent.offset + parent.length - 1);
-  if (space.includes('\n') && rest.trim() === '')
-    return path.length > 1
-      ? removeJson(text, path.slice(0, -1))
-      : text.trim().length > parent.length
-        ? text.slice(0, parent.offset + 1) + text.slice(end)
-        : undefined;
 
-  // After a line comment, the line end has to stay.
-  const start =
-    member.offset - (/\/\/[^\n]*$/.test(text.slice(parent.offset, member.offset - space.length)) ? 0 : space.length);
-  const toComma = /^(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*?,/;
-  const following = toComma.exec(text.slice(end))?.[0];
-  if (following) return text.slice(0, start) + following.slice(0, -1) + text.slice(end + following.length);
+  const before = text.slice(parent.offset + 1, member.offset);
+  const after = text.slice(endOf(member), endOf(parent) - 1);
+  const parentWasMadeForIt = before.includes('\n') && (before + after).trim() === '';
+  if (parentWasMadeForIt) {
+    if (path.length > 1) return removeJson(text, path.slice(0, -1));
+    const hasOuterComments = text.trim().length > parent.length;
+    return hasOuterComments ? cut(text, parent.offset + 1, endOf(member)) : undefined;
+  }
+
+  // The space before the member goes with it, unless that space ends a line comment.
+  const upToMember = text.slice(0, member.offset);
+  const start = endsInLineComment(upToMember) ? member.offset : upToMember.trimEnd().length;
+  const ownComma = commaAfter(text, member);
+  if (ownComma !== undefined) return cut(cut(text, ownComma, ownComma + 1), start, endOf(member));
   const previous = parent.children[parent.children.indexOf(member) - 1];
-  const comma =
-    previous &&
-    previous.offset + previous.length + (toComma.exec(text.slice(previous.offset + previous.length))?.[0].length ?? 0);
-  return (comma ? text.slice(0, comma - 1) + text.slice(comma, start) : text.slice(0, start)) + text.slice(end);
+  const previousComma = previous && commaAfter(text, previous);
+  const withoutMember = cut(text, start, endOf(member));
+  return previousComma === undefined ? withoutMember : cut(withoutMember, previousComma, previousComma + 1);
 }

@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { AGENTS, type Agent, type Hooks, type McpFile } from '../../agents/table.js';
+import { uniqueBy, valueAt } from '../../base/collections.js';
+import { OWN_COMMAND, PACKAGE } from '../../project/package-use.js';
+
+// This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
+// command is one that we write, whatever else the user has added to it or changed in it.
+
+/** An entry runs either the `skillsrc` on the PATH or the project's own copy in `node_modules`. */
+export type CommandForm = 'on-path' | 'own-copy';
+export const COMMAND_FORMS: readonly CommandForm[] = ['on-path', 'own-copy'];
+
+export interface HookRegistration {
+  readonly kind: 'hooks';
+  /** The name under which the lock and the local state record it. */
+  readonly key: string;
+  readonly file: string;
+  readonly events: readonly HookEvent[];
+  readonly commands: Readonly<Record<CommandForm, string>>;
+  readonly timeout: number;
+  /** Cursor lists commands directly under an event. The other agents list groups of commands. */
+  readonly flat: boolean;
+}
+
+export interface HookEvent {
+  readonly name: string;
+  /** The tools for which the hook runs. */
+  readonly matcher?: string;
+}
+
+export interface ServerRegistration {
+  readonly kind: 'mcp';
+  /** The name under which the lock and the local state record it. */
+  readonly key: string;
+  readonly file: string;
+  /** The keys that lead to our entry. */
+  readonly path: readonly [servers: string, name: string];
+  readonly entries: Readonly<Record<CommandForm, ServerEntry>>;
+}
+
+export interface ServerEntry {
+  readonly type?: string;
+  readonly command: string | readonly string[];
+  readonly args?: readonly string[];
+}
+
+export type Registration = HookRegistration | ServerRegistration;
+
+/** The result of adding, updating or removing one registration in the content of a settings file. */
+export interface SettingsEdit<Content> {
+  /** `undefined` means that there is no file, or that nothing is left of it. */
+  readonly content: Content | undefined;
+  /** Keys or comments of the user's were removed together with our entry. */
+  readonly dropsUserText?: boolean;
+  /** After a removal, an entry of the user's own still runs skillsrc. */
+  readonly stillRuns?: boolean;
+}
+
+function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
+  const ownCopy = hooks.root ? `node "\${${hooks.root}:-.}/${OWN_COMMAND}"` : `node ${OWN_COMMAND}`;
+  // The agent must be able to go on where the package is not installed.
+  const command = (program: string): string => `${program} hook ${agentId} || exit 0`;
+  const editEvent = { name: hooks.edit.event, matcher: hooks.edit.tools };
+  return {
+    kind: 'hooks',
+    key: `hooks ${hooks.file}`,
+    file: hooks.file,
+    events: hooks.prompt ? [{ name: hooks.prompt }, editEvent] : [editEvent],
+    commands: { 'on-path': command(PACKAGE), 'own-copy': command(ownCopy) },
+    timeout: hooks.timeout,
+    flat: hooks.flat ?? false,
+  };
+}
+
+function serverRegistration({ file, key, type }: McpFile): ServerRegistration {
+  const entry = (command: string, ...args: string[]): ServerEntry =>
+    type === 'local' ? { type, command: [command, ...args] } : { ...(type && { type }), command, args };
+  return {
+    kind: 'mcp',
+    key: `mcp ${file}`,
+    file,
+    path: [key, PACKAGE],
+    entries: { 'on-path': entry(PACKAGE, 'mcp'), 'own-copy': entry('node', OWN_COMMAND, 'mcp') },
+  };
+}
+
+/** Lists every registration that these agents can take. Agents that share a file share its registration. */
+export function registrationsOf(agents: readonly Agent[] = AGENTS): Registration[] {
+  const registrations = agents.flatMap((agent) => [
+    ...(agent.hooks ? [hookRegistration(agent.id, agent.hooks)] : []),
+    ...(agent.mcp ?? []).map(serverRegistration),
+  ]);
+  return uniqueBy(registrations, ({ key }) => key);
+}
+
+/** Finds the form of our command that a server entry runs. The user's own command gives `undefined`. */
+export function commandFormOf(entry: unknown, { entries }: ServerRegistration): CommandForm | undefined {
+  return COMMAND_FORMS.find(
+    (form) =>
+      isDeepStrictEqual(valueAt(entry, 'command'), entries[form].command) &&
+      isDeepStrictEqual(valueAt(entry, 'args'), entries[form].args),
+  );
+}
+
+/** Tells whether an entry runs `skills hook` or `skills mcp` in any spelling, such as through `npx` or with flags. */
+export function runsSkillsrc(entry: unknown, subcommand: 'hook' | 'mcp'): boolean {
+  const words = [valueAt(entry, 'command'), valueAt(entry, 'args')].flat().filter((word) => typeof word === 'string');
+  const pattern = new RegExp(String.raw`(\b${PACKAGE}\b.*|\bskills(\.cjs|\.cmd)?["']?)\s${subcommand}(["'\s]|$)`);
+  return pattern.test(words.join(' '));
+}
+
+/** Tells whether any server of a parsed settings file runs skillsrc, under whatever name. */
+export function anyServerRunsSkillsrc(settings: unknown, { path: [servers] }: ServerRegistration): boolean {
+  return Object.values(valueAt(settings, servers) ?? {}).some((entry) => runsSkillsrc(entry, 'mcp'));
+}

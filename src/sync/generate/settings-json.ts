@@ -1,0 +1,208 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, valueAt } from '../../base/collections.js';
+import { decode, encodeLike } from '../../base/encoding.js';
+import { SkillsError } from '../../base/errors.js';
+import {
+  countComments,
+  insertJson,
+  isJsonObject,
+  isRepeatedKey,
+  type JsonPath,
+  jsonAt,
+  removeJson,
+  replaceJsonString,
+} from '../../base/json-edit.js';
+import { toLf } from '../../base/text.js';
+import {
+  anyServerRunsSkillsrc,
+  COMMAND_FORMS,
+  type CommandForm,
+  commandFormOf,
+  type HookEvent,
+  type HookRegistration,
+  type Registration,
+  runsSkillsrc,
+  type ServerRegistration,
+  type SettingsEdit,
+} from './registrations.js';
+
+/** Cursor requires a version in its hooks file, so a file that we create starts like this. */
+const EMPTY_FLAT_HOOKS = '{\n  "version": 1\n}\n';
+
+function unusable(file: string, reason: string): SkillsError {
+  return new SkillsError('file_unreadable', `cannot edit ${file}: ${reason}`, 'mend it, then try again.');
+}
+
+function valueIn(text: string | undefined, path: JsonPath): unknown {
+  return text === undefined ? undefined : jsonAt(text, path);
+}
+
+function insert(text: string | undefined, path: JsonPath, value: unknown, file: string): string {
+  if (text === undefined) {
+    const document = path.reduceRight((inner, key) => (typeof key === 'number' ? [inner] : { [key]: inner }), value);
+    return `${JSON.stringify(document, null, 2)}\n`;
+  }
+  const result = insertJson(text, path, value);
+  if (result === undefined) throw unusable(file, `"${path[0]}" has an unexpected shape`);
+  return result;
+}
+
+/** Puts other words before the last word of a list. The list is not rewritten, since it may hold comments. */
+function replaceLeadingWords(text: string, path: JsonPath, words: readonly string[], file: string): string {
+  const oldCount = (jsonAt(text, path) as unknown[]).length - 1;
+  let result = text;
+  for (let count = 0; count < oldCount; count++) result = removeJson(result, [...path, 0]) ?? result;
+  return words.slice(0, -1).reduceRight((edited, word) => insert(edited, [...path, 0], word, file), result);
+}
+
+function addServer(text: string | undefined, server: ServerRegistration, form: CommandForm, file: string): string {
+  const current = valueIn(text, server.path);
+  if (text === undefined || current === undefined) return insert(text, server.path, server.entries[form], file);
+  const currentForm = commandFormOf(current, server);
+  if (currentForm === undefined || currentForm === form) return text;
+  const { command, args = [] } = server.entries[form];
+  if (typeof command !== 'string') return replaceLeadingWords(text, [...server.path, 'command'], command, file);
+  const withCommand = replaceJsonString(text, [...server.path, 'command'], command);
+  return replaceLeadingWords(withCommand, [...server.path, 'args'], args, file);
+}
+
+/** The whole entry goes, because an agent rejects a server that has settings but no command. */
+function removeServer(text: string, server: ServerRegistration): SettingsEdit<string> {
+  const current = jsonAt(text, server.path);
+  const form = commandFormOf(current, server);
+  const content = form ? removeJson(text, server.path) : text;
+  return {
+    content,
+    dropsUserText: form !== undefined && !isDeepStrictEqual(current, server.entries[form]),
+    stillRuns: anyServerRunsSkillsrc(valueIn(content, []), server),
+  };
+}
+
+/** One command in a hooks file, ours or the user's. */
+interface Handler {
+  readonly event: string;
+  readonly path: JsonPath;
+  readonly value: unknown;
+  /** The group around the handler, if the handler is its only one. The group then goes with it. */
+  readonly ownGroup?: { readonly path: JsonPath; readonly value: unknown };
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function eventsIn(text: string | undefined): [name: string, items: unknown][] {
+  const events = valueIn(text, ['hooks']);
+  return isRecord(events) ? Object.entries(events) : [];
+}
+
+/** Lists the handlers of every event, since the user may have copied ours to an event that we do not use. */
+function handlersIn(text: string | undefined, { flat }: HookRegistration): Handler[] {
+  return eventsIn(text).flatMap(([event, items]) =>
+    listOf(items).flatMap((item, itemIndex): Handler[] => {
+      const itemPath = ['hooks', event, itemIndex];
+      if (flat) return [{ event, path: itemPath, value: item }];
+      const handlers = listOf(valueAt(item, 'hooks'));
+      const ownGroup = handlers.length === 1 ? { path: itemPath, value: item } : undefined;
+      return handlers.map((value, index) => ({ event, path: [...itemPath, 'hooks', index], value, ownGroup }));
+    }),
+  );
+}
+
+function isOurs({ value }: Handler, { commands }: HookRegistration): boolean {
+  return COMMAND_FORMS.some((form) => valueAt(value, 'command') === commands[form]);
+}
+
+function newHandler({ commands, timeout, flat }: HookRegistration, { matcher }: HookEvent, form: CommandForm): object {
+  const command = commands[form];
+  return flat ? { ...(matcher && { matcher }), command, timeout } : { type: 'command', command, timeout };
+}
+
+/** What we put into an event's list: the handler itself for Cursor, and otherwise a group around it. */
+function newItem(hooks: HookRegistration, event: HookEvent, form: CommandForm): object {
+  const handler = newHandler(hooks, event, form);
+  return hooks.flat ? handler : { ...(event.matcher && { matcher: event.matcher }), hooks: [handler] };
+}
+
+/** Tells whether all that a removal of the handler would take is exactly what we write. */
+function isUnchanged({ event: name, value, ownGroup }: Handler, hooks: HookRegistration): boolean {
+  const event = hooks.events.find((candidate) => candidate.name === name);
+  if (!event) return false;
+  return COMMAND_FORMS.some((form) =>
+    ownGroup
+      ? isDeepStrictEqual(ownGroup.value, newItem(hooks, event, form))
+      : isDeepStrictEqual(value, newHandler(hooks, event, form)),
+  );
+}
+
+function addHooks(
+  text: string | undefined,
+  hooks: HookRegistration,
+  form: CommandForm,
+  file: string,
+): string | undefined {
+  const handlers = handlersIn(text, hooks);
+  let result = text ?? (hooks.flat ? EMPTY_FLAT_HOOKS : undefined);
+  for (const { path } of handlers.filter((handler) => isOurs(handler, hooks)))
+    result &&= replaceJsonString(result, [...path, 'command'], hooks.commands[form]);
+  for (const event of hooks.events) {
+    // A command that the user has changed counts too, or the agent would run the hook twice.
+    const isPresent = handlers.some((handler) => handler.event === event.name && runsSkillsrc(handler.value, 'hook'));
+    if (!isPresent) result = insert(result, ['hooks', event.name, 0], newItem(hooks, event, form), file);
+  }
+  return result;
+}
+
+function removeHooks(text: string, hooks: HookRegistration): SettingsEdit<string> {
+  let content: string | undefined = text;
+  let dropsUserText = false;
+  // Each removal moves the handlers after it, so the search starts again every time.
+  while (content !== undefined) {
+    const handler: Handler | undefined = handlersIn(content, hooks).find((candidate) => isOurs(candidate, hooks));
+    if (!handler) break;
+    dropsUserText ||= !isUnchanged(handler, hooks);
+    content = removeJson(content, handler.ownGroup?.path ?? handler.path);
+  }
+  if (hooks.flat && content !== text && toLf(content ?? '') === EMPTY_FLAT_HOOKS) content = undefined;
+  const stillRuns = handlersIn(content, hooks).some(({ value }) => runsSkillsrc(value, 'hook'));
+  return { content, dropsUserText, stillRuns };
+}
+
+function requireEditable(text: string, registration: Registration, file: string): void {
+  if (!isJsonObject(text)) throw unusable(file, 'it is not a JSON object');
+  const paths =
+    registration.kind === 'mcp'
+      ? [registration.path.slice(0, 1), registration.path]
+      : [['hooks'], ...eventsIn(text).map(([event]) => ['hooks', event])];
+  const repeated = paths.find((path) => isRepeatedKey(text, path));
+  if (repeated) throw unusable(file, `it has the key "${repeated.join('.')}" twice`);
+}
+
+function editText(
+  text: string | undefined,
+  registration: Registration,
+  form: CommandForm | undefined,
+  file: string,
+): SettingsEdit<string> {
+  if (form && registration.kind === 'mcp') return { content: addServer(text, registration, form, file) };
+  if (form && registration.kind === 'hooks') return { content: addHooks(text, registration, form, file) };
+  if (text === undefined) return { content: undefined };
+  const edit = registration.kind === 'mcp' ? removeServer(text, registration) : removeHooks(text, registration);
+  const dropsComments = countComments(edit.content ?? '') < countComments(text);
+  return { ...edit, dropsUserText: edit.dropsUserText || dropsComments };
+}
+
+/** Adds or updates a registration in a JSON file, or removes it if `form` is `undefined`. */
+export function editJsonSettings(
+  bytes: Buffer | undefined,
+  registration: Registration,
+  form: CommandForm | undefined,
+  file: string,
+): SettingsEdit<Buffer> {
+  const decoded = bytes ? decode(bytes) : '';
+  const text = decoded.trim() === '' ? undefined : decoded;
+  if (text !== undefined) requireEditable(text, registration, file);
+  const edit = editText(text, registration, form, file);
+  if (edit.content === text) return { ...edit, content: bytes };
+  return { ...edit, content: edit.content === undefined ? undefined : encodeLike(bytes, edit.content, file) };
+}
