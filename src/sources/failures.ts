@@ -74,7 +74,7 @@ export function failureOfGit(output: string): FetchFailure | undefined {
 }
 
 /** The lines of Git's output that say what went wrong. */
-export function gitComplaint(output: string): string {
+export function gitErrorSummary(output: string): string {
   if (output.includes('block timeout')) return `no answer for ${timeoutMs() / 1000} seconds`;
   if (/could not read (Username|Password)/.test(output)) return 'the server asks for a password';
   const noise =

@@ -52,7 +52,7 @@ async function proposeCategories(session: Session): Promise<Proposal[]> {
   await session.blobs.load(metadataEntries([snapshot]));
   const { releases } = readMetadata(snapshot, session);
   const refs = session.network.offline ? undefined : await listRefs(registry.address, session.disk, session.network);
-  const project = await surveyProject(session.disk);
+  const project = await surveyProject(session.disk, session.network);
   const stacks = detectStacks(project);
   // The sync will say again whatever the registry gave cause for.
   session.notices.splice(0, Infinity, ...project.notices);

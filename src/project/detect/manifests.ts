@@ -1,60 +1,65 @@
 import { parse as parseToml } from 'smol-toml';
 import { isRecord, valueAt } from '../../base/collections.js';
+import { nameOf, parentOf } from '../../base/paths.js';
 import { parseYaml } from '../../base/yaml.js';
 import type { Ecosystem } from '../../model/needs.js';
 
-/** How to read one kind of manifest. `read` gives the names of its dependencies, and throws if it is broken. */
-interface Format {
-  readonly name: RegExp;
+/** How to read one kind of manifest. */
+export interface ManifestFormat {
+  /** Matches the whole name of the file. */
+  readonly fileName: RegExp;
   readonly ecosystem: Ecosystem;
-  readonly read: (text: string) => string[];
+  /** Gives the names of the manifest's dependencies, and throws if the text is broken. */
+  readonly parse: (text: string) => string[];
 }
 
-/** Stands among a Swift manifest's dependencies if it builds for iOS. */
+/** This made-up package is listed among the dependencies of a Swift manifest that builds for iOS. */
 export const IOS_PLATFORM = 'platform:ios';
 
-const keys = (value: unknown): string[] => (isRecord(value) ? Object.keys(value) : []);
-const values = (value: unknown): unknown[] => (isRecord(value) ? Object.values(value) : []);
-const captures = (text: string, pattern: RegExp): string[] =>
+const keysOf = (value: unknown): string[] => (isRecord(value) ? Object.keys(value) : []);
+const valuesOf = (value: unknown): unknown[] => (isRecord(value) ? Object.values(value) : []);
+/** Gives one name for each match. A match with several groups gives them joined by ":", as Maven writes them. */
+const findNames = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map((match) => match.slice(1).filter(Boolean).join(':'));
 const withoutSlashComments = (text: string): string => text.replace(/(?<=^|\s)\/\/.*|(?<=^|\s)\/\*[\s\S]*?\*\//gm, '');
 const withoutHashComments = (text: string): string => text.replace(/(?<=^|\s)#.*/gm, '');
 
-function sections(document: unknown, ...names: string[]): string[] {
+function keysInSections(document: unknown, ...sections: string[]): string[] {
   if (!isRecord(document)) throw new Error('it is not a map of keys to values');
-  return names.flatMap((name) => keys(document[name]));
+  return sections.flatMap((section) => keysOf(document[section]));
 }
 
-function readPubspec(text: string): string[] {
+function parsePubspec(text: string): string[] {
   const parsed = parseYaml(text);
   if (!parsed.ok) throw new Error(`line ${parsed.line}: ${parsed.reason}`);
-  return sections(parsed.value, 'dependencies', 'dev_dependencies');
+  return keysInSections(parsed.value, 'dependencies', 'dev_dependencies');
 }
 
-function pythonName(requirement: unknown): string[] {
-  const name =
-    typeof requirement === 'string' ? /^\s*([a-z\d][\w.-]*)(?![\w.+-]*:\/\/)/i.exec(requirement)?.[1] : undefined;
+/** The normalised name at the start of a requirement such as `Flask_Login>=0.6`. A URL or an option has none. */
+function pythonPackageName(requirement: unknown): string[] {
+  if (typeof requirement !== 'string') return [];
+  const name = /^\s*([a-z\d][\w.-]*)(?![\w.+-]*:\/\/)/i.exec(requirement)?.[1];
   return name ? [name.replace(/[_.]+/g, '-')] : [];
 }
 
-function readPyproject(text: string): string[] {
+function parsePyproject(text: string): string[] {
   const document = parseToml(text);
   const poetry = valueAt(document, 'tool', 'poetry');
   return [
     valueAt(document, 'project', 'dependencies'),
-    values(valueAt(document, 'project', 'optional-dependencies')),
-    values(valueAt(document, 'dependency-groups')),
+    valuesOf(valueAt(document, 'project', 'optional-dependencies')),
+    valuesOf(valueAt(document, 'dependency-groups')),
     valueAt(document, 'tool', 'uv', 'dev-dependencies'),
-    [poetry, ...values(valueAt(poetry, 'group'))].map((group) => [
-      keys(valueAt(group, 'dependencies')),
-      keys(valueAt(group, 'dev-dependencies')),
+    [poetry, ...valuesOf(valueAt(poetry, 'group'))].map((group) => [
+      keysOf(valueAt(group, 'dependencies')),
+      keysOf(valueAt(group, 'dev-dependencies')),
     ]),
   ]
     .flat(3)
-    .flatMap(pythonName);
+    .flatMap(pythonPackageName);
 }
 
-function readPom(text: string): string[] {
+function parsePom(text: string): string[] {
   if (!text.includes('</project>') && !/<project[^>]*\/>/.test(text)) throw new Error('it has no closing </project>');
   const xml = text.replace(/<!--[\s\S]*?-->|<exclusions>[\s\S]*?<\/exclusions>/g, '');
   return [...xml.matchAll(/<(dependency|parent|plugin)>([\s\S]*?)<\/\1>/g)].map(([, , inner = '']) =>
@@ -62,97 +67,106 @@ function readPom(text: string): string[] {
   );
 }
 
-function readGradle(text: string): string[] {
+function parseGradle(text: string): string[] {
   const code = withoutSlashComments(text);
   return [
-    ...captures(code, /["']([\w.-]+:[\w.-]+)(?::[^"'\n]*)?["']/g),
-    ...captures(code, /\bgroup\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)/g),
-    ...captures(code, /\b(?:id|plugin\s*[:=])\s*\(?\s*["']([\w.-]+)["']/g),
-    ...captures(code, /\bkotlin\(\s*"([\w.-]+)"/g).map((plugin) => `org.jetbrains.kotlin.${plugin}`),
+    ...findNames(code, /["']([\w.-]+:[\w.-]+)(?::[^"'\n]*)?["']/g),
+    ...findNames(code, /\bgroup\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)/g),
+    ...findNames(code, /\b(?:id|plugin\s*[:=])\s*\(?\s*["']([\w.-]+)["']/g),
+    ...findNames(code, /\bkotlin\(\s*"([\w.-]+)"/g).map((plugin) => `org.jetbrains.kotlin.${plugin}`),
     ...(/^\s*android\s*\{/m.test(code) ? ['com.android.application'] : []),
   ];
 }
 
-function readVersionCatalog(text: string): string[] {
+function parseVersionCatalog(text: string): string[] {
   const document = parseToml(text);
-  const coordinate = (entry: unknown): string =>
-    String(
-      typeof entry === 'string'
-        ? entry
-        : (valueAt(entry, 'module') ?? valueAt(entry, 'id') ?? `${valueAt(entry, 'group')}:${valueAt(entry, 'name')}`),
-    );
+  const coordinate = (entry: unknown): string => {
+    if (typeof entry === 'string') return entry;
+    const moduleOrId = valueAt(entry, 'module') ?? valueAt(entry, 'id');
+    return String(moduleOrId ?? `${valueAt(entry, 'group')}:${valueAt(entry, 'name')}`);
+  };
   return [
-    ...values(document.libraries).map((entry) => coordinate(entry).split(':').slice(0, 2).join(':')),
-    ...values(document.plugins).map((entry) => coordinate(entry).split(':')[0] ?? ''),
+    ...valuesOf(document.libraries).map((entry) => coordinate(entry).split(':').slice(0, 2).join(':')),
+    ...valuesOf(document.plugins).map((entry) => coordinate(entry).split(':')[0] ?? ''),
   ];
 }
 
-function readCargo(text: string): string[] {
+function parseCargo(text: string): string[] {
   const document = parseToml(text);
-  const tables = [document, document.workspace, ...values(document.target)].filter(isRecord);
-  return tables.flatMap((table) => sections(table, 'dependencies', 'dev-dependencies', 'build-dependencies'));
+  const tables = [document, document.workspace, ...valuesOf(document.target)].filter(isRecord);
+  return tables.flatMap((table) => keysInSections(table, 'dependencies', 'dev-dependencies', 'build-dependencies'));
 }
 
-function readSwiftPackage(text: string): string[] {
+function parseSwiftPackage(text: string): string[] {
   const code = withoutSlashComments(text);
   return [
-    ...captures(code, /url:\s*"[^"]*?([\w.-]+?)(?:\.git)?\/?"/g),
+    ...findNames(code, /url:\s*"[^"]*?([\w.-]+?)(?:\.git)?\/?"/g),
     ...(/\.iOS\(/.test(code) ? [IOS_PLATFORM] : []),
   ];
 }
 
-function readPodfile(text: string): string[] {
+function parsePodfile(text: string): string[] {
   const code = withoutHashComments(text);
   return [
-    ...captures(code, /^\s*pod\s*\(?["']([^"'/]+)/gm),
+    ...findNames(code, /^\s*pod\s*\(?["']([^"'/]+)/gm),
     ...(/platform\s*\(?:(osx|macos|tvos)/.test(code) ? [] : [IOS_PLATFORM]),
   ];
 }
 
-export const FORMATS: readonly Format[] = [
+export const MANIFEST_FORMATS: readonly ManifestFormat[] = [
   {
-    name: /package\.json/,
+    fileName: /package\.json/,
     ecosystem: 'npm',
-    read: (text) =>
-      sections(JSON.parse(text), 'dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'),
+    parse: (text) =>
+      keysInSections(JSON.parse(text), 'dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'),
   },
-  { name: /pubspec\.yaml/, ecosystem: 'pub', read: readPubspec },
+  { fileName: /pubspec\.yaml/, ecosystem: 'pub', parse: parsePubspec },
   {
-    name: /go\.mod/,
+    fileName: /go\.mod/,
     ecosystem: 'go',
-    read: (text) => captures(text, /^[ \t]*(?:require[ \t]+)?([\w.-]+\/\S+)[ \t]+v\d(?!.*(?:\/\/ indirect|=>))/gm),
+    parse: (text) => findNames(text, /^[ \t]*(?:require[ \t]+)?([\w.-]+\/\S+)[ \t]+v\d(?!.*(?:\/\/ indirect|=>))/gm),
   },
-  { name: /pyproject\.toml/, ecosystem: 'pypi', read: readPyproject },
+  { fileName: /pyproject\.toml/, ecosystem: 'pypi', parse: parsePyproject },
   {
-    name: /(?:[\w.]+[-_])?requirements(?:[-_.][\w.-]+)?\.(?:txt|in)/,
+    fileName: /(?:[\w.]+[-_])?requirements(?:[-_.][\w.-]+)?\.(?:txt|in)/,
     ecosystem: 'pypi',
-    read: (text) => text.split('\n').flatMap(pythonName),
+    parse: (text) => text.split('\n').flatMap(pythonPackageName),
   },
   {
-    name: /composer\.json/,
+    fileName: /composer\.json/,
     ecosystem: 'composer',
-    read: (text) => sections(JSON.parse(text), 'require', 'require-dev'),
+    parse: (text) => keysInSections(JSON.parse(text), 'require', 'require-dev'),
   },
-  { name: /pom\.xml/, ecosystem: 'maven', read: readPom },
-  { name: /build\.gradle(?:\.kts)?/, ecosystem: 'maven', read: readGradle },
-  { name: /[\w-]+\.versions\.toml/, ecosystem: 'maven', read: readVersionCatalog },
-  { name: /Podfile/, ecosystem: 'swift', read: readPodfile },
-  { name: /Package\.swift/, ecosystem: 'swift', read: readSwiftPackage },
+  { fileName: /pom\.xml/, ecosystem: 'maven', parse: parsePom },
+  { fileName: /build\.gradle(?:\.kts)?/, ecosystem: 'maven', parse: parseGradle },
+  { fileName: /[\w-]+\.versions\.toml/, ecosystem: 'maven', parse: parseVersionCatalog },
+  { fileName: /Podfile/, ecosystem: 'swift', parse: parsePodfile },
+  { fileName: /Package\.swift/, ecosystem: 'swift', parse: parseSwiftPackage },
   {
-    name: /project\.pbxproj/,
+    fileName: /project\.pbxproj/,
     ecosystem: 'swift',
-    read: (text) => (text.includes('IPHONEOS_DEPLOYMENT_TARGET') ? [IOS_PLATFORM] : []),
+    parse: (text) => (text.includes('IPHONEOS_DEPLOYMENT_TARGET') ? [IOS_PLATFORM] : []),
   },
-  { name: /Cargo\.toml/, ecosystem: 'cargo', read: readCargo },
+  { fileName: /Cargo\.toml/, ecosystem: 'cargo', parse: parseCargo },
   {
-    name: /Gemfile/,
+    fileName: /Gemfile/,
     ecosystem: 'gem',
-    read: (text) => captures(withoutHashComments(text), /^\s*gem\s*\(?["']([^"']+)/gm),
+    parse: (text) => findNames(withoutHashComments(text), /^\s*gem\s*\(?["']([^"']+)/gm),
   },
 ];
 
-/** Any text file in a `requirements/` folder is a requirements file. */
-export function formatOf(path: string): Format | undefined {
-  const name = path.replace(/(^|.*\/)requirements\/[^/]+\.txt$/, 'requirements.txt').replace(/.*\//, '');
-  return FORMATS.find((format) => new RegExp(`^${format.name.source}$`).test(name));
+const ANY_MANIFEST_NAME = new RegExp(MANIFEST_FORMATS.map(({ fileName }) => fileName.source).join('|'));
+
+/** Any text file in a folder of this name is a requirements file. */
+const REQUIREMENTS_FOLDER = 'requirements';
+
+/** A pattern for the whole names of the manifests that a folder may hold. */
+export function manifestNamesIn(folder: string): RegExp {
+  return nameOf(folder) === REQUIREMENTS_FOLDER ? /.+\.txt/ : ANY_MANIFEST_NAME;
+}
+
+export function manifestFormatOf(path: string): ManifestFormat | undefined {
+  const isRequirementsFile = nameOf(parentOf(path)) === REQUIREMENTS_FOLDER && path.endsWith('.txt');
+  const name = isRequirementsFile ? 'requirements.txt' : nameOf(path);
+  return MANIFEST_FORMATS.find(({ fileName }) => new RegExp(`^${fileName.source}$`).test(name));
 }

@@ -1,10 +1,12 @@
+import { unique } from '../../base/collections.js';
 import { joinPath, parentOf } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
 import type { Needs } from '../../model/needs.js';
-import { DRIVERS, FRAMEWORKS, NODE_ORMS, type Packages } from './stacks.js';
-import { hasPackage, type ProjectSurvey } from './survey.js';
+import { dependsOn, type Manifest } from './packages.js';
+import { DATABASE_DRIVERS, FRAMEWORKS, NODE_ORMS, type PackagePatterns } from './stacks.js';
+import type { ProjectSurvey } from './survey.js';
 
-const needs = (packages: Packages, more: Partial<Needs> = {}): Needs => ({
+const needs = (packages: PackagePatterns, more: Partial<Needs> = {}): Needs => ({
   packages,
   folders: [],
   rivals: [],
@@ -13,11 +15,11 @@ const needs = (packages: Packages, more: Partial<Needs> = {}): Needs => ({
 const npm = (...names: string[]): Needs => needs({ npm: names });
 const pub = (...names: string[]): Needs => needs({ pub: names });
 const maven = (...names: string[]): Needs => needs({ maven: names });
-const nextFolder = (name: string): Needs => needs(FRAMEWORKS.nextjs, { folders: [name, `src/${name}`] });
+const nextjsFolder = (name: string): Needs => needs(FRAMEWORKS.nextjs, { folders: [name, `src/${name}`] });
 
-const UI = ['react', 'vue', 'nuxt', 'svelte', '@sveltejs/kit', '@angular/core', 'solid-js'];
-const NOT_REACT = UI.filter((name) => name !== 'react');
-const STORE = npm(
+const UI_FRAMEWORKS = ['react', 'vue', 'nuxt', 'svelte', '@sveltejs/kit', '@angular/core', 'solid-js'];
+const REACT_RIVALS = UI_FRAMEWORKS.filter((name) => name !== 'react');
+const STATE_LIBRARIES = npm(
   'redux',
   'react-redux',
   '@reduxjs/toolkit',
@@ -32,7 +34,7 @@ const STORE = npm(
   'swr',
   '@legendapp/state',
 );
-const NAVIGATION = npm(
+const NAVIGATION_LIBRARIES = npm(
   '@react-navigation/*',
   'expo-router',
   'react-native-navigation',
@@ -40,15 +42,18 @@ const NAVIGATION = npm(
   '@tanstack/react-router',
 );
 
-/** For a registry that states no rules. Keys are a category, or `category/skill` without the category's prefix. */
+/**
+ * These rules apply to a registry that states none of its own. A key is a category, or `category/skill` with the
+ * category's prefix removed from the skill's name.
+ */
 export const BUILT_IN_RULES: ReadonlyMap<string, Needs> = new Map(
   Object.entries({
-    react: needs(FRAMEWORKS.react, { rivals: NOT_REACT }),
-    'react-native': needs(FRAMEWORKS['react-native'], { rivals: NOT_REACT }),
-    nextjs: needs(FRAMEWORKS.nextjs, { rivals: [...NOT_REACT, '@remix-run/*', 'gatsby'] }),
-    vue: needs(FRAMEWORKS.vue, { rivals: UI }),
-    svelte: needs(FRAMEWORKS.svelte, { rivals: UI }),
-    angular: needs(FRAMEWORKS.angular, { rivals: UI }),
+    react: needs(FRAMEWORKS.react, { rivals: REACT_RIVALS }),
+    'react-native': needs(FRAMEWORKS['react-native'], { rivals: REACT_RIVALS }),
+    nextjs: needs(FRAMEWORKS.nextjs, { rivals: [...REACT_RIVALS, '@remix-run/*', 'gatsby'] }),
+    vue: needs(FRAMEWORKS.vue, { rivals: UI_FRAMEWORKS }),
+    svelte: needs(FRAMEWORKS.svelte, { rivals: UI_FRAMEWORKS }),
+    angular: needs(FRAMEWORKS.angular, { rivals: UI_FRAMEWORKS }),
     nestjs: needs(FRAMEWORKS.nestjs, { rivals: ['express', 'fastify', 'koa', 'hono', '@hapi/hapi', '@adonisjs/core'] }),
     laravel: needs(FRAMEWORKS.laravel, {
       rivals: ['symfony/framework-bundle', 'cakephp/cakephp', 'yiisoft/yii2', 'slim/slim'],
@@ -67,9 +72,9 @@ export const BUILT_IN_RULES: ReadonlyMap<string, Needs> = new Map(
     'nestjs/caching': npm('cache-manager', '@nestjs/cache-manager'),
     'nestjs/database': npm(...NODE_ORMS),
     'nestjs/bullmq': npm('bullmq', '@nestjs/bullmq'),
-    'nextjs/pages-router': nextFolder('pages'),
-    'nextjs/server-components': nextFolder('app'),
-    'nextjs/server-actions': nextFolder('app'),
+    'nextjs/pages-router': nextjsFolder('pages'),
+    'nextjs/server-components': nextjsFolder('app'),
+    'nextjs/server-actions': nextjsFolder('app'),
     'nextjs/i18n': npm(
       'next-intl',
       '*i18n*',
@@ -79,11 +84,11 @@ export const BUILT_IN_RULES: ReadonlyMap<string, Needs> = new Map(
       '@lingui/*',
       '@formatjs/*',
     ),
-    'react/state-management': STORE,
-    'react/navigation': NAVIGATION,
-    'react-native/state-management': STORE,
-    'react-native/navigation': NAVIGATION,
-    'react-native/navigation-v6': NAVIGATION,
+    'react/state-management': STATE_LIBRARIES,
+    'react/navigation': NAVIGATION_LIBRARIES,
+    'react-native/state-management': STATE_LIBRARIES,
+    'react-native/navigation': NAVIGATION_LIBRARIES,
+    'react-native/navigation-v6': NAVIGATION_LIBRARIES,
     'android/compose': maven(
       'androidx.compose*',
       'org.jetbrains.compose*',
@@ -94,34 +99,45 @@ export const BUILT_IN_RULES: ReadonlyMap<string, Needs> = new Map(
     'android/persistence': maven('androidx.room*'),
     'android/networking': maven('com.squareup.retrofit*'),
     'laravel/background-processing': needs({ composer: ['laravel/horizon'] }),
-    'database/postgresql': needs(DRIVERS.postgresql),
-    'database/mongodb': needs(DRIVERS.mongodb),
-    'database/redis': needs(DRIVERS.redis),
+    'database/postgresql': needs(DATABASE_DRIVERS.postgresql),
+    'database/mongodb': needs(DATABASE_DRIVERS.mongodb),
+    'database/redis': needs(DATABASE_DRIVERS.redis),
   }),
 );
 
-/** Why a rule leaves something out of this project, if it does. It says nothing where the project has no such manifest. */
-export function unmetReason(rule: Needs, { manifests, unsure, exists }: ProjectSurvey): string | undefined {
-  const relevant = manifests.filter(({ ecosystem }) => ecosystem in rule.packages);
-  if (relevant.length === 0 || relevant.some(({ ecosystem }) => unsure.has(ecosystem))) return undefined;
-  const having = relevant.filter((manifest) => hasPackage(manifest, rule.packages[manifest.ecosystem] ?? []));
-  if (rule.folders.length > 0) {
-    const places = (having.length > 0 ? having : relevant).flatMap(({ path }) =>
-      rule.folders.map((folder) => joinPath(parentOf(path), folder)),
-    );
-    return places.some(exists) ? undefined : `no ${rule.folders[0]}/ folder`;
+/** The name to show for a pattern: `riverpod` for `*riverpod*`, and `@xstate` for `@xstate/*`. */
+function displayName(pattern: string): string {
+  return pattern.replace(/^\*\W?|[:./_-]?\*$/g, '');
+}
+
+function missingFolderReason(rule: Needs, manifests: readonly Manifest[], survey: ProjectSurvey): string | undefined {
+  const paths = manifests.flatMap(({ path }) => rule.folders.map((folder) => joinPath(parentOf(path), folder)));
+  return paths.some(survey.exists) ? undefined : `no ${rule.folders[0]}/ folder`;
+}
+
+function missingPackageReason(rule: Needs, manifests: readonly Manifest[]): string | undefined {
+  const [wanted, ...alternatives] = unique(manifests.flatMap(({ ecosystem }) => rule.packages[ecosystem] ?? []));
+  const name = wanted && displayName(wanted);
+  if (rule.rivals.length === 0) {
+    const paths = manifests.map(({ path }) => path);
+    return `no ${name}${alternatives.length > 0 ? ' or the like' : ''} in ${firstFew(paths, 2)}`;
   }
-  if (having.length > 0) return undefined;
-  const wanted = [...new Set(relevant.flatMap(({ ecosystem }) => rule.packages[ecosystem] ?? []))].map((name) =>
-    name.replace(/^\*\W?|[:./_-]?\*$/g, ''),
-  );
-  if (rule.rivals.length === 0)
-    return `no ${wanted[0]}${wanted.length > 1 ? ' or the like' : ''} in ${firstFew(
-      relevant.map(({ path }) => path),
-      2,
-    )}`;
-  const rival = relevant.flatMap((manifest) =>
-    rule.rivals.filter((name) => hasPackage(manifest, [name])).map((name) => `${manifest.path} has ${name}`),
-  )[0];
-  return rival && `${rival}, and no ${wanted[0]}`;
+  for (const manifest of manifests) {
+    const rival = rule.rivals.find((pattern) => dependsOn(manifest, [pattern]));
+    if (rival) return `${manifest.path} has ${rival}, and no ${name}`;
+  }
+  return undefined;
+}
+
+/**
+ * The reason why a rule leaves a skill out of the project, if it does. A rule applies only if the project has a
+ * manifest in one of the rule's ecosystems, and all such manifests could be read.
+ */
+export function unmetReason(rule: Needs, survey: ProjectSurvey): string | undefined {
+  const relevant = survey.manifests.filter(({ ecosystem }) => ecosystem in rule.packages);
+  if (relevant.length === 0) return undefined;
+  if (relevant.some(({ ecosystem }) => survey.unreadableEcosystems.has(ecosystem))) return undefined;
+  const matching = relevant.filter((manifest) => dependsOn(manifest, rule.packages[manifest.ecosystem] ?? []));
+  if (rule.folders.length > 0) return missingFolderReason(rule, matching.length > 0 ? matching : relevant, survey);
+  return matching.length > 0 ? undefined : missingPackageReason(rule, relevant);
 }

@@ -1,9 +1,11 @@
 import { joinPath, parentOf } from '../../base/paths.js';
 import type { Ecosystem } from '../../model/needs.js';
 import { IOS_PLATFORM } from './manifests.js';
-import { hasPackage, type Manifest, type ProjectSurvey } from './survey.js';
+import { dependsOn, type Manifest } from './packages.js';
+import type { ProjectSurvey } from './survey.js';
 
-export type Packages = Readonly<Partial<Record<Ecosystem, readonly string[]>>>;
+/** For each ecosystem, package names in which `*` stands for any text. */
+export type PackagePatterns = Readonly<Partial<Record<Ecosystem, readonly string[]>>>;
 
 export const FRAMEWORKS = {
   react: { npm: ['react', 'next', 'react-native', 'expo'] },
@@ -18,9 +20,9 @@ export const FRAMEWORKS = {
   android: { maven: ['com.android.*', 'androidx.*'] },
   ios: { swift: [IOS_PLATFORM] },
   laravel: { composer: ['laravel/framework', 'laravel/lumen-framework', 'illuminate/*'] },
-} as const satisfies Record<string, Packages>;
+} as const satisfies Record<string, PackagePatterns>;
 
-export const DRIVERS = {
+export const DATABASE_DRIVERS = {
   postgresql: {
     npm: [
       'pg',
@@ -64,7 +66,7 @@ export const DRIVERS = {
     gem: ['redis'],
     swift: ['redis', 'redistack'],
   },
-} as const satisfies Record<string, Packages>;
+} as const satisfies Record<string, PackagePatterns>;
 
 export const NODE_ORMS = [
   'typeorm',
@@ -81,7 +83,7 @@ export const NODE_ORMS = [
   'kysely',
 ];
 
-const OTHER_DATABASES: Packages = {
+const OTHER_DATABASES: PackagePatterns = {
   npm: [...NODE_ORMS, 'mysql2', 'better-sqlite3', 'sqlite3'],
   pypi: ['sqlalchemy', 'sqlmodel', 'pymysql', 'mysqlclient'],
   go: ['gorm.io/*', 'github.com/go-sql-driver/mysql', 'github.com/jmoiron/sqlx'],
@@ -90,58 +92,67 @@ const OTHER_DATABASES: Packages = {
   gem: ['mysql2', 'sqlite3'],
 };
 
-type Test = (manifest: Manifest, beside: (path: string) => boolean) => boolean;
+/** Whether a manifest shows that a project uses a stack. `hasSibling` takes a path from the manifest's folder. */
+type StackTest = (manifest: Manifest, hasSibling: (path: string) => boolean) => boolean;
 
-const uses =
-  (...tables: Packages[]): Test =>
+const usesAnyOf =
+  (...tables: PackagePatterns[]): StackTest =>
   (manifest) =>
-    tables.some((table) => hasPackage(manifest, table[manifest.ecosystem] ?? []));
-const is =
-  (ecosystem: Ecosystem): Test =>
+    tables.some((table) => dependsOn(manifest, table[manifest.ecosystem] ?? []));
+const inEcosystem =
+  (ecosystem: Ecosystem): StackTest =>
   (manifest) =>
     manifest.ecosystem === ecosystem;
-const typescript: Test = (manifest, beside) =>
-  manifest.ecosystem === 'npm' && (manifest.packages.includes('typescript') || beside('tsconfig.json'));
-const kotlin: Test = (manifest, beside) =>
+const usesTypeScript: StackTest = (manifest, hasSibling) =>
+  manifest.ecosystem === 'npm' && (manifest.packages.includes('typescript') || hasSibling('tsconfig.json'));
+const usesKotlin: StackTest = (manifest, hasSibling) =>
   manifest.ecosystem === 'maven' &&
-  (hasPackage(manifest, ['org.jetbrains.kotlin*', 'kotlin*', '*-ktx', 'androidx.compose*']) ||
-    beside('src/main/kotlin'));
+  (dependsOn(manifest, ['org.jetbrains.kotlin*', 'kotlin*', '*-ktx', 'androidx.compose*']) ||
+    hasSibling('src/main/kotlin'));
 
-/** `names` are what registries call the category. A stack with `unless` is a default that the other one replaces. */
-const STACKS: readonly { names: readonly string[]; test: Test; unless?: string }[] = [
-  { names: ['typescript'], test: typescript },
-  { names: ['javascript'], test: is('npm'), unless: 'typescript' },
-  { names: ['dart'], test: is('pub') },
-  { names: ['golang', 'go'], test: is('go') },
-  { names: ['python'], test: is('pypi') },
-  { names: ['php'], test: is('composer') },
-  { names: ['kotlin'], test: kotlin },
-  { names: ['java'], test: is('maven'), unless: 'kotlin' },
-  { names: ['swift'], test: is('swift') },
-  { names: ['rust'], test: is('cargo') },
+interface StackRule {
+  /** The names that registries give to the stack's category. */
+  readonly names: readonly string[];
+  readonly test: StackTest;
+  /** The stack that is proposed instead of this one if the project uses both. */
+  readonly replacedBy?: string;
+}
+
+const STACKS: readonly StackRule[] = [
+  { names: ['typescript'], test: usesTypeScript },
+  { names: ['javascript'], test: inEcosystem('npm'), replacedBy: 'typescript' },
+  { names: ['dart'], test: inEcosystem('pub') },
+  { names: ['golang', 'go'], test: inEcosystem('go') },
+  { names: ['python'], test: inEcosystem('pypi') },
+  { names: ['php'], test: inEcosystem('composer') },
+  { names: ['kotlin'], test: usesKotlin },
+  { names: ['java'], test: inEcosystem('maven'), replacedBy: 'kotlin' },
+  { names: ['swift'], test: inEcosystem('swift') },
+  { names: ['rust'], test: inEcosystem('cargo') },
   {
     names: ['ruby'],
-    test: (manifest) => manifest.ecosystem === 'gem' && !hasPackage(manifest, ['cocoapods', 'fastlane']),
+    test: (manifest) => manifest.ecosystem === 'gem' && !dependsOn(manifest, ['cocoapods', 'fastlane']),
   },
   ...Object.entries(FRAMEWORKS).map(([name, packages]) => ({
     names: [name, name.replace(/js$|-boot$/, '')],
-    test: uses(packages),
+    test: usesAnyOf(packages),
   })),
-  { names: ['database', 'databases'], test: uses(...Object.values(DRIVERS), OTHER_DATABASES) },
+  { names: ['database', 'databases'], test: usesAnyOf(...Object.values(DATABASE_DRIVERS), OTHER_DATABASES) },
 ];
 
+/** A language, framework or kind of database that a project uses. */
 export interface Stack {
   readonly names: readonly string[];
-  /** The manifests that show it. */
+  /** The paths of the manifests that show that the project uses the stack. */
   readonly evidence: readonly string[];
 }
 
 export function detectStacks({ manifests, exists }: ProjectSurvey): Stack[] {
-  const found = STACKS.map(({ names, test, unless }) => {
+  const found = STACKS.map(({ names, test, replacedBy }) => {
     const evidence = manifests.filter((manifest) =>
       test(manifest, (path) => exists(joinPath(parentOf(manifest.path), path))),
     );
-    return { names, unless, evidence: evidence.map((manifest) => manifest.path) };
+    return { names, replacedBy, evidence: evidence.map((manifest) => manifest.path) };
   }).filter(({ evidence }) => evidence.length > 0);
-  return found.filter(({ unless }) => !found.some(({ names }) => names[0] === unless));
+  return found.filter(({ replacedBy }) => !found.some(({ names }) => names[0] === replacedBy));
 }

@@ -6,7 +6,7 @@ import { keyOf } from '../../base/hash.js';
 import { withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Address } from '../address.js';
-import { failureOfGit, fetchFailure, gitComplaint, notCached, timeoutMs } from '../failures.js';
+import { failureOfGit, fetchFailure, gitErrorSummary, notCached, timeoutMs } from '../failures.js';
 import { tokenFor } from '../tokens.js';
 import type { Network } from '../tree.js';
 import { type GitCall, type GitConfig, git } from './run.js';
@@ -67,7 +67,7 @@ export class GitCache {
         this.prompt = true;
         return this.remote(args, lines, extra);
       }
-      throw failure ? fetchFailure(failure, address, gitComplaint(messageOf(error))) : error;
+      throw failure ? fetchFailure(failure, address, gitErrorSummary(messageOf(error))) : error;
     }
   }
 
@@ -90,7 +90,7 @@ export class GitCache {
           return await work();
         } catch (error) {
           if (error instanceof SkillsError) throw error;
-          if (attempt === 2) throw fetchFailure('source_unreachable', this.address, gitComplaint(messageOf(error)));
+          if (attempt === 2) throw fetchFailure('source_unreachable', this.address, gitErrorSummary(messageOf(error)));
           remove(this.folder);
         }
       }

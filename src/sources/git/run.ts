@@ -15,7 +15,8 @@ export interface GitCall {
   readonly watch?: (chunk: Buffer) => void;
   /** Passed through the environment, so that none of it shows in a list of processes or is saved. */
   readonly config?: GitConfig;
-  readonly remote?: { readonly url: string; readonly credentials: Credentials | undefined; readonly prompt: boolean };
+  /** Present if the command talks to a server. */
+  readonly remote?: { readonly url?: string; readonly credentials?: Credentials; readonly prompt: boolean };
 }
 
 // Git sets these for hooks. Inherited, they would point our commands at the user's repository.
@@ -37,7 +38,7 @@ function environmentFor({ cwd, bare, config = [], remote }: GitCall): Record<str
     // Makes ssh fail instead of asking, without replacing the user's own ssh command.
     env.SSH_ASKPASS ??= 'false';
   }
-  if (remote?.credentials) {
+  if (remote?.url && remote.credentials) {
     const key = `credential.${new URL(remote.url).origin}.helper`;
     // The empty value drops the user's helpers, which would save the token.
     settings.push([key, ''], [key, HELPER]);

@@ -18,14 +18,14 @@ function rulesFor({ skill, info, metadata, choice, named }: ReadPick): Needs[] {
 /** The picks that the dependency rules leave out, with the reason. Manifests are read only if a rule could apply. */
 export async function leaveOut(
   picks: readonly ReadPick[],
-  { config, layout, disk, notices }: Session,
+  { config, layout, disk, network, notices }: Session,
 ): Promise<Map<ReadPick, string>> {
   const ruled =
     config.detect && !layout.global
       ? picks.map((pick) => ({ pick, rules: rulesFor(pick) })).filter(({ rules }) => rules.length > 0)
       : [];
   if (ruled.length === 0) return new Map();
-  const project = await surveyProject(disk);
+  const project = await surveyProject(disk, network);
   notices.push(...project.notices);
   return new Map(
     ruled.flatMap(({ pick, rules }) => {
