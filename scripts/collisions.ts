@@ -3,14 +3,14 @@ import { openWorkspace } from '../src/authoring/workspace.js';
 import { countOf } from '../src/base/text.js';
 import { wholeNumber } from '../src/cli/command.js';
 import { Output } from '../src/cli/output.js';
-import { script } from './lib/script.js';
+import { runScript } from './lib/script.js';
 
 const flags = [
   ['--most <count>', 'how many skills of one category may share a trigger (default: 3)'],
   ['--check', 'exit 1 if there are any'],
 ] as const;
 
-await script(
+await runScript(
   'registry:collisions',
   'List the keywords and globs that too many skills share.',
   flags,

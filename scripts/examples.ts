@@ -2,16 +2,17 @@ import { spawnSync } from 'node:child_process';
 import ts from 'typescript';
 import { openWorkspace, parsedSkills } from '../src/authoring/workspace.js';
 import { lineAt } from '../src/base/text.js';
-import { script } from './lib/script.js';
+import { runScript } from './lib/script.js';
 
 interface Example {
-  readonly where: string;
+  readonly location: string;
   readonly language: string;
   readonly code: string;
 }
 
-const RIGHT = /^Right:.*\n\s*```(\w+)\n([\s\S]*?)^```/gm;
-const OPTIONS: ts.CompilerOptions = {
+/** Matches a code block that follows a line beginning with "Right:". */
+const RIGHT_EXAMPLE = /^Right:.*\n\s*```(\w+)\n([\s\S]*?)^```/gm;
+const COMPILER_OPTIONS: ts.CompilerOptions = {
   strict: true,
   noEmit: true,
   skipLibCheck: true,
@@ -33,8 +34,8 @@ function checkTypeScript(examples: readonly Example[]): string[] {
   const files = new Map(
     examples.map((example, index) => [`/example-${index}.${example.language === 'tsx' ? 'tsx' : 'ts'}`, example]),
   );
-  const host = ts.createCompilerHost(OPTIONS);
-  const program = ts.createProgram([...files.keys()], OPTIONS, {
+  const host = ts.createCompilerHost(COMPILER_OPTIONS);
+  const program = ts.createProgram([...files.keys()], COMPILER_OPTIONS, {
     ...host,
     getSourceFile: (name, version) =>
       files.has(name)
@@ -43,32 +44,34 @@ function checkTypeScript(examples: readonly Example[]): string[] {
   });
   return [...files].flatMap(([name, example]) => {
     const source = program.getSourceFile(name);
-    const found = [
+    const diagnostics = [
       ...program.getSyntacticDiagnostics(source),
       ...(needsFramework(example) ? [] : program.getSemanticDiagnostics(source)),
     ];
-    return found.map(({ messageText }) => `${example.where}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`);
+    return diagnostics.map(
+      ({ messageText }) => `${example.location}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`,
+    );
   });
 }
 
-function checkPython({ where, code }: Example): string[] {
+function checkPython({ location, code }: Example): string[] {
   const { status, stderr, error } = spawnSync(
     process.platform === 'win32' ? 'python' : 'python3',
     ['-c', 'import ast, sys; ast.parse(sys.stdin.read())'],
     { input: code, encoding: 'utf8' },
   );
-  return status === 0 ? [] : [`${where}: ${error?.message ?? stderr.trim().split('\n').at(-1)}`];
+  return status === 0 ? [] : [`${location}: ${error?.message ?? stderr.trim().split('\n').at(-1)}`];
 }
 
-await script(
+await runScript(
   'registry:examples',
   'Check the examples marked "Right:". TypeScript and Python must parse, and TypeScript that imports no package must type-check.',
   [['--check', 'the default: this script never writes']],
   async (root) => {
     const examples = parsedSkills((await openWorkspace(root)).skills).flatMap(({ file, parsed }) =>
-      [...parsed.text.matchAll(RIGHT)].map(
+      [...parsed.text.matchAll(RIGHT_EXAMPLE)].map(
         ({ 1: language = '', 2: code = '', index }): Example => ({
-          where: `${file}:${lineAt(parsed.text, index)}`,
+          location: `${file}:${lineAt(parsed.text, index)}`,
           language,
           code: language === 'vue' ? (/<script.*>([\s\S]*?)<\/script>/.exec(code)?.[1] ?? '') : code,
         }),
@@ -78,9 +81,9 @@ await script(
     const python = examples.filter(({ language }) => language === 'python');
     const faults = [...checkTypeScript(scripts), ...python.flatMap(checkPython)];
     for (const fault of faults) console.log(fault);
-    const typed = scripts.filter((example) => !needsFramework(example)).length;
+    const typeCheckedCount = scripts.filter((example) => !needsFramework(example)).length;
     console.log(
-      `${examples.length} examples: ${scripts.length} parsed as TypeScript (${typed} of them type-checked), ${python.length} as Python; ${faults.length} faults.`,
+      `${examples.length} examples: ${scripts.length} parsed as TypeScript (${typeCheckedCount} of them type-checked), ${python.length} as Python; ${faults.length} faults.`,
     );
     return faults.length === 0;
   },

@@ -1,9 +1,9 @@
 import { changeWorkspace, everythingGenerated } from '../src/authoring/generated.js';
-import { CHECK, script, told } from './lib/script.js';
+import { CHECK_FLAG, reportChanges, runScript } from './lib/script.js';
 
-await script(
+await runScript(
   'registry:indexes',
   'Regenerate the indexes, the token metrics and any flat index.',
-  [CHECK],
-  async (root, { check }) => told((await changeWorkspace(root, everythingGenerated, check)).files, check),
+  [CHECK_FLAG],
+  async (root, { check }) => reportChanges((await changeWorkspace(root, everythingGenerated, check)).files, check),
 );

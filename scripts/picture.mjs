@@ -13,7 +13,11 @@ const COMMANDS = [
   'skills match --prompt "rename a column without downtime"',
   'skills context',
 ];
-const [COLUMNS, CHARACTER, LINE, MARGIN] = [100, 8.4, 18, 16];
+const COLUMNS = 100;
+const CHARACTER_WIDTH = 8.4;
+const LINE_HEIGHT = 18;
+const MARGIN = 16;
+/** The colour for each of the terminal's style codes: bold, dim, red, green, yellow and cyan. */
 const COLORS = { 1: '#ffffff', 2: '#8b949e', 31: '#ff7b72', 32: '#7ee787', 33: '#e3b341', 36: '#79c0ff' };
 
 const home = mkdtempSync(join(tmpdir(), 'skillsrc-picture-'));
@@ -34,6 +38,7 @@ const lines = tmux('capture-pane', '-p', '-e').split('THE-END')[0].split('\n').s
 tmux('kill-server');
 rmSync(home, { recursive: true, force: true });
 
+// A colour lasts until the next style code, even across lines. Code 49 resets only the background.
 let color;
 const rows = lines.map((line, row) => {
   const spans = line.split('\x1b[').map((part, index) => {
@@ -42,9 +47,9 @@ const rows = lines.map((line, row) => {
     const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll(' ', '\u00a0');
     return color && text ? `<tspan fill="${color}">${escaped}</tspan>` : escaped;
   });
-  return `<text x="${MARGIN}" y="${MARGIN + LINE * (row + 1) - 4}">${spans.join('')}</text>`;
+  return `<text x="${MARGIN}" y="${MARGIN + LINE_HEIGHT * (row + 1) - 4}">${spans.join('')}</text>`;
 });
-const size = `width="${COLUMNS * CHARACTER + 2 * MARGIN}" height="${lines.length * LINE + 2 * MARGIN}"`;
+const size = `width="${COLUMNS * CHARACTER_WIDTH + 2 * MARGIN}" height="${lines.length * LINE_HEIGHT + 2 * MARGIN}"`;
 writeFileSync(
   'docs/demo.svg',
   `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="13.9" fill="#c9d1d9">\n<rect ${size} rx="8" fill="#0d1117"/>\n${rows.join('\n')}\n</svg>\n`,

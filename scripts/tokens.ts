@@ -4,31 +4,32 @@ import { changeWorkspace, metricsChange } from '../src/authoring/generated.js';
 import { openWorkspace, parsedSkills } from '../src/authoring/workspace.js';
 import { groupBy, sum } from '../src/base/collections.js';
 import { columns, Output } from '../src/cli/output.js';
-import { CHECK, script, told } from './lib/script.js';
+import { CHECK_FLAG, reportChanges, runScript } from './lib/script.js';
 
-await script(
+await runScript(
   'registry:tokens',
   'Write token_metrics into metadata.json, and compare the estimate with the o200k tokenizer.',
-  [CHECK],
+  [CHECK_FLAG],
   async (root, { check }) => {
     const tokenizer = new Tiktoken(ranks);
     const skills = parsedSkills((await openWorkspace(root)).skills).map(({ category, parsed }) => ({
       category,
       estimate: parsed.info.tokens,
-      real: tokenizer.encode(parsed.text, [], []).length,
+      measured: tokenizer.encode(parsed.text, [], []).length,
     }));
     const rows = [...groupBy(skills, (skill) => skill.category), ['all', skills] as const].map(([name, group]) => {
-      const [estimate, real] = [sum(group, (skill) => skill.estimate), sum(group, (skill) => skill.real)];
+      const estimate = sum(group, (skill) => skill.estimate);
+      const measured = sum(group, (skill) => skill.measured);
       return [
         name,
         group.length,
         Math.round(estimate / group.length),
         estimate,
-        real,
-        `${(100 * (estimate / real - 1)).toFixed(1)}%`,
+        measured,
+        `${(100 * (estimate / measured - 1)).toFixed(1)}%`,
       ].map(String);
     });
     new Output({}).lines(columns(['Category', 'Skills', 'Average', 'Estimate', 'o200k', 'Off by'], rows));
-    return told((await changeWorkspace(root, (workspace) => metricsChange(workspace), check)).files, check);
+    return reportChanges((await changeWorkspace(root, (workspace) => metricsChange(workspace), check)).files, check);
   },
 );

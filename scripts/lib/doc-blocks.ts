@@ -8,7 +8,7 @@ import { code, table } from '../../src/indexes/markdown.js';
 import { withoutCategory } from '../../src/model/names.js';
 import { configSchema } from '../../src/project/config/schema.js';
 
-function categories({ catalog }: Workspace): string[] {
+function categoryTable({ catalog }: Workspace): string[] {
   const rows = catalog.categories.map(({ name, skills }) => [
     code(name),
     skills.map((skill) => withoutCategory(skill.name, name)).join(', '),
@@ -17,43 +17,45 @@ function categories({ catalog }: Workspace): string[] {
   return table(['Category', 'Skills', 'Tokens each (estimate)'], rows);
 }
 
-function commands(): string[] {
+function commandReference(): string[] {
   const program = buildProgram(async () => undefined);
-  const plain = (text: string): string => text.replaceAll('|', '\\|').replace(/<(?=[^`]*(`[^`]*`[^`]*)*$)/g, '&lt;');
-  const flags = (options: readonly Option[]): string[] =>
+  // Markdown would take a bar for the end of a cell, and a "<" outside backticks for the start of a tag.
+  const escapeText = (text: string): string =>
+    text.replaceAll('|', '\\|').replace(/<(?=[^`]*(`[^`]*`[^`]*)*$)/g, '&lt;');
+  const flagTable = (options: readonly Option[]): string[] =>
     table(
       ['Flag', 'Effect'],
-      options.map((option) => [code(option.flags), plain(option.description)]),
+      options.map((option) => [code(option.flags), escapeText(option.description)]),
     );
   const sections = Object.entries(COMMANDS).flatMap(([group, specs]) => [
     `## ${group}`,
     ...specs.flatMap(({ usage, examples }) => {
       const command = program.commands.find((candidate) => candidate.name() === usage.split(' ')[0]);
-      const shown = examples.map(([line, help]) => (help ? `${line}  # ${help}` : line));
+      const exampleLines = examples.map(([line, help]) => (help ? `${line}  # ${help}` : line));
       return [
         `### \`skills ${usage}\``,
-        plain(command?.description() ?? ''),
-        flags(command?.options ?? []).join('\n'),
-        ['```text', ...shown, '```'].join('\n'),
+        escapeText(command?.description() ?? ''),
+        flagTable(command?.options ?? []).join('\n'),
+        ['```text', ...exampleLines, '```'].join('\n'),
       ];
     }),
   ]);
-  return [['## Every command', flags(program.options).join('\n'), ...sections].filter(Boolean).join('\n\n')];
+  return [['## Every command', flagTable(program.options).join('\n'), ...sections].filter(Boolean).join('\n\n')];
 }
 
-function agents(): string[] {
-  const shown = (text: string | undefined): string => (text ? code(text) : '');
+function agentTable(): string[] {
+  const codeOrBlank = (text: string | undefined): string => (text ? code(text) : '');
   const rows = AGENTS.map((agent) => [
     [agent.id, ...(agent.aliases ?? [])].map(code).join(' '),
     code(agent.folder),
     agent.readsShared ? 'yes' : '',
-    shown(agent.userFolder && `~/${agent.userFolder}`),
-    ...[agent.bridge?.path, agent.workflows?.folder, agent.subagents?.folder].map(shown),
+    codeOrBlank(agent.userFolder && `~/${agent.userFolder}`),
+    ...[agent.bridge?.path, agent.workflows?.folder, agent.subagents?.folder].map(codeOrBlank),
   ]);
   return table(['Id', 'Skills', 'Reads `.agents/skills`', 'User-wide', 'Bridge', 'Workflows', 'Sub-agents'], rows);
 }
 
-function settings(): string[] {
+function settingsTable(): string[] {
   const rows = AGENTS.filter(({ hooks, mcp }) => hooks || mcp).map(({ id, hooks, mcp = [] }) => [
     code(id),
     hooks ? `${code(hooks.file)}: ${[hooks.prompt, hooks.edit.event].filter(Boolean).join(', ')}` : '',
@@ -64,10 +66,10 @@ function settings(): string[] {
 
 /** The generated parts of the docs, by the word in their markers. */
 export const BLOCKS: Readonly<Record<string, (workspace: Workspace) => string[]>> = {
-  CATEGORIES: categories,
-  COMMANDS: commands,
-  AGENT_TABLE: agents,
-  SETTINGS: settings,
+  CATEGORIES: categoryTable,
+  COMMANDS: commandReference,
+  AGENT_TABLE: agentTable,
+  SETTINGS: settingsTable,
 };
 
 export function jsonSchema(): string {

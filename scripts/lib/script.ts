@@ -5,10 +5,10 @@ import { SkillsError } from '../../src/base/errors.js';
 import { realPath } from '../../src/base/probe.js';
 import { Output } from '../../src/cli/output.js';
 
-export const CHECK = ['--check', 'write nothing, and exit 1 if anything would change'] as const;
+export const CHECK_FLAG = ['--check', 'write nothing, and exit 1 if anything would change'] as const;
 
-/** Runs a script on the registry at a path. `run` gives whether all is well. */
-export async function script(
+/** Runs a script on the registry at a path. `run` resolves to whether the script succeeded. */
+export async function runScript(
   name: string,
   description: string,
   flags: readonly (readonly [string, string])[],
@@ -30,8 +30,8 @@ export async function script(
   }
 }
 
-/** Prints what changed, and gives whether that is fine. */
-export function told(files: readonly { path: string }[], check: boolean | undefined): boolean {
+/** Prints the changed files, and returns whether the script succeeded. Under --check, any change is a failure. */
+export function reportChanges(files: readonly { path: string }[], check: boolean | undefined): boolean {
   for (const { path } of files) console.log(`${check ? 'Out of date' : 'Wrote'}: ${path}`);
   return !check || files.length === 0;
 }

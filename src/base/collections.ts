@@ -1,6 +1,7 @@
 /** Orders by code unit, so that the result never depends on the machine's locale. */
 export function compare(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 export function sortBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
@@ -13,7 +14,7 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
-/** The first item for each key. */
+/** Keeps the first item for each key. */
 export function uniqueBy<T>(items: Iterable<T>, key: (item: T) => unknown): T[] {
   const first = new Map<unknown, T>();
   for (const item of items) if (!first.has(key(item))) first.set(key(item), item);
@@ -25,10 +26,10 @@ export type NonEmpty<T> = [T, ...T[]];
 export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, NonEmpty<T>> {
   const groups = new Map<K, NonEmpty<T>>();
   for (const item of items) {
-    const name = key(item);
-    const group = groups.get(name);
+    const groupKey = key(item);
+    const group = groups.get(groupKey);
     if (group) group.push(item);
-    else groups.set(name, [item]);
+    else groups.set(groupKey, [item]);
   }
   return groups;
 }
@@ -53,38 +54,41 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Follows keys through untrusted data. Gives `undefined` where the shape differs. */
+/** Follows keys through untrusted data, and gives `undefined` where the data has another shape. */
 export function valueAt(value: unknown, ...keys: string[]): unknown {
-  let at = value;
-  for (let index = 0; index < keys.length && at !== undefined; index++) {
-    const key = keys[index] as string;
-    at = isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined;
+  let current = value;
+  for (const key of keys) {
+    if (!isRecord(current) || !Object.hasOwn(current, key)) return undefined;
+    current = current[key];
   }
-  return at;
+  return current;
 }
 
 /** Computes a value on first use. */
-export function lazy<T>(make: () => T): () => T {
-  let made: { value: T } | undefined;
+export function lazy<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
   return () => {
-    made ??= { value: make() };
-    return made.value;
+    result ??= { value: compute() };
+    return result.value;
   };
 }
 
 /** Computes each key's value once. */
 export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new Map<K, V>();
+  const results = new Map<K, V>();
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as V;
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as V;
   };
 }
 
-/** Like `Promise.all`, but it waits for all, and throws the first failure in their order, whichever came first in time. */
+/**
+ * Like `Promise.all`, but it waits until every promise has settled and then throws the first failure in the list.
+ * The error that the user sees thus never depends on timing.
+ */
 export async function allInOrder<T extends readonly unknown[] | []>(
-  work: T,
+  promises: T,
 ): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
-  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
-  return Promise.all(work);
+  for (const result of await Promise.allSettled(promises)) if (result.status === 'rejected') throw result.reason;
+  return Promise.all(promises);
 }

@@ -1,16 +1,17 @@
-// What can be told of a glob without loading the matcher.
+// These checks are apart from glob.ts so that a command can use them without loading picomatch.
 
-const MOST_WILDCARDS = 6;
-const MOST_GROUPS = 4;
+const MAX_LENGTH = 512;
+const MAX_WILDCARDS = 6;
+const MAX_GROUPS = 4;
 
 export function isGlob(text: string): boolean {
   return /[*?{[]/.test(text);
 }
 
-/** Why a glob is refused. Matching time grows as a power of the number of wildcards and groups. */
+/** Says why a glob is refused, if it is. The limits exist because matching time grows as a power of the number of wildcards and groups. */
 export function globProblem(glob: string): string | undefined {
-  if (glob.length > 512) return 'is over 512 characters long';
-  if ((glob.match(/\*+/g)?.length ?? 0) > MOST_WILDCARDS) return `has over ${MOST_WILDCARDS} wildcards`;
-  if ((glob.match(/\{/g)?.length ?? 0) > MOST_GROUPS) return `has over ${MOST_GROUPS} {} groups`;
+  if (glob.length > MAX_LENGTH) return `is over ${MAX_LENGTH} characters long`;
+  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_WILDCARDS) return `has over ${MAX_WILDCARDS} wildcards`;
+  if ((glob.match(/\{/g)?.length ?? 0) > MAX_GROUPS) return `has over ${MAX_GROUPS} {} groups`;
   return undefined;
 }

@@ -1,7 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
 import { isBinary, toLf } from './text.js';
 
-const [LF, CR] = [10, 13];
+const LF = 0x0a;
+const CR = 0x0d;
 
 export function hasher(): Hash {
   return createHash('sha256');
@@ -11,36 +12,44 @@ export function sha256(data: Buffer | string): string {
   return hasher().update(data).digest('hex');
 }
 
-/** A file's identity. Text is hashed with LF line ends, so that a CRLF checkout is not an edit. */
+/** The hash by which files are compared. Text is hashed with LF line ends, so that a CRLF checkout is not an edit. */
 export function hashContent(bytes: Buffer): string {
   if (!bytes.includes(CR) || isBinary(bytes)) return sha256(bytes);
   return sha256(Buffer.from(toLf(bytes.toString('latin1')), 'latin1'));
 }
 
-/** `hashContent`, for a file that is read piece by piece. */
+/** Computes `hashContent` for a file that is read in chunks. */
 export class ContentHasher {
   private readonly hash = hasher();
   private binary: boolean | undefined;
-  private heldReturn = false;
+  /** The last chunk ended in a CR, which is hashed only if the next chunk does not begin with an LF. */
+  private pendingCr = false;
 
-  /** May overwrite the chunk. The first must be long enough to tell text from binary. */
+  /** This may overwrite the chunk. The first chunk must be long enough to tell text from binary. */
   update(chunk: Buffer): void {
     this.binary ??= isBinary(chunk);
-    if (this.heldReturn && chunk[0] !== LF) this.hash.update('\r');
-    this.heldReturn = !this.binary && chunk.at(-1) === CR;
-    let length = this.binary ? -1 : chunk.indexOf(CR);
-    for (let at = length; at !== -1 && at < chunk.length; at++) {
-      if (chunk[at] !== CR || (at + 1 < chunk.length && chunk[at + 1] !== LF)) chunk[length++] = chunk[at] as number;
-    }
-    this.hash.update(length === -1 ? chunk : chunk.subarray(0, length));
+    if (this.pendingCr && chunk[0] !== LF) this.hash.update('\r');
+    this.pendingCr = !this.binary && chunk.at(-1) === CR;
+    this.hash.update(this.binary ? chunk : dropLineEndCrs(chunk));
   }
 
   digest(): string {
-    return this.hash.update(this.heldReturn ? '\r' : '').digest('hex');
+    return this.hash.update(this.pendingCr ? '\r' : '').digest('hex');
   }
 }
 
-/** A file name that stands for any text. */
+/** Removes each CR that stands before an LF or at the very end. It works in place, to keep memory use flat. */
+function dropLineEndCrs(chunk: Buffer): Buffer {
+  let length = chunk.indexOf(CR);
+  if (length === -1) return chunk;
+  for (let index = length; index < chunk.length; index++) {
+    const endsLine = chunk[index] === CR && (index + 1 === chunk.length || chunk[index + 1] === LF);
+    if (!endsLine) chunk[length++] = chunk[index] as number;
+  }
+  return chunk.subarray(0, length);
+}
+
+/** A short hash of any text, such as a path or a URL, that is safe to use as a file name. */
 export function keyOf(text: string): string {
   return sha256(text).slice(0, 24);
 }

@@ -3,6 +3,7 @@ import { type ErrorCode, SkillsError } from './errors.js';
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
+/** The size limits on what a source or a project may hold. Each `text` completes "is over the limit of". */
 export const LIMITS = {
   frontMatter: { max: 64 * KIB, text: '64 KiB of front matter' },
   skillFile: { max: 2 * MIB, text: '2 MiB for a SKILL.md' },

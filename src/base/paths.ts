@@ -17,9 +17,9 @@ export function nameOf(path: string): string {
 
 /** The folders above a path, nearest first, without the root. */
 export function ancestorsOf(path: string): string[] {
-  const found: string[] = [];
-  for (let at = parentOf(path); at; at = parentOf(at)) found.push(at);
-  return found;
+  const ancestors: string[] = [];
+  for (let folder = parentOf(path); folder; folder = parentOf(folder)) ancestors.push(folder);
+  return ancestors;
 }
 
 export function isWithin(folder: string, path: string): boolean {
@@ -31,14 +31,15 @@ export function pathBelow(folder: string, path: string): string {
   return folder ? path.slice(folder.length + 1) : path;
 }
 
-/** Both paths are normal: they hold no "." or empty part, and ".." only at their start. */
+/** The path from a folder to a target. Neither may hold a "." or empty part, or a ".." anywhere but at its start. */
 export function relativePath(fromFolder: string, to: string): string {
-  let [shared, up] = [fromFolder, ''];
-  for (; !isWithin(shared, to); shared = parentOf(shared)) up += '../';
-  return (up + pathBelow(shared, to)).replace(/\/$/, '') || '.';
+  let commonFolder = fromFolder;
+  let stepsUp = '';
+  for (; !isWithin(commonFolder, to); commonFolder = parentOf(commonFolder)) stepsUp += '../';
+  return (stepsUp + pathBelow(commonFolder, to)).replace(/\/$/, '') || '.';
 }
 
-/** A path of this machine, as seen from a root. */
+/** Turns an absolute path of this machine into one that is relative to a root and uses "/". */
 export function portablePath(root: string, absolute: string): string {
   return relative(root, absolute).replaceAll(sep, '/');
 }
@@ -47,13 +48,15 @@ export function leavesRoot(path: string): boolean {
   return /^(\.\.(\/|$)|\/|[a-z]:)/i.test(path);
 }
 
+/** Whether Windows takes this name for a device. */
 export function isReservedName(name: string): boolean {
   return /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(\.|$)/i.test(name);
 }
 
+/** Nearly all paths match this, which spares them the slower checks of each part. */
 const PLAINLY_SAFE = /^(?:(?!con|prn|aux|nul|com\d|lpt\d)[\w-]{1,80}(?:\.\w{1,20})?(?:\/(?!$)|$))+$/i;
 
-/** Why a relative path cannot be written safely on every platform, if it cannot. */
+/** Says why a relative path cannot be written safely on every platform, if it cannot. */
 export function pathProblem(path: string): string | undefined {
   if (PLAINLY_SAFE.test(path)) return undefined;
   for (const part of path.split('/')) {
@@ -64,17 +67,18 @@ export function pathProblem(path: string): string | undefined {
     }
     // biome-ignore lint/suspicious/noControlCharactersInRegex: Windows forbids them in names
     if (/[\x00-\x1f<>:"|?*]|[. ]$/.test(part) || isReservedName(part)) return 'is a name that Windows reserves';
+    // A UTF-16 unit takes at most three bytes, so a name of up to 85 need not be measured.
     if (part.length > 85 && Buffer.byteLength(part) > 255) return 'has a name of over 255 bytes';
   }
   return undefined;
 }
 
-/** Two paths with one fold are the same file on macOS and Windows. */
+/** Folds case and Unicode form. Two paths that fold to the same text are one file on macOS and Windows. */
 export function foldPath(path: string): string {
   return path.normalize('NFC').toLowerCase();
 }
 
-/** Relative inside the project, and absolute outside it. */
+/** A path as the user sees it: relative if it is inside the root, and otherwise absolute. */
 export function shownPath(root: string, absolute: string): string {
   const path = portablePath(root, absolute);
   return leavesRoot(path) ? absolute.replaceAll(sep, '/') : path;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { SkillsError } from '../base/errors.js';
+import type { Progress } from '../base/progress.js';
 import type { ProjectOptions } from '../project/locate.js';
 import type { Output, OutputOptions } from './output.js';
 
@@ -7,13 +8,15 @@ import type { Output, OutputOptions } from './output.js';
 export interface CommonFlags extends OutputOptions, ProjectOptions {
   readonly dryRun?: boolean;
   readonly offline?: boolean;
+  /** This is no flag. It travels with them so that every command that hands them on announces its waits. */
+  readonly progress?: Progress;
 }
 
 export interface Invocation<Flags> {
   readonly args: readonly string[];
   readonly flags: Flags & CommonFlags;
   readonly out: Output;
-  /** Builds the whole command line. */
+  /** Builds the parser with every command in it, from which the completion scripts are made. */
   readonly program: () => Command;
 }
 
@@ -25,11 +28,11 @@ export interface CommandSpec<Flags = object> {
   readonly description?: string;
   readonly flags?: readonly (readonly [flags: string, help: string])[];
   readonly examples: readonly (readonly [command: string, help: string])[];
-  /** Unknown flags are arguments, for a command that hands them on. */
+  /** Unknown flags count as arguments, for a command that hands them on or must never fail. */
   readonly passesFlags?: boolean;
-  /** Nothing that it starts outlives `run`, so the process may end without waiting for V8's background compiles. */
+  /** Nothing that the command starts outlives `run`, so the process may exit without waiting for V8's compiler threads. */
   readonly endsAtOnce?: boolean;
-  /** Gives whether all is well. If not, the exit code is 1. */
+  /** Resolves to whether the command succeeded. If it did not, the exit code is 1. */
   run(invocation: Invocation<Flags>): Promise<boolean>;
 }
 
@@ -37,7 +40,7 @@ export const DRY_RUN = ['--dry-run', 'show what would change, and write nothing'
 export const OFFLINE = ['--offline', 'use only the cache'] as const;
 export const GLOBAL = ['-g, --global', 'use the user-wide config and folders'] as const;
 
-/** A repeated or comma-separated flag, as one list. */
+/** Joins the values of a repeated or comma-separated flag into one list. */
 export function listOf(values: readonly string[] | undefined): string[] | undefined {
   return values
     ?.flatMap((value) => value.split(','))
@@ -46,7 +49,7 @@ export function listOf(values: readonly string[] | undefined): string[] | undefi
 }
 
 export function wholeNumber(value: string | undefined, flag: string): number | undefined {
-  if (value !== undefined && !/^\d+$/.test(value))
-    throw new SkillsError('usage', `${flag} takes a whole number, not "${value}"`);
-  return value === undefined ? undefined : Number(value);
+  if (value === undefined) return undefined;
+  if (!/^\d+$/.test(value)) throw new SkillsError('usage', `${flag} takes a whole number, not "${value}"`);
+  return Number(value);
 }

@@ -1,6 +1,7 @@
 import type { Line } from './output.js';
 
-export interface Located {
+/** A problem at a line of a file. */
+export interface LocatedFinding {
   readonly level: 'error' | 'warning';
   readonly rule: string;
   readonly file: string;
@@ -8,8 +9,8 @@ export interface Located {
   readonly message: string;
 }
 
-/** In the form that editors and terminals turn into a link. */
-export function findingLine({ level, rule, file, line, message }: Located): Line {
+/** Formats a finding as `file:line:`, which editors and terminals turn into a link. */
+export function findingLine({ level, rule, file, line, message }: LocatedFinding): Line {
   return [
     `${file}:${line}: `,
     [level === 'error' ? 'red' : 'yellow', `${level}:`],
@@ -18,8 +19,8 @@ export function findingLine({ level, rule, file, line, message }: Located): Line
   ];
 }
 
-/** A GitHub Actions command, escaped so that a message cannot start another. */
-export function annotation({ level, rule, file, line, message }: Located): string {
-  const escaped = (text: string, special: RegExp): string => text.replace(special, (char) => encodeURIComponent(char));
-  return `::${level} file=${escaped(file, /[%\r\n:,]/g)},line=${line},title=${rule}::${escaped(message, /[%\r\n]/g)}`;
+/** Formats a finding as a GitHub Actions command, escaped so that its message cannot start another command. */
+export function annotation({ level, rule, file, line, message }: LocatedFinding): string {
+  const encode = (text: string, special: RegExp): string => text.replace(special, (char) => encodeURIComponent(char));
+  return `::${level} file=${encode(file, /[%\r\n:,]/g)},line=${line},title=${rule}::${encode(message, /[%\r\n]/g)}`;
 }

@@ -10,7 +10,12 @@ async function main(): Promise<void> {
   let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
   const dispatch: Dispatch = async (spec, args, flags) => {
     out = new Output(flags);
-    const succeeded = await spec.run({ args, flags, out, program: () => buildProgram(dispatch) });
+    const succeeded = await spec.run({
+      args,
+      flags: { ...flags, progress: out.progress },
+      out,
+      program: () => buildProgram(dispatch),
+    });
     if (!succeeded) process.exitCode = 1;
     if (spec.endsAtOnce) {
       await out.flush();

@@ -12,8 +12,15 @@ export interface OutputOptions {
 type Colors = ReturnType<typeof createColors>;
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
-/** Text to print, in which only the styled parts may hold escape codes. */
-export type Line = string | readonly (string | false | undefined | readonly [Style, string])[];
+/** A piece of a line: plain text, styled text, or nothing. */
+type Part = string | readonly [Style, string] | false | undefined;
+
+/** A line to print. Escape codes in its text are dropped, so colour comes only from the styles of its parts. */
+export type Line = string | readonly Part[];
+
+const SPINNER_DELAY_MS = 200;
+const MIN_FITTED_WIDTH = 20;
+const MAX_COLUMN_WIDTH = 44;
 
 function isTerminal(stream: { isTTY?: boolean }): boolean {
   const { CI, TERM } = process.env;
@@ -24,11 +31,24 @@ function colorsFor(stream: NodeJS.WriteStream): Colors {
   return createColors(isTerminal(stream) && !process.env.NO_COLOR);
 }
 
-/** The one place that prints. Results go to stdout, and all else to stderr. Text from a source cannot drive the terminal. */
+function render(line: Line, colors: Colors): string {
+  const parts = typeof line === 'string' ? [line] : line;
+  const texts = parts.map((part) => {
+    if (typeof part !== 'object') return printable(part || '');
+    const [style, text] = part;
+    return colors[style](printable(text));
+  });
+  return texts.join('').replace(/ +$/, '');
+}
+
+/**
+ * The only code that prints. Results go to stdout, and everything else to stderr. Control characters are removed, so
+ * that text from a source cannot drive the terminal.
+ */
 export class Output {
   private spinner: { text: string; stop(): unknown } | undefined;
-  private pending: NodeJS.Timeout | undefined;
-  private step = '';
+  private spinnerTimer: NodeJS.Timeout | undefined;
+  private spinnerText = '';
 
   constructor(readonly options: OutputOptions) {}
 
@@ -46,14 +66,14 @@ export class Output {
     return { step: (text) => this.spin(text), pause: () => this.stopSpinner(), onWait };
   }
 
-  /** The text, cut to what is left of a terminal's line. */
-  fit(text: string, used: number): string {
+  /** Shortens a text to fit a terminal's line, of which `usedColumns` are already taken. */
+  fit(text: string, usedColumns: number): string {
     return process.stdout.isTTY && process.stdout.columns > 0
-      ? shorten(text, Math.max(20, process.stdout.columns - used - 1))
+      ? shorten(text, Math.max(MIN_FITTED_WIDTH, process.stdout.columns - usedColumns - 1))
       : text;
   }
 
-  /** Prints the document under `--json`, else the lines. */
+  /** Prints the document under `--json`, and otherwise the lines. */
   result(document: unknown, lines: () => readonly Line[]): void {
     if (this.options.json) this.raw(`${JSON.stringify(document, null, 2)}\n`);
     else this.lines(lines());
@@ -63,13 +83,13 @@ export class Output {
     if (!this.options.quiet && !this.options.json) this.print(process.stdout, lines);
   }
 
-  /** Output for another program, which `--quiet` does not silence. */
+  /** Prints text for another program to read, which `--quiet` does not silence. */
   raw(text: string): void {
     this.stopSpinner();
     process.stdout.write(text);
   }
 
-  /** Warnings and errors. Under `--json` they are part of the document instead. */
+  /** Prints warnings and errors. Under `--json` they are part of the document instead. */
   notices(notices: readonly Notice[]): void {
     const shown = notices.filter(({ level }) => level === 'error' || (level === 'warning' && !this.options.quiet));
     if (this.options.json) return;
@@ -97,66 +117,60 @@ export class Output {
   }
 
   stopSpinner(): void {
-    clearTimeout(this.pending);
+    clearTimeout(this.spinnerTimer);
     this.spinner?.stop();
-    this.spinner = this.pending = undefined;
+    this.spinner = this.spinnerTimer = undefined;
   }
 
   private spin(text: string): void {
-    this.step = printable(text);
-    if (this.spinner) this.spinner.text = this.step;
-    if (this.pending || this.options.quiet || this.options.json) return;
+    this.spinnerText = printable(text);
+    if (this.spinner) this.spinner.text = this.spinnerText;
+    if (this.spinnerTimer || this.options.quiet || this.options.json) return;
     const timer = setTimeout(async () => {
       const { default: ora } = await import('ora');
-      if (this.pending === timer)
+      if (this.spinnerTimer === timer)
         this.spinner = ora({
-          text: this.step,
+          text: this.spinnerText,
           discardStdin: false,
           color: process.env.NO_COLOR ? false : 'cyan',
         }).start();
-    }, 200);
-    this.pending = timer;
+    }, SPINNER_DELAY_MS);
+    this.spinnerTimer = timer;
   }
 
   private print(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
     if (lines.length === 0) return;
     this.stopSpinner();
     const colors = colorsFor(stream);
-    const paint = (line: Line): string =>
-      typeof line === 'string'
-        ? printable(line)
-        : line
-            .map((part) => (typeof part === 'object' ? colors[part[0]](printable(part[1])) : printable(part || '')))
-            .join('');
-    stream.write(`${lines.map((line) => paint(line).replace(/ +$/, '')).join('\n')}\n`);
+    stream.write(`${lines.map((line) => render(line, colors)).join('\n')}\n`);
   }
 }
 
 function problemLines(level: Notice['level'], message: string, hint: string | undefined, code?: string): Line[] {
-  const head: Line = [
+  const firstLine: Line = [
     [level === 'error' ? 'red' : 'yellow', `${level}:`],
     ` ${message}`,
     code && ['dim', ` [${code}]`],
   ];
-  return hint ? [head, ['  ', ['cyan', 'hint:'], ` ${hint}`]] : [head];
+  return hint ? [firstLine, ['  ', ['cyan', 'hint:'], ` ${hint}`]] : [firstLine];
 }
 
-/** The width of a column of names, with its gap. */
+/** The width of a column that holds these names, including the gap after it. */
 export function widthOf(names: readonly string[]): number {
-  return names.reduce((width, name) => Math.max(width, Math.min(name.length, 44)), 0) + 2;
+  return names.reduce((width, name) => Math.max(width, Math.min(name.length, MAX_COLUMN_WIDTH)), 0) + 2;
 }
 
 export function pad(text: string, width: number): string {
   return `${text}  `.padEnd(width);
 }
 
-/** Aligned columns under a heading. */
+/** Lays out rows as aligned columns under their headings. */
 export function columns(headings: readonly string[], rows: readonly (readonly string[])[]): Line[] {
   const widths = headings.map((heading, column) => widthOf([heading, ...rows.map((row) => row[column] ?? '')]));
-  const line = (cells: readonly string[]): string =>
+  const formatRow = (cells: readonly string[]): string =>
     cells
       .map((cell, column) => pad(cell, widths[column] ?? 0))
       .join('')
       .trimEnd();
-  return [[['bold', line(headings)]], ...rows.map(line)];
+  return [[['bold', formatRow(headings)]], ...rows.map(formatRow)];
 }

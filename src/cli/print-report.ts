@@ -4,8 +4,13 @@ import type { Change, SyncReport } from '../model/report.js';
 import { type Line, type Output, pad, widthOf } from './output.js';
 
 const MARKS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red', '-'] } as const;
-const KINDS = { skill: '', references: '/references', workflow: ' (workflow)', subagent: ' (sub-agent)' } as const;
-const MOST_ROWS = 30;
+const TYPE_SUFFIXES = {
+  skill: '',
+  references: '/references',
+  workflow: ' (workflow)',
+  subagent: ' (sub-agent)',
+} as const;
+const MAX_ROWS = 30;
 
 interface Row {
   readonly action: Change['action'];
@@ -13,29 +18,46 @@ interface Row {
   readonly detail: string | undefined;
 }
 
-/** A long list is told by category. Whatever touched an edit keeps its own row. */
+function rowOf({ action, name, type, detail }: Change): Row {
+  return { action, label: name + TYPE_SUFFIXES[type], detail };
+}
+
+function groupLabel({ type, category, name }: Change): string {
+  if (type === 'workflow') return 'workflows';
+  if (type === 'subagent') return 'sub-agents';
+  return `${category ?? name}/`;
+}
+
+/** Changes with the same key share a row. A change that touched one of the user's edits always keeps its own. */
+function groupKey(change: Change): string {
+  const touchedEdit = change.detail?.includes('edit');
+  return [groupLabel(change), change.action, touchedEdit ? change.name : change.detail].join();
+}
+
+/** Gives a row for each change, or if there are many, a row for each category. */
 function rowsOf(changes: readonly Change[]): Row[] {
-  const row = ({ action, name, type, detail }: Change): Row => ({ action, label: name + KINDS[type], detail });
-  if (changes.length <= MOST_ROWS) return changes.map(row);
-  const heading = ({ type, category, name }: Change): string =>
-    type === 'workflow' ? 'workflows' : type === 'subagent' ? 'sub-agents' : `${category ?? name}/`;
+  if (changes.length <= MAX_ROWS) return changes.map(rowOf);
   const groups = groupBy(
     changes.filter(({ type }) => type !== 'references'),
-    (change) => [heading(change), change.action, change.detail?.includes('edit') ? change.name : change.detail].join(),
+    groupKey,
   );
-  return sortBy(groups, ([key]) => key).map(([, [first, ...more]]) => {
-    const amount = first.type === 'skill' ? countOf(more.length + 1, 'skill') : String(more.length + 1);
-    return more.length === 0
-      ? row(first)
-      : { action: first.action, label: heading(first), detail: [amount, first.detail].filter(Boolean).join(', ') };
+  return sortBy(groups, ([key]) => key).map(([, group]) => {
+    const [first] = group;
+    if (group.length === 1) return rowOf(first);
+    const amount = first.type === 'skill' ? countOf(group.length, 'skill') : String(group.length);
+    return {
+      action: first.action,
+      label: groupLabel(first),
+      detail: [amount, first.detail].filter(Boolean).join(', '),
+    };
   });
 }
 
 export function fileLines(files: SyncReport['files']): Line[] {
   const lines = files
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map(({ action, path }): Line => ['  ', MARKS[action === 'write' ? 'changed' : 'removed'], ` ${path}`]);
-  return files.length > MOST_ROWS ? [...lines, `  and ${files.length - MOST_ROWS} more files`] : lines;
+  return files.length > MAX_ROWS ? [...lines, `  and ${files.length - MAX_ROWS} more files`] : lines;
 }
 
 function changeLines(report: SyncReport): Line[] {
@@ -56,45 +78,56 @@ export function backupLines(backup: SyncReport['backup']): Line[] {
     : [];
 }
 
-/** In full when something changed, and otherwise in one line. */
+function dimmed(text: string): Line {
+  return [['dim', text]];
+}
+
+/** Names the skills that were left out. If nothing changed, several reasons are cut down to one line. */
 function leftOutLines({ leftOut, files }: SyncReport): Line[] {
   const names = (skills: SyncReport['leftOut']): string => firstFew(skills.map(({ name }) => name));
-  const reasons = [...groupBy(leftOut, ({ reason }) => reason)].map(
-    ([reason, skills]) => `Left out ${names(skills)}: ${reason}.`,
-  );
-  const brief = files.length === 0 && reasons.length > 1;
-  return (brief ? [`Left out ${names(leftOut)}; \`skills list --available\` says why.`] : reasons).map((line) => [
-    ['dim', line],
-  ]);
+  const byReason = groupBy(leftOut, ({ reason }) => reason);
+  if (files.length === 0 && byReason.size > 1) {
+    return [dimmed(`Left out ${names(leftOut)}; \`skills list --available\` says why.`)];
+  }
+  return [...byReason].map(([reason, skills]) => dimmed(`Left out ${names(skills)}: ${reason}.`));
 }
 
-function summary(report: SyncReport): string {
-  const { skills, deferred, agents, router } = report;
-  const size = router ? ` Router: ${router.lines} lines, about ${router.tokens} tokens.` : '';
-  const state = report.files.length === 0 && report.ok ? 'Up to date: ' : '';
-  return `${state}${countOf(skills, 'skill')}${deferred > 0 ? ` (${deferred} deferred)` : ''} for ${firstFew(agents, 6)}.${size}`;
+function summaryLine({ skills, deferred, agents, router, files, ok }: SyncReport): string {
+  const upToDate = files.length === 0 && ok ? 'Up to date: ' : '';
+  const deferredCount = deferred > 0 ? ` (${deferred} deferred)` : '';
+  const routerSize = router ? ` Router: ${router.lines} lines, about ${router.tokens} tokens.` : '';
+  return `${upToDate}${countOf(skills, 'skill')}${deferredCount} for ${firstFew(agents, 6)}.${routerSize}`;
 }
 
-export function printReport(report: SyncReport, out: Output, closing: readonly Line[] = []): void {
-  const followed = uniqueBy(
-    report.sources.filter((source) => source.follows),
+/** Reminds the user that a source which follows a branch stays at its locked commit. */
+function lockedCommitLines({ sources }: SyncReport): Line[] {
+  const following = uniqueBy(
+    sources.filter((source) => source.follows),
     ({ source, commit }) => `${source} ${commit}`,
   );
-  const pins = followed.map(
-    ({ source, ref, commit }) => `${source}${ref ? ` (${ref})` : ''} at ${commit?.slice(0, 7)}`,
-  );
+  if (following.length === 0) return [];
+  const pins = following.map(({ source, ref, commit }) => {
+    const label = ref ? `${source} (${ref})` : source;
+    return `${label} at ${commit?.slice(0, 7)}`;
+  });
+  return [dimmed(`Locked to ${firstFew(pins)}; \`skills update\` moves to the newest.`)];
+}
+
+function dryRunLines({ dryRun, files }: SyncReport): Line[] {
+  if (!dryRun || files.length === 0) return [];
+  return [`Dry run: ${countOf(files.length, 'file')} would change; nothing was written.`];
+}
+
+/** Prints a sync's report. A command's own `closingLines` take the place of the remark about a dry run. */
+export function printReport(report: SyncReport, out: Output, closingLines: readonly Line[] = []): void {
   out.lines(changeLines(report));
   out.notices(report.notices);
   out.result(report, () => [
     ...leftOutLines(report),
     ...report.notices.filter((notice) => notice.level === 'info').map((notice) => notice.message),
     ...backupLines(report.backup),
-    summary(report),
-    ...(pins.length > 0
-      ? [[['dim', `Locked to ${firstFew(pins)}; \`skills update\` moves to the newest.`]] as Line]
-      : []),
-    ...(closing.length === 0 && report.dryRun && report.files.length > 0
-      ? [`Dry run: ${countOf(report.files.length, 'file')} would change; nothing was written.`]
-      : closing),
+    summaryLine(report),
+    ...lockedCommitLines(report),
+    ...(closingLines.length > 0 ? closingLines : dryRunLines(report)),
   ]);
 }

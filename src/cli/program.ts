@@ -37,17 +37,44 @@ export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   Author: [create, validate, evaluate],
 };
 
-function examplesOf({ examples }: Pick<CommandSpec, 'examples'>): string {
-  const width = widthOf(examples.map(([command]) => command));
-  return `\nExamples:\n${examples.map(([command, help]) => `  ${pad(command, width)}${help}`.trimEnd()).join('\n')}`;
-}
+const GENERAL_EXAMPLES: CommandSpec['examples'] = [
+  ['skills init', 'set up this project'],
+  ['skills sync', 'install what .skillsrc asks for'],
+  ['skills sync --help', "one command's flags and examples"],
+];
 
+/** Runs a command once its arguments and flags have been parsed. */
 export type Dispatch = (spec: CommandSpec, args: string[], flags: CommonFlags) => Promise<void>;
 
-const nameOf = (spec: CommandSpec): string | undefined => spec.usage.split(' ')[0];
+function formatExamples(examples: CommandSpec['examples']): string {
+  const width = widthOf(examples.map(([command]) => command));
+  const lines = examples.map(([command, help]) => `  ${pad(command, width)}${help}`.trimEnd());
+  return `\nExamples:\n${lines.join('\n')}`;
+}
 
-/** With `only` a command's name, the others are left out, which a short run notices. */
-export function buildProgram(dispatch: Dispatch, only?: string): Command {
+function commandName(spec: CommandSpec): string | undefined {
+  return spec.usage.split(' ')[0];
+}
+
+function addCommand(program: Command, spec: CommandSpec, group: string, dispatch: Dispatch): void {
+  const summaryAsSentence = `${spec.summary.replace(/^./, (letter) => letter.toUpperCase())}.`;
+  const command = program
+    .command(spec.usage)
+    .helpGroup(`${group}:`)
+    .summary(spec.summary)
+    .description(spec.description ?? summaryAsSentence)
+    .allowUnknownOption(spec.passesFlags ?? false)
+    .addHelpText('after', formatExamples(spec.examples));
+  for (const [flags, help] of spec.flags ?? []) {
+    const isRepeatable = flags.endsWith('<names>');
+    if (isRepeatable) command.option(flags, help, (value, earlier?: string[]) => [...(earlier ?? []), value]);
+    else command.option(flags, help);
+  }
+  command.action(() => dispatch(spec, command.args, command.optsWithGlobals()));
+}
+
+/** Builds the parser. If `firstArgument` names a command, the others are left out, which shortens the start. */
+export function buildProgram(dispatch: Dispatch, firstArgument?: string): Command {
   const program = new Command('skills')
     .description("A package manager for coding agents' skills.")
     .version(VERSION, '-V, --version', 'print the version')
@@ -63,35 +90,9 @@ export function buildProgram(dispatch: Dispatch, only?: string): Command {
     })
     .configureOutput({ outputError: () => undefined })
     .exitOverride()
-    .addHelpText(
-      'after',
-      examplesOf({
-        examples: [
-          ['skills init', 'set up this project'],
-          ['skills sync', 'install what .skillsrc asks for'],
-          ['skills sync --help', "one command's flags and examples"],
-        ],
-      }),
-    );
-  const isKnown = Object.values(COMMANDS).some((specs) => specs.some((spec) => nameOf(spec) === only));
-  for (const [group, specs] of Object.entries(COMMANDS)) {
-    for (const spec of specs.filter((candidate) => !isKnown || nameOf(candidate) === only)) {
-      const command = program
-        .command(spec.usage)
-        .helpGroup(`${group}:`)
-        .summary(spec.summary)
-        .allowUnknownOption(spec.passesFlags ?? false);
-      command
-        .description(spec.description ?? `${spec.summary.replace(/^./, (letter) => letter.toUpperCase())}.`)
-        .addHelpText('after', examplesOf(spec));
-      for (const [flags, help] of spec.flags ?? []) {
-        // A flag that takes <names> may be repeated.
-        if (flags.endsWith('<names>'))
-          command.option(flags, help, (value, earlier?: string[]) => [...(earlier ?? []), value]);
-        else command.option(flags, help);
-      }
-      command.action(() => dispatch(spec, command.args, command.optsWithGlobals()));
-    }
-  }
+    .addHelpText('after', formatExamples(GENERAL_EXAMPLES));
+  const all = Object.entries(COMMANDS).flatMap(([group, specs]) => specs.map((spec) => ({ group, spec })));
+  const named = all.filter(({ spec }) => commandName(spec) === firstArgument);
+  for (const { group, spec } of named.length > 0 ? named : all) addCommand(program, spec, group, dispatch);
   return program;
 }

@@ -5,26 +5,26 @@ export interface SkillRow {
   readonly name: string;
   readonly category: string;
   readonly text: string;
-  /** One character before the name. */
+  /** A single character that is shown before the name. */
   readonly mark?: string;
-  /** Stands before the text, and stands out. */
+  /** A remark that is highlighted in brackets before the text. */
   readonly note?: string;
 }
 
-/** Skills under their categories, one a line. */
+/** Lists skills under their categories, one to a line. */
 export function skillTable(rows: readonly SkillRow[], out: Output): Line[] {
   const width = widthOf(rows.map((row) => row.name));
   return [...groupBy(rows, (row) => row.category)].flatMap(([category, members]): Line[] => [
     [['bold', category]],
     ...members.map(({ name, text, mark, note }): Line => {
-      const lead = note ? `(${note}) ` : '';
-      const used = 4 + Math.max(width, name.length + 2) + lead.length;
+      const notePrefix = note ? `(${note}) ` : '';
+      const usedColumns = 4 + Math.max(width, name.length + 2) + notePrefix.length;
       return [
         '  ',
         mark !== undefined && ['green', `${mark} `],
         pad(name, width),
-        lead && ['yellow', lead],
-        ['dim', out.fit(text, used)],
+        notePrefix && ['yellow', notePrefix],
+        ['dim', out.fit(text, usedColumns)],
       ];
     }),
   ]);

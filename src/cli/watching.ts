@@ -1,32 +1,32 @@
 import { SkillsError } from '../base/errors.js';
-import { watchPaths } from '../base/watch.js';
+import { watchPaths } from '../base/os/watch.js';
 import type { SyncReport } from '../model/report.js';
 import type { Output } from './output.js';
 import { printReport } from './print-report.js';
 
-/** Prints a run's report only if it is news, since our own writes come back as changes. */
+/** Wraps a run so that its report is printed only if it says something new. Our own writes trigger the watch too. */
 export function reporting(run: () => Promise<SyncReport>, out: Output): () => Promise<void> {
-  let last = '';
+  let lastNotices = '';
   return async () => {
     const report = await run();
     const notices = JSON.stringify(report.notices.filter(({ level }) => level !== 'info'));
-    if (report.files.length > 0 || notices !== last) printReport(report, out);
+    if (report.files.length > 0 || notices !== lastNotices) printReport(report, out);
     out.stopSpinner();
-    last = notices;
+    lastNotices = notices;
   };
 }
 
 /** Runs now and after each change, until the process is interrupted. A failure is shown, and the watch goes on. */
 export async function keepRunning(paths: () => string[], run: () => Promise<void>, out: Output): Promise<never> {
   if (out.options.json) throw new SkillsError('usage', '--watch does not go with --json, which prints one document');
-  const fail = (error: unknown): void =>
+  const showFailure = (error: unknown): void =>
     out.failure(error instanceof SkillsError ? error : new SkillsError('io_failure', String(error)));
-  const again = async (): Promise<void> => {
+  const runAndWatchNewPaths = async (): Promise<void> => {
     await run();
     watch.add(paths());
   };
-  const watch = await watchPaths(paths(), again, fail);
-  await again().catch(fail);
+  const watch = await watchPaths(paths(), runAndWatchNewPaths, showFailure);
+  await runAndWatchNewPaths().catch(showFailure);
   out.lines([[['dim', 'Watching for changes; Ctrl-C stops.']]]);
   return new Promise(() => undefined);
 }

@@ -1,7 +1,7 @@
 import { messageOf, SkillsError } from '../base/errors.js';
+import type { Watch } from '../base/os/watch.js';
 import { didYouMean } from '../base/suggest.js';
 import { printable } from '../base/text.js';
-import type { Watch } from '../base/watch.js';
 import { applies, gateFailure, type Situation } from './availability.js';
 import { BodyCache } from './body-cache.js';
 import type { Handler, Handlers } from './handlers.js';
@@ -174,7 +174,7 @@ export class SkillLoader {
 
   /** Follows added, changed and removed skills and handlers. It resolves once changes will be seen. */
   async watch(listener?: (event: LoaderEvent) => void): Promise<Watcher> {
-    const { watchPaths } = await import('../base/watch.js');
+    const { watchPaths } = await import('../base/os/watch.js');
     const refresh = async (): Promise<void> => {
       await this.initialize();
       const handlers = await this.#handlers;

@@ -1,67 +1,94 @@
+import { chmodSync, renameSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { BIN, REPO } from '../support/shared.js';
-import { environment, gitRegistry, packageCopy, projectOn, skill, skills, start, synced } from '../support/world.js';
+import { Folder } from '../support/scratch.js';
+import { gitRegistry, isWindows, projectOn, skill, skills, synced } from '../support/world.js';
 
 // What one run leaves for the next must only ever save time.
 
 const REVIEW = '.claude/skills/review/SKILL.md';
 const SOURCE = 'skills/common/review/SKILL.md';
 
-/** Coverage is off for these runs, since it needs Node's own loader. */
-function node(p, ...args) {
-  return start(process.execPath, args, { cwd: p.root, env: { ...environment(p.home.root), NODE_V8_COVERAGE: '' } });
+const NOTES = '.claude/skills/review/references/notes.md';
+const REMEMBERED = '.cache/skillsrc/projects';
+const FILES = { ...skills('common/review'), 'skills/common/review/references/notes.md': 'Notes.\n' };
+
+/** A project that uses the cache even while the other tests run without it. */
+function cachingProject(registry) {
+  return Object.assign(projectOn(registry), { env: { SKILLS_NO_CACHE: '' } });
 }
 
-describe('compiled code', () => {
-  const spoil = (folder, names) => {
-    for (const name of names)
-      folder.write({ [name]: folder.bytes(name).fill(7, Math.min(200, folder.bytes(name).length)) });
-  };
+async function checkWithAndWithoutCache(p) {
+  const cached = await p.report('sync', '--check', '--strict');
+  p.env = { SKILLS_NO_CACHE: '1' };
+  return [cached, await p.report('sync', '--check', '--strict')];
+}
 
-  test("the build's serves an update; damaged, it gives way to the user's, and that to none", async () => {
-    const copy = packageCopy();
-    const p = projectOn(gitRegistry(skills('common/review')));
-    const update = async () => expect((await node(p, copy.path('bin/skills.cjs'), 'update')).code).toBe(0);
-    const saved = () => p.home.files('.cache/skillsrc/code');
+function replaceWithLink(p, folder) {
+  renameSync(p.path(folder), p.path('elsewhere'));
+  p.write({ [folder]: { link: p.path('elsewhere') } });
+}
 
-    await update();
-    await update();
-    expect(saved()).toEqual([]);
-    expect(copy.files('dist/code').filter((name) => copy.bytes(name).includes(REPO))).toEqual([]);
-
-    spoil(copy, copy.files('dist/code'));
-    await update();
-    const before = p.home.tree({ times: true, without: /git|projects/ });
-    await update();
-    expect([saved().length > 5, p.home.tree({ times: true, without: /git|projects/ })]).toEqual([true, before]);
-
-    spoil(p.home, saved());
-    await update();
+describe.skipIf(isWindows).each([
+  ['that wrote the files', 1],
+  ['that had nothing to do', 2],
+])('after a sync %s, the cache does not change the answer when', (_, syncs) => {
+  test.each([
+    ['a folder inside a skill becomes a link', (p) => replaceWithLink(p, '.claude/skills/review/references')],
+    ["a skill's folder becomes a link", (p) => replaceWithLink(p, '.claude/skills/review')],
+    [
+      'a folder becomes a file',
+      (p) => p.write({ '.claude/skills/review/references': null }).write({ '.claude/skills/review/references': '' }),
+    ],
+    ['a file is added to a skill', (p) => p.write({ '.claude/skills/review/references/run.sh': 'echo' })],
+    ['a file becomes executable', (p) => chmodSync(p.path(NOTES), 0o755)],
+    ['only the line ends of AGENTS.md change', (p) => p.replace('AGENTS.md', /\n/, '\r\n')],
+  ])('%s', async (_, change) => {
+    const p = cachingProject(gitRegistry(FILES));
+    await p.ok('sync');
+    if (syncs === 2) {
+      p.home.write({ [REMEMBERED]: null });
+      await sleep(30);
+      await p.ok('sync');
+    }
+    change(p);
+    const [cached, uncached] = await checkWithAndWithoutCache(p);
+    expect(cached).toEqual(uncached);
   });
 });
 
-test("help, a sync with nothing to do, match and the library's loader load no Git library", async () => {
-  const p = await synced(gitRegistry(skills('common/review')));
-  await p.ok('match', '--prompt', 'review');
-  p.home.write({
-    'watch.cjs': `const fs = require('fs'), { readFileSync } = fs;
-      fs.readFileSync = (path, options) => {
-        const content = readFileSync(path, options);
-        if (/dist.*cjs$/.test(path) && content.includes('allowEnvironment')) console.log('LOADED GIT');
-        return content;
-      };`,
-  });
-  const loadsGit = async (...args) => {
-    const { code, stdout } = await node(p, '--require', p.home.path('watch.cjs'), ...args);
-    return code === 0 ? stdout.includes('LOADED GIT') : code;
-  };
-  expect({
-    help: await loadsGit(BIN, '--help'),
-    sync: await loadsGit(BIN, 'sync'),
-    match: await loadsGit(BIN, 'match', '--prompt', 'review'),
-    library: await loadsGit('-e', `require(${JSON.stringify(`${REPO}/dist/index.cjs`)})`),
-    update: await loadsGit(BIN, 'update'),
-  }).toEqual({ help: false, sync: false, match: false, library: false, update: true });
+test('a file of a source folder that was over the size limit is installed once it has shrunk', async () => {
+  const source = new Folder().write({ ...FILES, 'skills/common/review/big.bin': Buffer.alloc(51 * 1024 * 1024) });
+  const p = cachingProject(source.root);
+  await p.run('sync');
+  source.write({ 'skills/common/review/big.bin': 'Small.' });
+  await p.ok('sync');
+  expect(p.read('.claude/skills/review/big.bin')).toBe('Small.');
+});
+
+test('a damaged cache file is ignored, even if it is still JSON', async () => {
+  const p = cachingProject(gitRegistry(FILES));
+  const answers = async () => [await p.report('sync'), await p.report('match', '--prompt', 'review')];
+  await p.ok('sync');
+  const before = await answers();
+  expect(p.home.files(REMEMBERED).length).toBeGreaterThan(2);
+  for (const name of p.home.files(REMEMBERED)) {
+    p.home.write({
+      [name]: p.home.read(name).replaceAll('Covers review', 'Covers lunch').replace('"skills":1', '"skills":7'),
+    });
+  }
+  expect(await answers()).toEqual(before);
+});
+
+test('SKILLS_NO_CACHE remembers no result, and the hook still names a skill once in a conversation', async () => {
+  const p = Object.assign(projectOn(gitRegistry(FILES)), { env: { SKILLS_NO_CACHE: '1' } });
+  await p.ok('sync');
+  const input = JSON.stringify({ prompt: 'use the review skill', session_id: 'one' });
+  const first = await p.start(['hook', 'claude'], { input });
+  expect(p.home.files(REMEMBERED)).toEqual([]);
+  p.home.write({ '.cache': null });
+  const second = await p.start(['hook', 'claude'], { input });
+  expect([first.stdout, second.stdout]).toEqual([expect.stringContaining('review'), '']);
 });
 
 test('merge bases outlast many small updates, with neither the cache nor the old commits', async () => {

@@ -15,7 +15,7 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
   ],
   async run({ args: [shell = ''], flags, out, program }) {
     if (flags.skills) {
-      // Only the lock's names, which are checked: a shell expands what it completes.
+      // A shell expands the words that it completes, so only the lock's names, which are validated, are printed.
       const project = findProject(flags);
       const { skills } = (await import('../../project/lock/lock.js')).parseLock(
         readIfPresent(resolve(project.root, project.lock)),
@@ -25,12 +25,10 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
       return true;
     }
     const script = (await import('../completions.js')).completionScript(shell, program());
-    if (!script)
-      throw new SkillsError(
-        'usage',
-        `there is no completion for ${shell ? `"${shell}"` : 'an unnamed shell'}`,
-        'name bash, zsh or fish.',
-      );
+    if (!script) {
+      const named = shell ? `"${shell}"` : 'an unnamed shell';
+      throw new SkillsError('usage', `there is no completion for ${named}`, 'name bash, zsh or fish.');
+    }
     out.raw(script);
     return true;
   },
