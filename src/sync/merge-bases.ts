@@ -2,6 +2,7 @@ import { lazy, sum } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
 import { hashContent } from '../base/hash.js';
+import { lstat } from '../base/probe.js';
 import type { FileChange } from '../model/transaction.js';
 import { basePacks, formatBases, parseBases } from '../project/bases.js';
 import { type DesiredFile, loadDesired } from './render/files.js';
@@ -44,7 +45,9 @@ export class MergeBases {
   async change(hashes: ReadonlySet<string>, desired: Iterable<DesiredFile>): Promise<FileChange[]> {
     const { project, disk, state, blobs } = this.session;
     const [bulk, recent] = basePacks(project);
-    const bulkSize = disk.size(bulk);
+    // The packs are not read through `disk`, or writing them would make the stamp stale at once.
+    const sizeOf = (pack: string): number => lstat(disk.absolute(pack))?.size ?? 0;
+    const bulkSize = sizeOf(bulk);
     // The run that recorded a hash also kept its base.
     const kept = new Set(bulkSize > 0 ? state.files.values() : []);
     const missing = [...desired].filter(({ mergeable, hash }) => !kept.has(hash) && mergeable && hashes.has(hash));
@@ -58,7 +61,7 @@ export class MergeBases {
     if (sum(latest.values(), (bytes) => bytes.length) < bulkSize * MOST_RECENT)
       return [{ path: recent, bytes: formatBases(latest), unwatched: true }];
     const whole = { path: bulk, bytes: formatBases(needed(this.bulk(), latest)), unwatched: true };
-    return disk.size(recent) > 0 ? [whole, { path: recent, bytes: null }] : [whole];
+    return sizeOf(recent) > 0 ? [whole, { path: recent, bytes: null }] : [whole];
   }
 
   private read(pack: string): Map<string, Buffer> {

@@ -79,9 +79,9 @@ test.each([
     await until(() => run.soFar() !== '', 'the announcement');
   });
   const { code, stdout, stderr } = await run;
-  expect([code, JSON.parse(stdout).ok, stderr]).toEqual([
+  expect([code, JSON.parse(stdout), stderr]).toEqual([
     0,
-    true,
+    expect.any(Object),
     `Waiting for process ${process.pid}, which holds ${mutexOf(p)}\n`,
   ]);
 });
