@@ -1,87 +1,104 @@
 import { sum, unique } from '../base/collections.js';
+import type { Disk } from '../base/disk.js';
 import { resultOrError } from '../base/errors.js';
-import { matchesGlob } from '../base/glob.js';
 import { estimateTokens } from '../base/text.js';
+import type { Catalog } from '../indexes/catalog.js';
 import { INDEX_FILE } from '../indexes/category-index.js';
 import { listingOf } from '../indexes/listing.js';
 import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
-import { scan } from '../installed/scan.js';
+import { scanReadable } from '../installed/scan.js';
 import { listingTokens } from '../model/skill.js';
-import { loadProject } from '../project/load.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions, workingFolder } from '../project/locate.js';
-import { matchSkills } from '../routing/match.js';
+import { matchSkills, pathInProject, routedCategories } from '../routing/match.js';
 import { openMatchIndex } from '../routing/match-index.js';
 
-/** Every figure is in estimated tokens. */
+/** What an agent reads before its first request. */
+interface StartUpCost {
+  readonly agent: string;
+  /** The number of skills that the agent lists. */
+  readonly skills: number;
+  readonly listing: number;
+  readonly router: number;
+  readonly total: number;
+}
+
+/** What an agent reads when it follows the router for one file. */
+interface LookupCost {
+  readonly file: string;
+  readonly indexes: number;
+  readonly skills: number;
+  readonly total: number;
+  readonly names: readonly string[];
+}
+
+/** Every cost is in estimated tokens. */
 export interface ContextCosts {
   readonly budget: number | null;
-  readonly agents: readonly {
-    readonly agent: string;
-    readonly skills: number;
-    readonly listing: number;
-    readonly router: number;
-    readonly total: number;
-  }[];
-  readonly lookups: readonly {
-    readonly file: string;
-    readonly indexes: number;
-    readonly skills: number;
-    readonly total: number;
-    readonly names: readonly string[];
-  }[];
+  readonly agents: readonly StartUpCost[];
+  readonly lookups: readonly LookupCost[];
   readonly heaviest: readonly { readonly name: string; readonly tokens: number }[];
   readonly listEverything: number;
   readonly loadEverything: number;
 }
 
-export async function contextCosts(options: ProjectOptions, files: readonly string[]): Promise<ContextCosts> {
-  const loaded = loadProject(findProject(options));
-  const { layout, disk, config } = loaded;
-  const { catalog } = scan(loaded, loaded.lock);
-  const blockTokens = (path: string): number => {
-    const bytes = disk.read(path);
-    const block = bytes && resultOrError(() => readBlock(bytes, MARKDOWN_MARKERS, path));
-    return typeof block === 'string'
-      ? estimateTokens([MARKDOWN_MARKERS.start, block, MARKDOWN_MARKERS.end].join('\n'))
-      : 0;
-  };
-  const agents = layout.roots.flatMap((root) =>
-    root.agents.map(({ id, bridge }) => {
-      const { skills, tokens } = listingOf(catalog, root.path);
-      const router = sum(
-        unique([ROUTER_FILE, bridge?.path ?? ROUTER_FILE].map((path) => disk.realPath(path))),
-        blockTokens,
-      );
-      return { agent: id, skills, listing: tokens, router, total: tokens + router };
-    }),
-  );
+type Context = Pick<LoadedProject, 'disk' | 'layout'>;
 
-  const library = files.length > 0 ? await openMatchIndex(options) : undefined;
-  const lookups = files.flatMap((file) => {
-    if (!library) return [];
-    const matches = matchSkills(library, { files: [file] }, workingFolder(options));
-    const routed = library.routes
-      .filter(([, patterns]) => patterns.some((pattern) => matchesGlob(pattern, file)))
-      .map(([category]) => category);
-    const opened = unique([
-      ...routed,
+const MAX_HEAVIEST = 5;
+
+function managedBlockTokens(disk: Disk, path: string): number {
+  const bytes = disk.read(path);
+  const block = bytes && resultOrError(() => readBlock(bytes, MARKDOWN_MARKERS, path));
+  if (typeof block !== 'string') return 0;
+  return estimateTokens([MARKDOWN_MARKERS.start, block, MARKDOWN_MARKERS.end].join('\n'));
+}
+
+function startUpCosts(catalog: Catalog, { disk, layout }: Context): StartUpCost[] {
+  return layout.roots.flatMap((root) => {
+    const { skills, tokens: listing } = listingOf(catalog, root.path);
+    return root.agents.map(({ id, bridge }) => {
+      // The bridge may be a link to the router's file, which the agent then reads only once.
+      const files = unique([ROUTER_FILE, bridge?.path ?? ROUTER_FILE].map((path) => disk.realPath(path)));
+      const router = sum(files, (path) => managedBlockTokens(disk, path));
+      return { agent: id, skills, listing, router, total: listing + router };
+    });
+  });
+}
+
+async function lookupCosts(
+  files: readonly string[],
+  options: ProjectOptions,
+  { disk, layout }: Context,
+): Promise<LookupCost[]> {
+  if (files.length === 0) return [];
+  const index = await openMatchIndex(options);
+  const folder = workingFolder(options);
+  const indexTokens = (category: string): number =>
+    estimateTokens(disk.read(`${layout.primary}/${category}/${INDEX_FILE}`)?.toString() ?? '');
+  return files.map((file) => {
+    const matches = matchSkills(index, { files: [file] }, folder);
+    const openedCategories = unique([
+      ...routedCategories(index, pathInProject(index.root, folder, file)),
       ...matches.filter(({ kind }) => kind === 'direct').map(({ category }) => category),
     ]);
-    const indexes = sum(opened, (category) =>
-      estimateTokens(disk.read(`${layout.primary}/${category}/${INDEX_FILE}`)?.toString() ?? ''),
-    );
+    const indexes = sum(openedCategories, indexTokens);
     const skills = sum(matches, ({ tokens }) => tokens);
     return { file, indexes, skills, total: indexes + skills, names: matches.map(({ name }) => name) };
   });
+}
+
+export async function contextCosts(options: ProjectOptions, files: readonly string[]): Promise<ContextCosts> {
+  const loaded = loadProject(findProject(options));
+  const { catalog } = scanReadable(loaded, loaded.lock);
   return {
-    budget: config.context.budget ?? null,
-    agents,
-    lookups,
+    budget: loaded.config.context.budget ?? null,
+    agents: startUpCosts(catalog, loaded),
+    lookups: await lookupCosts(files, options, loaded),
     heaviest: catalog.skills
       .map(({ name, info }) => ({ name, tokens: info.tokens }))
       .sort((a, b) => b.tokens - a.tokens)
-      .slice(0, 5),
+      .slice(0, MAX_HEAVIEST),
     listEverything: sum(catalog.skills, ({ name, info }) => listingTokens(name, info)),
     loadEverything: sum(catalog.skills, ({ info }) => info.tokens),
   };

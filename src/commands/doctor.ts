@@ -1,32 +1,57 @@
 import { type Agent, SHARED_FOLDER } from '../agents/table.js';
-import { groupBy, unique, uniqueBy } from '../base/collections.js';
-import { FOLDERS } from '../base/disk.js';
-import { resultOrError, SkillsError } from '../base/errors.js';
-import { nameOf, parentOf, pathBelow } from '../base/paths.js';
+import { groupBy, type NonEmpty, unique, uniqueBy } from '../base/collections.js';
+import { type Disk, FOLDERS } from '../base/disk.js';
+import { type ErrorCode, resultOrError, SkillsError } from '../base/errors.js';
+import { isWithin, nameOf, parentOf, pathBelow } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import { firstFew } from '../base/text.js';
+import type { Catalog } from '../indexes/catalog.js';
 import { LISTING_FIX, listingProblem } from '../indexes/listing.js';
 import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
-import { infoOf, type SkillCopy, scan, scannedFolders } from '../installed/scan.js';
+import { groupCopies, REFUSED_LINK } from '../installed/copies.js';
+import { infoOf, type ScanContext, type SkillCopy, scannedFolders, scanReadable } from '../installed/scan.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, SKILL_FILE } from '../model/skill.js';
 import { type LoadedProject, loadNearestOrEmpty } from '../project/load.js';
 import { hasConfig, type ProjectOptions } from '../project/locate.js';
 import { ignoredPaths } from '../sources/git/run.js';
 
+type FlawCode = 'encoding' | 'invalid_yaml' | 'long_description' | 'name_mismatch' | 'front_matter';
+
+/** A damaged managed block is reported with the code of its error. */
+type DiagnosisCode =
+  | FlawCode
+  | ErrorCode
+  | 'nested'
+  | 'symlink'
+  | 'invalid_name'
+  | 'unreadable'
+  | 'inner_dashes'
+  | 'double_listing'
+  | 'unseen'
+  | 'missing'
+  | 'file_name'
+  | 'router_missing'
+  | 'router_too_late'
+  | 'bridge_missing'
+  | 'ignored'
+  | 'listing_too_large';
+
 export interface Diagnosis {
-  readonly code: string;
+  readonly code: DiagnosisCode;
+  /** It is absent for a problem of the whole project. */
   readonly skill?: string;
   readonly path: string;
   readonly message: string;
   readonly fix: string;
 }
 
-const CODEX_READS = 32 * 1024;
+/** Codex reads only this many bytes of `AGENTS.md`. */
+const CODEX_MAX_BYTES = 32 * 1024;
 
 /** For each flaw that the parser names: its code, who misses the skill for it, and the fix. */
-const FLAWS: readonly (readonly [RegExp, string, string, string])[] = [
+const FLAWS: readonly (readonly [RegExp, FlawCode, string, string])[] = [
   [/byte order mark|text$/, 'encoding', 'Codex and Gemini skip', 'save it as UTF-8 without a byte order mark'],
   [/YAML/, 'invalid_yaml', 'Copilot and Cline skip', 'put quotes around values that hold ": " or start with a symbol'],
   [/1,024/, 'long_description', 'Copilot and Roo skip', 'shorten the description'],
@@ -34,30 +59,32 @@ const FLAWS: readonly (readonly [RegExp, string, string, string])[] = [
   [/./, 'front_matter', 'agents may skip', 'start the file with ---, name, description and ---'],
 ];
 
-function checkCopy(copy: SkillCopy, loaded: LoadedProject): Diagnosis[] {
+function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnosis[] {
   const { root, home } = copy;
-  const [skill, path] = [nameOf(home), `${home}/${SKILL_FILE}`];
-  const info = infoOf(copy, loaded, new Map());
+  const skill = nameOf(home);
+  const path = `${home}/${SKILL_FILE}`;
+  const info = infoOf(copy, context, new Map());
   const found: Diagnosis[] = [];
-  const report = (code: string, message: string, fix: string): number =>
-    found.push({ code, skill, path, message, fix });
-  if (parentOf(home) !== root)
-    report(
-      'nested',
-      'it is nested, so Claude Code, Gemini and Cline do not see it',
-      `move its folder to ${root}/${skill}`,
-    );
-  if (loaded.disk.file(path) === 'link')
-    report('symlink', 'it is a symlink, which Codex skips', 'replace the link with a copy');
-  if (!isValidName(skill))
+  const report = (code: DiagnosisCode, message: string, fix: string): void => {
+    found.push({ code, skill: name, path, message, fix });
+  };
+  if (parentOf(home) !== root) {
+    const message = 'it is nested, so Claude Code, Gemini and Cline do not see it';
+    report('nested', message, `move its folder to ${root}/${name}`);
+  }
+  if (context.disk.file(path) === 'link') {
+    const message = copy.isRefusedLink ? REFUSED_LINK : 'it is a symlink, which Codex skips';
+    report('symlink', message, 'replace the link with a copy');
+  }
+  if (!isValidName(skill)) {
     report('invalid_name', "its folder's name is not a valid skill name", `rename the folder to ${toValidName(skill)}`);
-  if (typeof info === 'string') report('unreadable', info, 'mend the front matter between two --- lines');
-  else if (info.innerDashes)
-    report(
-      'inner_dashes',
-      'its description holds "---", so Claude Code does not read the description',
-      'write the dashes another way',
-    );
+  }
+  if (typeof info === 'string') {
+    if (!copy.isRefusedLink) report('unreadable', info, 'mend the front matter between two --- lines');
+  } else if (info.innerDashes) {
+    const message = 'its description holds "---", so Claude Code does not read the description';
+    report('inner_dashes', message, 'write the dashes another way');
+  }
   for (const flaw of typeof info === 'string' ? [] : flawsOf(info, skill)) {
     const [, code, who, fix] = FLAWS.find(([pattern]) => pattern.test(flaw)) as (typeof FLAWS)[number];
     report(code, `it has ${flaw}, so ${who} it`, `${fix}, or run \`skills validate --fix ${home}\``);
@@ -65,173 +92,198 @@ function checkCopy(copy: SkillCopy, loaded: LoadedProject): Diagnosis[] {
   return found;
 }
 
-/** The folders that an agent lists skills from. */
-function foldersOf(agent: Agent, { layout, disk }: LoadedProject): string[] {
+/** The folders that an agent lists skills from. The first is the one that a sync installs into. */
+function foldersReadBy(agent: Agent, { layout, disk }: Pick<LoadedProject, 'layout' | 'disk'>): string[] {
   const root = layout.roots.find((candidate) => candidate.agents.includes(agent))?.path ?? '';
-  return layout.global
-    ? [root]
-    : unique([root, disk.realPath(agent.folder), ...(agent.readsShared ? [disk.realPath(SHARED_FOLDER)] : [])]);
+  if (layout.global) return [root];
+  const others = agent.readsShared ? [agent.folder, SHARED_FOLDER] : [agent.folder];
+  return unique([root, ...others.map((folder) => disk.realPath(folder))]);
 }
 
-function checkReach(copies: readonly SkillCopy[], loaded: LoadedProject): Diagnosis[] {
-  const { layout, lock, disk } = loaded;
-  const flat = groupBy(
-    copies.filter(({ root, home }) => parentOf(home) === root && root !== layout.library),
-    ({ home }) => nameOf(home),
+function agentIds(agents: readonly Agent[]): string {
+  return firstFew(agents.map((agent) => agent.id));
+}
+
+/** Checks that each chosen agent sees a skill exactly once. */
+function checkVisibility(
+  skill: string,
+  copies: NonEmpty<SkillCopy>,
+  context: Pick<LoadedProject, 'layout' | 'disk' | 'lock'>,
+): Diagnosis[] {
+  const { layout, lock, disk } = context;
+  const foldersSeenBy = (agent: Agent): string[] => {
+    const roots = foldersReadBy(agent, context);
+    const folders = copies.filter(({ root }) => roots.includes(root)).map(({ home }) => home);
+    return uniqueBy(folders, (folder) => disk.realPath(folder));
+  };
+  const found: Diagnosis[] = [];
+
+  const seeingTwice = layout.agents.filter((agent) => foldersSeenBy(agent).length > 1);
+  if (seeingTwice[0]) {
+    const folders = foldersSeenBy(seeingTwice[0]);
+    const message = `${agentIds(seeingTwice)} finds it twice, in ${folders.join(' and ')}`;
+    found.push({ code: 'double_listing', skill, path: folders.at(-1) ?? '', message, fix: `keep only ${folders[0]}` });
+  }
+
+  // A missing copy of a locked skill is reported by `checkLockedSkills`.
+  const notSeeing = lock.skills.has(skill) ? [] : layout.agents.filter((agent) => foldersSeenBy(agent).length === 0);
+  if (notSeeing.length > 0) {
+    const targets = unique(notSeeing.map((agent) => foldersReadBy(agent, context)[0]));
+    const message = `it is not in the skills folder of ${agentIds(notSeeing)}`;
+    const fix = `copy it to ${targets.join(' and ')}, or list its parent folder under \`sources\``;
+    found.push({ code: 'unseen', skill, path: copies[0].home, message, fix });
+  }
+  return found;
+}
+
+function checkLockedSkills(
+  { lock, disk }: Pick<LoadedProject, 'lock' | 'disk'>,
+  isReadable: (folder: string) => boolean,
+): Diagnosis[] {
+  const message = 'it is in the lock, but not on disk';
+  return [...lock.skills].flatMap(([skill, { folders }]) =>
+    folders
+      .filter((root) => isReadable(`${root}/${skill}`))
+      .map((root) => `${root}/${skill}/${SKILL_FILE}`)
+      .filter((path) => disk.kind(path) === 'missing')
+      .map((path): Diagnosis => ({ code: 'missing', skill, path, message, fix: 'run `skills sync`' })),
   );
-  const reach = [...flat].flatMap(([skill, group]): Diagnosis[] => {
-    const seenBy = (agent: Agent): SkillCopy[] =>
-      uniqueBy(
-        group.filter(({ root }) => foldersOf(agent, loaded).includes(root)),
-        ({ home }) => disk.realPath(home),
-      );
-    const twice = layout.agents.filter((agent) => seenBy(agent).length > 1);
-    const blind = lock.skills.has(skill) ? [] : layout.agents.filter((agent) => seenBy(agent).length === 0);
-    const ids = (agents: readonly Agent[]): string => firstFew(agents.map((agent) => agent.id));
-    const extra = twice[0] && seenBy(twice[0]).map(({ home }) => home);
-    const targets = unique(blind.map((agent) => foldersOf(agent, loaded)[0] ?? ''));
+}
+
+/** Finds files such as `skill.md`, which the scan passes over just as agents do. */
+function checkFileNames(context: ScanContext, isReadable: (folder: string) => boolean): Diagnosis[] {
+  const { disk } = context;
+  const message = `agents look for ${SKILL_FILE}, spelt just so`;
+  const folders = scannedFolders(context)
+    .filter(isReadable)
+    .flatMap((root) => disk.list(root, FOLDERS).map(({ name }) => `${root}/${name}`));
+  return folders.filter(isReadable).flatMap((folder): Diagnosis[] => {
+    const names = disk.list(folder, { kinds: ['file'], name: /^skills?\.md$/i }).map(({ name }) => name);
+    if (names.length === 0 || names.includes(SKILL_FILE)) return [];
     return [
-      ...(extra
-        ? [
-            {
-              code: 'double_listing',
-              skill,
-              path: extra.at(-1) ?? '',
-              message: `${ids(twice)} finds it twice, in ${extra.join(' and ')}`,
-              fix: `keep only ${extra[0]}`,
-            },
-          ]
-        : []),
-      ...(blind.length > 0
-        ? [
-            {
-              code: 'unseen',
-              skill,
-              path: group[0].home,
-              message: `it is not in the skills folder of ${ids(blind)}`,
-              fix: `copy it to ${targets.join(' and ')}, or list its parent folder under \`sources\``,
-            },
-          ]
-        : []),
+      { code: 'file_name', skill: nameOf(folder), path: `${folder}/${names[0]}`, message, fix: 'rename the file' },
     ];
   });
-  const missing = [...lock.skills].flatMap(([skill, { folders }]) =>
-    folders
-      .map((folder) => `${folder}/${skill}/${SKILL_FILE}`)
-      .filter((path) => disk.kind(path) === 'missing')
-      .map((path) => ({
-        code: 'missing',
-        skill,
-        path,
-        message: 'it is in the lock, but not on disk',
-        fix: 'run `skills sync`',
-      })),
-  );
-  const misspelt = scannedFolders(loaded).flatMap((root) =>
-    disk.list(root, FOLDERS).flatMap(({ name: skill }) => {
-      const files = disk.list(`${root}/${skill}`, { kinds: ['file'], name: /^skills?\.md$/i }).map(({ name }) => name);
-      return files.length > 0 && !files.includes(SKILL_FILE)
-        ? {
-            code: 'file_name',
-            skill,
-            path: `${root}/${skill}/${files[0]}`,
-            message: `agents look for ${SKILL_FILE}, spelt just so`,
-            fix: 'rename the file',
-          }
-        : [];
-    }),
-  );
-  return [...reach, ...missing, ...misspelt];
 }
 
-function checkBlock(path: string, code: string, what: string, { disk }: LoadedProject): Diagnosis[] {
+function checkBlock(disk: Disk, path: string, codeIfMissing: DiagnosisCode, description: string): Diagnosis[] {
   const bytes = disk.read(path);
   const block = bytes && resultOrError(() => readBlock(bytes, MARKDOWN_MARKERS, path));
-  if (block instanceof SkillsError)
+  if (block instanceof SkillsError) {
+    // The error's message starts with the path, which a diagnosis gives separately.
     return [{ code: block.code, path, message: block.message.replace(/^\S+ /, ''), fix: block.hint ?? '' }];
-  return block ? [] : [{ code, path, message: `${what} is missing`, fix: 'run `skills sync`' }];
+  }
+  return block ? [] : [{ code: codeIfMissing, path, message: `${description} is missing`, fix: 'run `skills sync`' }];
 }
 
-function checkRouter(loaded: LoadedProject): Diagnosis[] {
-  const { disk, layout, project } = loaded;
+function checkRouter({ disk, layout, project }: Pick<LoadedProject, 'disk' | 'layout' | 'project'>): Diagnosis[] {
   if (layout.global) return [];
-  if (!hasConfig(project))
-    return [
-      {
-        code: 'config_missing',
-        path: project.config,
-        message: 'there is no config, and so no router',
-        fix: 'run `skills init`',
-      },
-    ];
-  const end = (disk.read(ROUTER_FILE)?.indexOf(MARKDOWN_MARKERS.end) ?? 0) + MARKDOWN_MARKERS.end.length;
-  const late = {
-    code: 'router_too_late',
-    path: ROUTER_FILE,
-    message: `the router ends at byte ${end}, and Codex reads only the first ${CODEX_READS}`,
-    fix: 'move the block, with its markers, to the top of the file',
-  };
-  return [
-    ...checkBlock(ROUTER_FILE, 'router_missing', 'the router', loaded),
-    ...(end > CODEX_READS ? [late] : []),
-    ...layout.agents.flatMap(({ id, bridge }) =>
-      bridge ? checkBlock(bridge.path, 'bridge_missing', `the bridge that leads ${id} to ${ROUTER_FILE}`, loaded) : [],
-    ),
-  ];
+  if (!hasConfig(project)) {
+    const message = 'there is no config, and so no router';
+    return [{ code: 'config_missing', path: project.config, message, fix: 'run `skills init`' }];
+  }
+  const found = checkBlock(disk, ROUTER_FILE, 'router_missing', 'the router');
+  const routerEnd = (disk.read(ROUTER_FILE)?.indexOf(MARKDOWN_MARKERS.end) ?? 0) + MARKDOWN_MARKERS.end.length;
+  if (routerEnd > CODEX_MAX_BYTES) {
+    found.push({
+      code: 'router_too_late',
+      path: ROUTER_FILE,
+      message: `the router ends at byte ${routerEnd}, and Codex reads only the first ${CODEX_MAX_BYTES}`,
+      fix: 'move the block, with its markers, to the top of the file',
+    });
+  }
+  for (const { id, bridge } of layout.agents) {
+    const description = `the bridge that leads ${id} to ${ROUTER_FILE}`;
+    if (bridge) found.push(...checkBlock(disk, bridge.path, 'bridge_missing', description));
+  }
+  return found;
 }
 
-async function checkIgnored(copies: readonly SkillCopy[], { project, lock }: LoadedProject): Promise<Diagnosis[]> {
-  const ignored = project.global
-    ? new Set()
-    : await ignoredPaths(project.root, [project.lock, ...copies.map(({ home }) => `${home}/${SKILL_FILE}`)]);
-  const sharesLock = lock.agents.length > 0 && !ignored.has(project.lock);
-  const lost = copies.filter(
-    ({ root, home }) => ignored.has(`${home}/${SKILL_FILE}`) && !(sharesLock && lock.skills.has(pathBelow(root, home))),
+/** Finds skills that teammates never get, because Git ignores them and no committed lock installs them. */
+async function checkIgnored(
+  copies: readonly SkillCopy[],
+  { project, lock }: Pick<LoadedProject, 'project' | 'lock'>,
+): Promise<Diagnosis[]> {
+  if (project.global) return [];
+  const ignored = await ignoredPaths(project.root, [
+    project.lock,
+    ...copies.map(({ home }) => `${home}/${SKILL_FILE}`),
+  ]);
+  const isLockShared = lock.agents.length > 0 && !ignored.has(project.lock);
+  const comesWithLock = ({ root, home }: SkillCopy): boolean => isLockShared && lock.skills.has(pathBelow(root, home));
+  const unshared = copies.filter((copy) => ignored.has(`${copy.home}/${SKILL_FILE}`) && !comesWithLock(copy));
+  const toStopIgnoring = isLockShared ? 'the whole folder' : `it or ${project.lock}`;
+  return Array.from(
+    groupBy(unshared, ({ root }) => root),
+    ([path, group]) => {
+      const names = firstFew(group.map(({ home }) => nameOf(home)));
+      const pronoun = group.length > 1 ? 'them' : 'it';
+      return {
+        code: 'ignored',
+        path,
+        message: `Git ignores ${names}, and no committed lock brings ${pronoun} to teammates`,
+        fix: `stop ignoring ${toStopIgnoring}; \`gitignore: true\` ignores exactly what sync installs`,
+      };
+    },
   );
-  return [...groupBy(lost, ({ root }) => root)].map(([path, group]) => ({
-    code: 'ignored',
-    path,
-    message: `Git ignores ${firstFew(group.map(({ home }) => nameOf(home)))}, and no committed lock brings ${group.length > 1 ? 'them' : 'it'} to teammates`,
-    fix: `stop ignoring ${sharesLock ? 'the whole folder' : `it or ${project.lock}`}; \`gitignore: true\` ignores exactly what sync installs`,
-  }));
 }
 
-/** Why an agent may not see a skill. It reads only the disk. */
-export async function diagnose(
-  options: ProjectOptions,
-  only: string | undefined,
-): Promise<{ findings: Diagnosis[]; skills: number; deferred: string[] }> {
-  const loaded = loadNearestOrEmpty(options);
-  const { catalog, copies } = scan(loaded, loaded.lock);
-  const crowded = listingProblem(
+function checkListing(catalog: Catalog, { layout }: Pick<LoadedProject, 'layout'>): Diagnosis[] {
+  const message = listingProblem(
     catalog,
-    loaded.layout.roots.map((root) => root.path),
+    layout.roots.map((root) => root.path),
   );
-  const all = [
-    ...copies.flatMap((copy) => checkCopy(copy, loaded)),
-    ...checkReach(copies, loaded),
+  return message ? [{ code: 'listing_too_large', path: layout.primary, message, fix: LISTING_FIX }] : [];
+}
+
+export interface DoctorReport {
+  readonly findings: readonly Diagnosis[];
+  /** The number of skills that were checked. */
+  readonly skills: number;
+  /** The skills that agents do not list on purpose. */
+  readonly deferred: readonly string[];
+}
+
+/** Finds the reasons why an agent may not see a skill. It reads only the disk. `onlySkill` limits it to one skill. */
+export async function diagnose(options: ProjectOptions, onlySkill: string | undefined): Promise<DoctorReport> {
+  const loaded = loadNearestOrEmpty(options);
+  const { catalog, copies, failures } = scanReadable(loaded, loaded.lock);
+  const groups = groupCopies(copies);
+  const nameOfCopy = new Map(groups.flatMap((group) => group.copies.map((copy) => [copy, group.name])));
+  const isReadable = (folder: string): boolean => ![...failures.keys()].some((failed) => isWithin(failed, folder));
+  const listedCopies = copies.filter(({ root, home }) => parentOf(home) === root && root !== loaded.layout.library);
+  const findings = [
+    ...Array.from(
+      failures,
+      ([path, message]): Diagnosis => ({
+        code: 'unreadable',
+        skill: nameOf(path),
+        path,
+        message,
+        fix: 'check its permissions',
+      }),
+    ),
+    ...copies.flatMap((copy) => checkCopy(copy, nameOfCopy.get(copy) as string, loaded)),
+    ...[...groupBy(listedCopies, ({ home }) => nameOf(home))].flatMap(([name, group]) =>
+      checkVisibility(name, group, loaded),
+    ),
+    ...checkLockedSkills(loaded, isReadable),
+    ...checkFileNames(loaded, isReadable),
     ...checkRouter(loaded),
     ...(await checkIgnored(copies, loaded)),
-    ...(crowded
-      ? [{ code: 'listing_too_large', path: loaded.layout.primary, message: crowded, fix: LISTING_FIX }]
-      : []),
+    ...checkListing(catalog, loaded),
   ];
-  const names = [
-    ...copies.map(({ home }) => nameOf(home)),
-    ...loaded.lock.skills.keys(),
-    ...all.flatMap((finding) => finding.skill ?? []),
-  ];
-  if (only !== undefined && !names.includes(only)) {
-    throw new SkillsError(
-      'skill_not_found',
-      `no agent's folder holds a skill called "${only}"`,
-      `${didYouMean(only, names)}\`skills list --available\` says why a skill is not installed.`,
-    );
+
+  const names = [...nameOfCopy.values(), ...loaded.lock.skills.keys(), ...findings.flatMap(({ skill }) => skill ?? [])];
+  if (onlySkill !== undefined && !names.includes(onlySkill)) {
+    const hint = `${didYouMean(onlySkill, names)}\`skills list --available\` says why a skill is not installed.`;
+    throw new SkillsError('skill_not_found', `no agent's folder holds a skill called "${onlySkill}"`, hint);
   }
-  const asked = catalog.skills.filter(({ name }) => only === undefined || name === only);
+  const isWanted = (name: string): boolean => onlySkill === undefined || name === onlySkill;
+  const checked = catalog.skills.filter(({ name }) => isWanted(name));
   return {
-    findings: all.filter(({ skill }) => only === undefined || skill === undefined || skill === only),
-    skills: asked.length,
-    deferred: asked.filter(({ tier }) => tier === 'deferred').map(({ name }) => name),
+    findings: findings.filter(({ skill }) => skill === undefined || isWanted(skill)),
+    skills: checked.length,
+    deferred: checked.filter(({ tier }) => tier === 'deferred').map(({ name }) => name),
   };
 }

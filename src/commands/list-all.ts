@@ -1,12 +1,11 @@
-import { sortBy } from '../base/collections.js';
 import { shownPath } from '../base/paths.js';
-import { SkillLoader } from '../loader/skill-loader.js';
+import { gateFailure } from '../loader/availability.js';
 import type { Inventory, Scope } from '../loader/types.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
-import { openMatchIndex } from '../routing/match-index.js';
+import { readAllScopes, type ScopedEntry } from '../routing/all-scopes.js';
 import { scopesOf } from '../routing/scopes.js';
-import { type ListedSkill, sourceLabel } from './list.js';
+import { type ListedSkill, toListedSkill } from './list.js';
 
 export interface ScopedSkill extends ListedSkill {
   readonly scope: Scope;
@@ -14,26 +13,27 @@ export interface ScopedSkill extends ListedSkill {
   readonly unavailableReason?: string;
 }
 
-/** The skills of every scope, with those that they shadow and those that cannot be read. */
+/** Lists the skills of every scope, with those that they shadow and those that cannot be read. */
 export async function listAll(options: ProjectOptions): Promise<Omit<Inventory, 'skills'> & { skills: ScopedSkill[] }> {
   const loaded = loadNearestOrEmpty(options);
-  const inventory = await new SkillLoader({ paths: scopesOf(loaded) }).initialize();
-  const metadata = new Map(inventory.skills.map((skill) => [skill.id, skill]));
+  const scopes = scopesOf(loaded);
+  const { catalog, entries, shadowed, errors } = await readAllScopes(loaded, scopes);
+  const skills = catalog.categories
+    .flatMap((category) => category.skills)
+    .map((skill): ScopedSkill => {
+      const { folder, header } = (entries.get(skill.name) as ScopedEntry).entry;
+      const { config } = folder.scope === 'user' ? (scopes.userWide ?? loaded) : loaded;
+      const unavailableReason = gateFailure(header.gates, { env: process.env });
+      return { ...toListedSkill(skill, config), scope: folder.scope, available: !unavailableReason, unavailableReason };
+    });
   const shown = (path: string): string => shownPath(loaded.project.root, path);
-  const skills = (await openMatchIndex(options)).skills.map(
-    ({ name, category, description, path, tier, tokens, scope }) => {
-      const { available = true, unavailableReason } = metadata.get(name) ?? {};
-      const source = sourceLabel(scope === 'repo' ? loaded.lock.skills.get(name)?.source : undefined, loaded.config);
-      return { name, category, description, path, tier, source, tokens, scope, available, unavailableReason };
-    },
-  );
   return {
-    skills: sortBy(skills, ({ category, name }) => `${category} ${name}`),
-    shadowed: inventory.shadowed.map((event) => ({
+    skills,
+    shadowed: shadowed.map((event) => ({
       ...event,
       winnerPath: shown(event.winnerPath),
       shadowedPath: shown(event.shadowedPath),
     })),
-    errors: inventory.errors.map((error) => ({ ...error, path: shown(error.path) })),
+    errors: errors.map((error) => ({ ...error, path: shown(error.path) })),
   };
 }

@@ -1,6 +1,6 @@
 import type { Notice } from '../base/errors.js';
 import type { IndexedSkill, Tier } from '../indexes/catalog.js';
-import { scan } from '../installed/scan.js';
+import { scanReadable } from '../installed/scan.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Config } from '../project/config/config.js';
 import { loadProject } from '../project/load.js';
@@ -14,11 +14,12 @@ export interface ListedSkill {
   readonly description: string;
   readonly path: string;
   readonly tier: Tier;
-  /** `local` for the user's own. */
+  /** The source's label, or `local` for a skill of the user's own. */
   readonly source: string;
   readonly tokens: number;
 }
 
+/** Turns a source's key in the lock into the name by which the config knows it. */
 export function sourceLabel(key: string | undefined, config: Config): string {
   if (key === undefined) return 'local';
   const { id } = sourceOfKey(key);
@@ -26,27 +27,23 @@ export function sourceLabel(key: string | undefined, config: Config): string {
   return address && address.kind !== 'builtin' ? address.label : id;
 }
 
-export function skillPath(skill: IndexedSkill): string {
-  return `${skill.folders[0]}/${SKILL_FILE}`;
+export function toListedSkill(skill: IndexedSkill, config: Config): ListedSkill {
+  const { name, category, info, tier } = skill;
+  return {
+    name,
+    category,
+    description: info.description,
+    path: `${skill.folders[0]}/${SKILL_FILE}`,
+    tier,
+    source: sourceLabel(skill.source, config),
+    tokens: info.tokens,
+  };
 }
 
 export function listInstalled(options: ProjectOptions): { skills: ListedSkill[]; notices: Notice[] } {
   const loaded = loadProject(findProject(options));
-  const { catalog, notices } = scan(loaded, loaded.lock);
+  const { catalog, notices } = scanReadable(loaded, loaded.lock);
   loaded.parsedSkills.save();
-  const skills = catalog.categories
-    .flatMap((category) => category.skills)
-    .map((skill) => {
-      const { name, category, info, tier } = skill;
-      return {
-        name,
-        category,
-        description: info.description,
-        path: skillPath(skill),
-        tier,
-        source: sourceLabel(skill.source, loaded.config),
-        tokens: info.tokens,
-      };
-    });
-  return { skills, notices };
+  const skills = catalog.categories.flatMap((category) => category.skills);
+  return { skills: skills.map((skill) => toListedSkill(skill, loaded.config)), notices };
 }

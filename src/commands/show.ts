@@ -1,3 +1,4 @@
+import { type Notice, warning } from '../base/errors.js';
 import { shownPath } from '../base/paths.js';
 import type { Skill } from '../loader/types.js';
 import { loadNearestOrEmpty } from '../project/load.js';
@@ -9,13 +10,37 @@ export interface ShownSkill extends Omit<Skill, 'id' | 'bodyOffset' | 'bodySize'
   readonly name: string;
 }
 
-export async function showSkill(options: ProjectOptions, name: string): Promise<ShownSkill> {
+export async function showSkill(
+  options: ProjectOptions,
+  name: string,
+): Promise<{ skill: ShownSkill; notices: Notice[] }> {
   const loaded = loadNearestOrEmpty(options);
   const loader = loaderFor(loaded);
-  await loader.initialize();
-  const skill = await loader.loadSkill(name);
+  const { errors } = await loader.initialize();
+  const { scope, tier, path, hash, description, frontmatter, available, unavailableReason, markdown } =
+    await loader.loadSkill(name);
   await loader.close();
-  const { scope, tier, hash, description, frontmatter, available, unavailableReason, markdown } = skill;
-  const path = shownPath(loaded.project.root, skill.path);
-  return { name, scope, tier, path, hash, description, frontmatter, available, unavailableReason, markdown };
+
+  const shown = (absolute: string): string => shownPath(loaded.project.root, absolute);
+  // Without this warning, a user whose edit broke one copy would see the old text and not know why.
+  const notices = errors
+    .filter(({ id }) => id === name)
+    .map((error) => warning('skill_unreadable', `${shown(error.path)} is passed over: ${error.message}`));
+  if (unavailableReason)
+    notices.push(warning('skill_unavailable', `${name} is unavailable here: it ${unavailableReason}`));
+  return {
+    skill: {
+      name,
+      scope,
+      tier,
+      path: shown(path),
+      hash,
+      description,
+      frontmatter,
+      available,
+      unavailableReason,
+      markdown,
+    },
+    notices,
+  };
 }

@@ -1,132 +1,149 @@
 import { SHARED_FOLDER } from '../agents/table.js';
 import { groupBy, unique } from '../base/collections.js';
-import type { Listed } from '../base/disk.js';
-import { type Notice, resultOrError, SkillsError, warning } from '../base/errors.js';
+import { messageOf, type Notice, resultOrError, SkillsError, warning } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
-import { leavesRoot, nameOf, parentOf, pathBelow } from '../base/paths.js';
+import { leavesRoot, nameOf, parentOf } from '../base/paths.js';
 import { buildCatalog, type Catalog, type FoundSkill, ownCategory } from '../indexes/catalog.js';
-import { freeName } from '../model/names.js';
 import { parseSkill, SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Lock } from '../project/lock/lock.js';
+import { allowedLinkTarget, type CopyLocation, editedFirst, groupCopies, lockEntryOf, REFUSED_LINK } from './copies.js';
+import { walkSkills } from './walk.js';
 
 /** The parts of a project that a scan reads. */
 export type ScanContext = Pick<LoadedProject, 'disk' | 'layout' | 'parsedSkills'>;
 
-/** Planned content laid over the disk. `null` is a deletion. */
+/** The content that a plan will write, by path. A scan reads it in place of the disk. `null` is a deletion. */
 export type Overlay = ReadonlyMap<string, { readonly bytes: Buffer; readonly hash: string } | null>;
 
-export interface SkillCopy {
-  readonly root: string;
-  readonly home: string;
+/** A folder with a `SKILL.md`. */
+export interface SkillCopy extends CopyLocation {
+  /** The hash of its `SKILL.md`. */
   readonly hash: string;
+  /** Set if its `SKILL.md` is a link that may not be followed. */
+  readonly isRefusedLink?: boolean;
 }
 
-const DEEPEST = 4;
-const FOLDERS_AND_LINKS = { kinds: ['folder', 'link'], name: /^(?!\.|node_modules$)/ } as const;
+export interface ScanResult {
+  readonly catalog: Catalog;
+  readonly notices: Notice[];
+  readonly copies: SkillCopy[];
+}
 
-/** The chosen agents' folders, those that they would read anyway, and the library. The router's comes first. */
-export function scannedFolders({ layout, disk }: ScanContext): string[] {
-  const also = layout.global
-    ? []
-    : [SHARED_FOLDER, ...layout.agents.map((agent) => agent.folder)].map((folder) => disk.realPath(folder));
+/**
+ * The folders that hold a project's skills, in order of precedence: the one that the router names, those of the chosen
+ * agents, those that they would read anyway, and the library of deferred skills.
+ */
+export function scannedFolders({ layout, disk }: Pick<ScanContext, 'disk' | 'layout'>): string[] {
+  const readAnyway = layout.global ? [] : [SHARED_FOLDER, ...layout.agents.map((agent) => agent.folder)];
   return unique([
     layout.primary,
     ...layout.roots.map((root) => root.path),
-    ...also.filter((folder) => !leavesRoot(folder)),
+    ...readAnyway.map((folder) => disk.realPath(folder)).filter((folder) => !leavesRoot(folder)),
     layout.library,
   ]);
 }
 
-/** Every folder with a `SKILL.md`, in the order of `scannedFolders`. */
-export function findCopies(context: ScanContext, overlay: Overlay): SkillCopy[] {
+/** Finds every copy of every skill, in the order of `scannedFolders`. Without `onError`, a failed read throws. */
+export function findCopies(
+  context: ScanContext,
+  overlay: Overlay,
+  onError?: (folder: string, error: unknown) => void,
+): SkillCopy[] {
   const { disk } = context;
-  const hashAt = (path: string): string | undefined => {
-    if (overlay.has(path)) return overlay.get(path)?.hash;
-    const file = disk.file(path);
+  const copyIn = (root: string, home: string): SkillCopy | undefined => {
+    const path = `${home}/${SKILL_FILE}`;
+    const file = overlay.has(path) ? overlay.get(path) : disk.file(path);
+    if (file && typeof file === 'object') return { root, home, hash: file.hash };
     const linked = file === 'link' ? disk.read(path) : undefined;
-    return typeof file === 'string' ? linked && hashContent(linked) : file.hash;
+    if (!linked) return undefined;
+    return { root, home, hash: hashContent(linked), isRefusedLink: !allowedLinkTarget(disk, disk.root, path) };
   };
-  const arriving = groupBy([...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf), parentOf);
-  const copies: SkillCopy[] = [];
-  const walk = (root: string, folder: string, depth: number): void => {
-    const kinds = new Map<string, Listed['kind']>();
-    for (const home of depth === 1 ? (arriving.get(folder) ?? []) : []) kinds.set(nameOf(home), 'folder');
-    for (const { name, kind } of disk.list(folder, FOLDERS_AND_LINKS)) kinds.set(name, kind);
-    for (const name of [...kinds.keys()].sort()) {
-      if (depth > 1 && name === 'references') continue;
-      const home = `${folder}/${name}`;
-      const hash = hashAt(`${home}/${SKILL_FILE}`);
-      if (hash !== undefined) copies.push({ root, home, hash });
-      else if (depth < DEEPEST && kinds.get(name) !== 'link') walk(root, home, depth + 1);
-    }
-  };
-  for (const root of scannedFolders(context)) walk(root, root, 1);
-  return copies;
+  const plannedSkills = [...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf);
+  const plannedByRoot = groupBy(plannedSkills, parentOf);
+  const allRoots = scannedFolders(context);
+  return allRoots.flatMap((root) =>
+    walkSkills(disk, root, {
+      kind: 'agent',
+      allRoots,
+      skillIn: (home) => copyIn(root, home),
+      plannedFolders: plannedByRoot.get(root)?.map(nameOf),
+      onError,
+    }),
+  );
 }
 
-/** A copy's parsed `SKILL.md`, or why it cannot be parsed. */
-export function infoOf(
-  copy: SkillCopy,
-  { disk, parsedSkills: parsed }: ScanContext,
-  overlay: Overlay,
-): SkillInfo | string {
-  return parsed.get(copy.hash, () => {
+/** Parses a copy's `SKILL.md`. A string is the reason why that is not possible. */
+export function infoOf(copy: SkillCopy, { disk, parsedSkills }: ScanContext, overlay: Overlay): SkillInfo | string {
+  if (copy.isRefusedLink) return REFUSED_LINK;
+  return parsedSkills.get(copy.hash, () => {
     const path = `${copy.home}/${SKILL_FILE}`;
-    const result = resultOrError(() => parseSkill(overlay.get(path)?.bytes ?? disk.read(path) ?? Buffer.alloc(0)));
+    const bytes = overlay.get(path)?.bytes ?? disk.read(path) ?? Buffer.alloc(0);
+    const result = resultOrError(() => parseSkill(bytes));
     return result instanceof SkillsError ? result.message : result.info;
   });
 }
 
-/** Where copies differ, the indexes describe one that the user has edited. */
-function editedFirst(copies: readonly SkillCopy[], lock: Lock): readonly SkillCopy[] {
-  if (copies.every(({ hash }) => hash === copies[0]?.hash)) return copies;
-  const isEdited = ({ home, hash }: SkillCopy): boolean => (lock.files.get(`${home}/${SKILL_FILE}`) ?? hash) !== hash;
-  return unique([...copies.filter(isEdited), ...copies]);
+function unreadableNotice(folder: string, what: string, reason: string): Notice {
+  return { ...warning('skill_unreadable', `${what} is left out of the indexes: ${reason}`), path: folder };
 }
 
-function unreadable({ home }: SkillCopy, reason: string): Notice {
-  return { ...warning('skill_unreadable', `${home}/${SKILL_FILE} is left out of the indexes: ${reason}`), path: home };
+function describeCopies(
+  copies: SkillCopy[],
+  lock: Lock,
+  libraryFolder: string,
+  read: (copy: SkillCopy) => SkillInfo | string,
+): ScanResult {
+  const notices: Notice[] = [];
+  const skills: FoundSkill[] = [];
+  for (const group of groupCopies(copies)) {
+    let chosen: { copy: SkillCopy; info: SkillInfo } | undefined;
+    for (const copy of editedFirst(group.copies, lock)) {
+      const info = read(copy);
+      if (typeof info === 'string') notices.push(unreadableNotice(copy.home, `${copy.home}/${SKILL_FILE}`, info));
+      else chosen ??= { copy, info };
+    }
+    if (!chosen) continue;
+    const locked = lockEntryOf(group, lock);
+    const otherCopies = group.copies.filter((copy) => copy !== chosen.copy);
+    skills.push({
+      name: group.name,
+      category: locked?.category ?? ownCategory(chosen.info, group.parent),
+      folders: [chosen.copy, ...otherCopies].map(({ home }) => home),
+      tier: group.copies.every(({ root }) => root === libraryFolder) ? 'deferred' : 'always',
+      source: locked?.source,
+      sourcePath: locked?.path,
+      info: chosen.info,
+      foundations: locked?.foundations ?? [],
+    });
+  }
+  return { catalog: buildCatalog(skills, lock.categories), notices, copies };
 }
 
-/** The skills on disk, the user's own and their edits included. `known` spares parsing files whose hash was seen already. */
+/**
+ * Finds the installed skills, with the user's own skills and edits. The first of a skill's `folders` is the copy that
+ * its `info` describes. `alreadyParsed` holds results by hash, which spares parsing those files again.
+ */
 export function scan(
   context: ScanContext,
   lock: Lock,
   overlay: Overlay = new Map(),
-  known: ReadonlyMap<string, SkillInfo> = new Map(),
-): { catalog: Catalog; notices: Notice[]; copies: SkillCopy[] } {
-  const notices: Notice[] = [];
-  const copies = findCopies(context, overlay);
-  const groups = groupBy(copies, (copy) => pathBelow(copy.root, copy.home));
-  const names = new Set(groups.keys());
-  const read = (copy: SkillCopy): SkillInfo | string => known.get(copy.hash) ?? infoOf(copy, context, overlay);
-  const found: FoundSkill[] = [];
-  groups.forEach((group, path) => {
-    const entry = lock.skills.get(path);
-    const locked = group.some((copy) => entry?.folders.includes(copy.root)) ? entry : undefined;
-    let info: SkillInfo | undefined;
-    for (const copy of locked ? editedFirst(group, lock) : group) {
-      const reading = read(copy);
-      if (typeof reading === 'string') notices.push(unreadable(copy, reading));
-      else info ??= reading;
-    }
-    if (!info) return;
-    const parent = nameOf(parentOf(path));
-    const name = parent
-      ? freeName(names.has(nameOf(path)) ? `${parent}-${nameOf(path)}` : nameOf(path), (taken) => names.has(taken))
-      : path;
-    names.add(name);
-    found.push({
-      name,
-      category: locked?.category ?? ownCategory(info, parent),
-      folders: group.map((copy) => copy.home),
-      tier: group.every((copy) => copy.root === context.layout.library) ? 'deferred' : 'always',
-      source: locked?.source,
-      sourcePath: locked?.path,
-      info,
-      foundations: locked?.foundations ?? [],
-    });
-  });
-  return { catalog: buildCatalog(found, lock.categories), notices, copies };
+  alreadyParsed: ReadonlyMap<string, SkillInfo> = new Map(),
+): ScanResult {
+  const read = (copy: SkillCopy): SkillInfo | string =>
+    (copy.isRefusedLink ? undefined : alreadyParsed.get(copy.hash)) ?? infoOf(copy, context, overlay);
+  return describeCopies(findCopies(context, overlay), lock, context.layout.library, read);
+}
+
+/**
+ * Like `scan`, but a folder or file that the system refuses to read is only a warning. It is for commands that write
+ * nothing, since a generated file must not depend on this machine's permissions.
+ */
+export function scanReadable(context: ScanContext, lock: Lock): ScanResult & { failures: ReadonlyMap<string, string> } {
+  const overlay: Overlay = new Map();
+  const failures = new Map<string, string>();
+  const copies = findCopies(context, overlay, (folder, error) => failures.set(folder, messageOf(error)));
+  const result = describeCopies(copies, lock, context.layout.library, (copy) => infoOf(copy, context, overlay));
+  const failureNotices = Array.from(failures, ([folder, reason]) => unreadableNotice(folder, folder, reason));
+  return { ...result, notices: [...failureNotices, ...result.notices], failures };
 }

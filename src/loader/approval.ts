@@ -11,13 +11,14 @@ import { parseState, statePath } from '../project/state.js';
 
 /** The code that a handler would run. */
 export interface HandlerContent {
-  /** Its skill's files, and those elsewhere that they import by a relative path. */
+  /** The files of the handler's skill, and any files elsewhere that they import by a relative path. */
   readonly files: readonly string[];
   readonly digest: string;
 }
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s{0,9}\(?\s{0,9}["'`](\.\.?\/[^"'`\n]{0,200})["'`]/g;
-const ENDINGS = ['', '.ts', '.js', '.mjs', '.cjs', '.json', '/index.ts', '/index.js'];
+const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+const IMPORT_SUFFIXES = ['', '.ts', '.js', '.mjs', '.cjs', '.json', '/index.ts', '/index.js'];
 
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
@@ -25,18 +26,25 @@ function filesIn(folder: string): string[] {
   );
 }
 
+/** The files that a script's relative imports may resolve to. */
+function importedFiles(script: string, source: string): string[] {
+  return [...source.matchAll(RELATIVE_IMPORT)].flatMap(([, specifier = '']) => {
+    const base = resolve(dirname(script), specifier);
+    const candidates = [...IMPORT_SUFFIXES.map((suffix) => base + suffix), base.replace(/\.js$/, '.ts')];
+    return candidates.filter((candidate) => lstat(candidate)?.isDirectory() === false);
+  });
+}
+
 export function handlerContent(handler: string): HandlerContent {
   const folder = dirname(handler);
   const hashes = new Map<string, string>();
   const files = new Set(filesIn(folder));
+  // The loop also visits the files that it adds, so imports are followed to any depth.
   for (const file of files) {
     const bytes = readRegular(file, lstat(file)) ?? Buffer.alloc(0);
     hashes.set(portablePath(folder, file), sha256(bytes));
-    for (const [, specifier = ''] of /\.[cm]?[jt]sx?$/.test(file) ? bytes.toString().matchAll(RELATIVE_IMPORT) : []) {
-      const base = resolve(dirname(file), specifier);
-      const candidates = [...ENDINGS.map((ending) => base + ending), base.replace(/\.js$/, '.ts')];
-      for (const candidate of candidates) if (lstat(candidate)?.isDirectory() === false) files.add(candidate);
-    }
+    if (!SCRIPT_FILE.test(file)) continue;
+    for (const imported of importedFiles(file, bytes.toString())) files.add(imported);
   }
   return { files: [...files], digest: sha256(JSON.stringify([...hashes].sort())) };
 }
@@ -66,6 +74,7 @@ function cameFromSource(handler: string): boolean {
   return projects.some((project) => wrote(project, real));
 }
 
+/** The user's own handlers may always run. One from a source needs an approval of its exact content. */
 export function mayRun(handler: string, { digest }: HandlerContent): boolean {
   return existsSync(stateFolder('approvals', digest)) || !cameFromSource(handler);
 }

@@ -3,17 +3,19 @@ import { delimiter, join } from 'node:path';
 import { valueAt } from '../base/collections.js';
 import type { Applicability, Gates } from '../model/gates.js';
 
+/** What a skill's gates are checked against. */
 export interface Machine {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly config?: unknown;
 }
 
+/** What the agent is working on. */
 export interface Situation {
   readonly task?: string;
   readonly languages?: readonly string[];
 }
 
-const PLATFORMS: Readonly<Record<string, string>> = {
+const PLATFORM_ALIASES: Readonly<Record<string, string>> = {
   macos: 'darwin',
   mac: 'darwin',
   osx: 'darwin',
@@ -21,46 +23,53 @@ const PLATFORMS: Readonly<Record<string, string>> = {
   win: 'win32',
 };
 
-function isOnPath(program: string, { env }: Machine): boolean {
-  const endings = process.platform === 'win32' ? ['', ...(env.PATHEXT ?? '.EXE;.CMD;.BAT').split(';')] : [''];
-  const places = (env.PATH ?? env.Path ?? '')
-    .split(delimiter)
-    .filter(Boolean)
-    .flatMap((folder) => endings.map((ending) => join(folder, program + ending)));
-  return (
-    !/[\\/]/.test(program) &&
-    places.some((place) => {
-      try {
-        accessSync(place, constants.X_OK);
-        return statSync(place).isFile();
-      } catch {
-        return false;
-      }
-    })
-  );
+function isExecutableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
-/** Why a skill's gates fail on this machine, if they do. It names variables, and never their values. */
+function isOnPath(program: string, { env }: Machine): boolean {
+  if (/[\\/]/.test(program)) return false;
+  const extensions = process.platform === 'win32' ? ['', ...(env.PATHEXT ?? '.EXE;.CMD;.BAT').split(';')] : [''];
+  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  return folders.some((folder) => extensions.some((extension) => isExecutableFile(join(folder, program + extension))));
+}
+
+function isThisPlatform(name: string): boolean {
+  const lowerCase = name.toLowerCase();
+  return (PLATFORM_ALIASES[lowerCase] ?? lowerCase) === process.platform;
+}
+
+function missingOfAll(names: readonly string[], isPresent: (name: string) => boolean, noun: string): string[] {
+  return names.filter((name) => !isPresent(name)).map((name) => `the ${noun} ${name}`);
+}
+
+function missingOfAny(names: readonly string[], isPresent: (name: string) => boolean, nouns: string): string[] {
+  return names.length === 0 || names.some(isPresent) ? [] : [`one of the ${nouns} ${names.join(', ')}`];
+}
+
+/** Says why a skill's gates fail on this machine, if they do. The reason names variables, but never their values. */
 export function gateFailure(gates: Gates | undefined, machine: Machine): string | undefined {
   if (!gates) return undefined;
-  const isSet = (name: string): boolean => typeof machine.env[name] === 'string' && machine.env[name] !== '';
+  const hasVariable = (name: string): boolean => typeof machine.env[name] === 'string' && machine.env[name] !== '';
   const hasProgram = (name: string): boolean => isOnPath(name, machine);
-  const every = (names: readonly string[], has: (name: string) => boolean, what: string): string[] =>
-    names.filter((name) => !has(name)).map((name) => `the ${what} ${name}`);
-  const some = (names: readonly string[], has: (name: string) => boolean, what: string): string[] =>
-    names.length === 0 || names.some(has) ? [] : [`one of the ${what} ${names.join(', ')}`];
-  const lacking = [
-    ...some(gates.os, (name) => (PLATFORMS[name.toLowerCase()] ?? name.toLowerCase()) === process.platform, 'systems'),
-    ...every(gates.bins, hasProgram, 'program'),
-    ...some(gates.anyBins, hasProgram, 'programs'),
-    ...every(gates.envs, isSet, 'variable'),
-    ...some(gates.anyEnvs, isSet, 'variables'),
-    ...every(gates.config, (path) => Boolean(valueAt(machine.config, ...path.split('.'))), 'setting'),
+  const hasSetting = (path: string): boolean => Boolean(valueAt(machine.config, ...path.split('.')));
+  const missing = [
+    ...missingOfAny(gates.os, isThisPlatform, 'systems'),
+    ...missingOfAll(gates.bins, hasProgram, 'program'),
+    ...missingOfAny(gates.anyBins, hasProgram, 'programs'),
+    ...missingOfAll(gates.envs, hasVariable, 'variable'),
+    ...missingOfAny(gates.anyEnvs, hasVariable, 'variables'),
+    ...missingOfAll(gates.config, hasSetting, 'setting'),
   ];
-  return lacking.length > 0 ? `needs ${lacking.join(' and ')}` : undefined;
+  return missing.length > 0 ? `needs ${missing.join(' and ')}` : undefined;
 }
 
-/** A skill that names tasks or languages applies only where one of them is given. */
+/** A skill that names tasks or languages applies only if the situation has one of them. */
 export function applies({ tasks, languages }: Applicability, situation: Situation): boolean {
   const fits = (wanted: readonly string[], given: readonly string[]): boolean =>
     wanted.length === 0 || given.some((name) => wanted.includes(name.toLowerCase()));

@@ -1,25 +1,25 @@
 import { LRUCache } from 'lru-cache';
 import { lstat, signatureOf } from '../base/probe.js';
-import type { LoaderEntry } from './inventory.js';
 import { readWhole } from './read.js';
+import { checkHeader, type LoaderEntry } from './snapshot.js';
 import type { LoaderOptions, Metrics } from './types.js';
 
-const DEFAULT_BYTES = 100_000_000;
+const DEFAULT_MAX_BYTES = 100_000_000;
 
 interface Body {
   readonly markdown: string;
   readonly hash: string;
 }
 
-/** Bodies by path, within a budget. Each hit is checked against the file. */
+/** Keeps skills' bodies by path, within a memory budget. A cached body is served only while its file is unchanged. */
 export class BodyCache {
   private readonly bodies: LRUCache<string, Body>;
-  private readonly reading = new Map<string, Promise<Body>>();
-  private readonly keeps: boolean;
+  private readonly pendingReads = new Map<string, Promise<Body>>();
+  private readonly isEnabled: boolean;
   private readonly counts = { cacheHits: 0, cacheMisses: 0, evictions: 0, hashMismatches: 0, reads: 0 };
 
-  constructor({ maxMemoryBytes = DEFAULT_BYTES, maxEntries, ttlMs }: LoaderOptions) {
-    this.keeps = maxMemoryBytes > 0 && maxEntries !== 0 && ttlMs !== 0;
+  constructor({ maxMemoryBytes = DEFAULT_MAX_BYTES, maxEntries, ttlMs }: LoaderOptions) {
+    this.isEnabled = maxMemoryBytes > 0 && maxEntries !== 0 && ttlMs !== 0;
     this.bodies = new LRUCache({
       maxSize: Math.max(1, Math.floor(maxMemoryBytes)),
       max: maxEntries || undefined,
@@ -31,16 +31,17 @@ export class BodyCache {
     });
   }
 
-  /** Brings the skill's head up to date if its file has changed. */
-  async load(skill: LoaderEntry): Promise<{ markdown: string; hit: boolean }> {
-    const { path, head } = skill;
-    const kept = this.bodies.get(path);
-    const isCurrent = kept?.hash === head.hash && head.signature !== '' && head.signature === signatureOf(lstat(path));
-    const shared = this.reading.get(path);
-    const body = isCurrent ? kept : await (shared ?? this.read(skill));
-    const hit = body.hash === kept?.hash || shared !== undefined;
-    this.counts[hit ? 'cacheHits' : 'cacheMisses']++;
-    return { markdown: body.markdown, hit };
+  /** Returns a skill's body. If its file has changed, the skill's header is brought up to date too. */
+  async load(skill: LoaderEntry): Promise<string> {
+    const { target, header } = skill;
+    const cached = this.bodies.get(target);
+    const isCurrent =
+      cached?.hash === header.hash && header.signature !== '' && header.signature === signatureOf(lstat(target));
+    const pendingRead = this.pendingReads.get(target);
+    const body = isCurrent ? cached : await (pendingRead ?? this.startRead(skill));
+    const isHit = body.hash === cached?.hash || pendingRead !== undefined;
+    this.counts[isHit ? 'cacheHits' : 'cacheMisses']++;
+    return body.markdown;
   }
 
   forget(path: string): void {
@@ -62,28 +63,28 @@ export class BodyCache {
     };
   }
 
-  private read(skill: LoaderEntry): Promise<Body> {
-    const { path } = skill;
+  /** Loads of the same skill that arrive during the read share its result. */
+  private startRead(skill: LoaderEntry): Promise<Body> {
+    const pending = this.read(skill).finally(() => this.pendingReads.delete(skill.target));
+    this.pendingReads.set(skill.target, pending);
+    return pending;
+  }
+
+  private async read(skill: LoaderEntry): Promise<Body> {
+    const { target } = skill;
     this.counts.reads++;
-    const reading = readWhole(path)
-      .then(
-        ({ head, markdown }) => {
-          if (head.hash !== skill.head.hash) this.counts.hashMismatches++;
-          skill.head = head;
-          const body = { markdown, hash: head.hash };
-          if (this.bodies.peek(path)?.hash === head.hash) return body;
-          this.bodies.delete(path);
-          // The cache itself declines a body that is larger than its whole budget.
-          if (this.keeps) this.bodies.set(path, body, { size: Math.max(1, head.bodySize) });
-          return body;
-        },
-        (error: unknown) => {
-          this.bodies.delete(path);
-          throw error;
-        },
-      )
-      .finally(() => this.reading.delete(path));
-    this.reading.set(path, reading);
-    return reading;
+    const { head: header, markdown } = await readWhole(target).catch((error: unknown) => {
+      this.bodies.delete(target);
+      throw error;
+    });
+    checkHeader(skill, header);
+    if (header.hash !== skill.header.hash) this.counts.hashMismatches++;
+    skill.header = header;
+    const body = { markdown, hash: header.hash };
+    if (this.bodies.peek(target)?.hash === header.hash) return body;
+    this.bodies.delete(target);
+    // The LRU cache itself declines a body that is larger than its whole budget.
+    if (this.isEnabled) this.bodies.set(target, body, { size: Math.max(1, header.bodySize) });
+    return body;
   }
 }

@@ -12,7 +12,7 @@ export interface Handler extends HandlerContent {
 
 type Exports = { handle?: unknown; commands?: unknown; default?: Exports } | undefined;
 
-/** Evaluates a handler and its own imports afresh. jiti compiles TypeScript, which Node 20 cannot. */
+/** Evaluates a handler and its imports without using cached modules. jiti compiles TypeScript, which Node 20 cannot run. */
 async function evaluate(path: string, { files }: HandlerContent): Promise<Exports> {
   const { createJiti } = await import('jiti');
   const jiti = createJiti(path, { moduleCache: false, fsCache: false, interopDefault: false });
@@ -21,6 +21,7 @@ async function evaluate(path: string, { files }: HandlerContent): Promise<Export
     // jiti.import would leave ES modules to Node, which never loads one a second time.
     return jiti(path) as Exports;
   } catch (error) {
+    // A module with top-level await cannot be evaluated synchronously.
     if (!/await is only valid/.test(messageOf(error))) throw error;
     return (await jiti.evalModule(readFileSync(path, 'utf8'), {
       filename: path,
@@ -28,6 +29,12 @@ async function evaluate(path: string, { files }: HandlerContent): Promise<Export
       forceTranspile: true,
     })) as Exports;
   }
+}
+
+/** A handler lists each command as a string or as an object with a `name`, with or without the slash. */
+function commandName(command: unknown): string {
+  const name = (command as { name?: unknown } | null)?.name ?? command;
+  return String(name).replace(/^\//, '');
 }
 
 async function importHandler(id: string, path: string, content: HandlerContent): Promise<Handler> {
@@ -47,24 +54,23 @@ async function importHandler(id: string, path: string, content: HandlerContent):
       error,
     );
   });
-  const owner = [module, module?.default].find((candidate) => typeof candidate?.handle === 'function');
-  if (!owner)
+  const exported = [module, module?.default].find((candidate) => typeof candidate?.handle === 'function');
+  if (!exported)
     throw new SkillsError(
       'handler_failed',
       `${path} exports no handle function`,
       'export handle(args), by name or on the default export.',
     );
-  const commands = [owner.commands ?? module?.commands ?? []]
-    .flat()
-    .map((command) => String((command as { name?: unknown } | null)?.name ?? command).replace(/^\//, ''));
-  return { ...content, path, commands, handle: (args) => (owner.handle as Handler['handle'])(args) };
+  const commands = [exported.commands ?? module?.commands ?? []].flat().map(commandName);
+  return { ...content, path, commands, handle: (args) => (exported.handle as Handler['handle'])(args) };
 }
 
-/** The only code that runs anything of a skill's. */
+/** Imports and reloads handlers. No other part of skillsrc runs a skill's code. */
 export class Handlers {
   private readonly loading = new Map<string, Promise<Handler>>();
   private readonly loaded = new Map<string, Handler>();
-  private readonly refused = new Map<string, string>();
+  /** The digest of each version that failed to reload, so that the failure is reported only once. */
+  private readonly failedDigests = new Map<string, string>();
 
   get(id: string, path: string): Promise<Handler> {
     const loaded = this.loaded.get(id);
@@ -76,7 +82,7 @@ export class Handlers {
 
   approve(path: string): void {
     recordApproval(path, handlerContent(path));
-    this.refused.clear();
+    this.failedDigests.clear();
   }
 
   /** The files that loaded handlers depend on. */
@@ -84,10 +90,10 @@ export class Handlers {
     return [...this.loaded.values()].flatMap((handler) => handler.files);
   }
 
-  /** Imports anew each loaded handler whose code changed. One that fails keeps its last good version. */
+  /** Imports each loaded handler again if its code has changed. A handler that fails keeps its last good version. */
   async reload(pathOf: (id: string) => string | undefined): Promise<{ id: string; error?: string }[]> {
     const results: { id: string; error?: string }[] = [];
-    for (const [id, old] of [...this.loaded]) {
+    for (const [id, current] of [...this.loaded]) {
       const path = pathOf(id);
       if (path === undefined) {
         this.loaded.delete(id);
@@ -95,10 +101,11 @@ export class Handlers {
       }
       try {
         const content = handlerContent(path);
-        if (content.digest === this.refused.get(id) || (content.digest === old.digest && path === old.path)) continue;
-        this.refused.set(id, content.digest);
+        const isUnchanged = content.digest === current.digest && path === current.path;
+        if (isUnchanged || content.digest === this.failedDigests.get(id)) continue;
+        this.failedDigests.set(id, content.digest);
         this.loaded.set(id, await importHandler(id, path, content));
-        this.refused.delete(id);
+        this.failedDigests.delete(id);
         results.push({ id });
       } catch (error) {
         results.push({ id, error: messageOf(error) });

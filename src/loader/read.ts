@@ -18,7 +18,8 @@ export interface SkillHeader {
   readonly bodyOffset: number;
   readonly bodySize: number;
   readonly gates: Gates | undefined;
-  readonly applicability: Applicability;
+  /** It is `undefined` if one of the lists has the wrong shape. */
+  readonly applicability: Applicability | undefined;
 }
 
 /** Room for the largest front matter that is allowed. One buffer serves every file. */
@@ -44,7 +45,6 @@ async function typed<T>(work: () => Promise<T>): Promise<T> {
 function headOf(bytes: Buffer, parsed: ParsedSkill, hash: string, stats: Stats, knownAt: number): SkillHeader {
   const { data, bodyStart } = parsed.frontMatter;
   const applicability = readApplicability(data);
-  if (!applicability) throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
   const mark = hasByteOrderMark(bytes) ? '\ufeff' : '';
   const bodyOffset = encodedLength(mark + parsed.text.slice(0, bodyStart), encodingOf(bytes));
   const signature = settledSignature(stats, knownAt);

@@ -1,53 +1,135 @@
-import { basename, join, resolve, sep } from 'node:path';
-import { compare, unique } from '../base/collections.js';
+import { basename, dirname, join } from 'node:path';
+import { compare, groupBy, type NonEmpty } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { messageOf } from '../base/errors.js';
+import { hashContent } from '../base/hash.js';
+import { pathBelow, portablePath } from '../base/paths.js';
+import { lstat, readRegular } from '../base/probe.js';
+import { allowedLinkTarget, type CopyLocation, editedFirst, groupCopies, lockEntryOf } from '../installed/copies.js';
+import { walkSkills } from '../installed/walk.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { LoadError, LoaderOptions, Scope } from './types.js';
+import type { LockedSkill } from '../project/lock/lock.js';
+import { SCOPES, type SearchFolder } from './search-folders.js';
+import type { LoadError } from './types.js';
 
-export interface SkillFile {
-  readonly id: string;
-  readonly scope: Scope;
-  /** The scope's folder that holds it. */
-  readonly root: string;
+/** A `SKILL.md` that has been found but not read. `root` and `home` are absolute unless the folder has an installation. */
+interface FoundFile extends CopyLocation {
+  readonly folder: SearchFolder;
+  /** The absolute path at which the file was found. */
   readonly path: string;
+  /** The absolute path to open. It differs from `path` for a link that may be followed. */
+  readonly target: string;
 }
 
-const SCOPES: readonly Scope[] = ['user', 'repo', 'org'];
-const DEEPEST = 8;
-const FOLDERS_AND_LINKS = { kinds: ['folder', 'link'], name: /^(?!(\.git|node_modules)$)/ } as const;
-
-export function scopeFolders(paths: LoaderOptions['paths']): { scope: Scope; root: string }[] {
-  return SCOPES.flatMap((scope) =>
-    unique([paths[scope] ?? []].flat().map((path) => resolve(path))).map((root) => ({ scope, root })),
-  );
+export interface SkillFile extends FoundFile {
+  readonly id: string;
+  /** The name of the folder that the skill is nested in. It is empty if the skill is not nested. */
+  readonly parent: string;
+  /** The lock's entry, if a sync installed the skill. */
+  readonly locked?: LockedSkill;
 }
 
-/** Every `SKILL.md`, in the order of precedence: by scope, then by path. */
-export function findSkillFiles(disk: Disk, paths: LoaderOptions['paths']): { files: SkillFile[]; errors: LoadError[] } {
-  const files: SkillFile[] = [];
+/** All the copies of one skill. The first is the one that the loader serves. */
+export type SkillCopies = NonEmpty<SkillFile>;
+
+export interface FoundFiles {
+  /** The files in order of precedence. */
+  readonly files: readonly SkillFile[];
+  readonly errors: readonly LoadError[];
+}
+
+function filesIn(disk: Disk, folder: SearchFolder, allRoots: readonly string[], errors: LoadError[]): FoundFile[] {
+  const { scope, installation, asScanned } = folder;
+  const projectRoot = installation?.project.root;
+  const skillIn = (directory: string): Omit<FoundFile, 'root'> | undefined => {
+    const path = join(directory, SKILL_FILE);
+    const kind = disk.kind(path);
+    if (kind === 'missing') return undefined;
+    const linkTarget = kind === 'link' && asScanned && projectRoot && allowedLinkTarget(disk, projectRoot, path);
+    return { folder, path, target: linkTarget || path, home: directory };
+  };
+  const onError = (directory: string, error: unknown): void => {
+    errors.push({
+      reason: 'io_failure',
+      id: basename(directory),
+      scope,
+      path: join(directory),
+      message: messageOf(error),
+    });
+  };
+  const found = walkSkills(disk, folder.root, { kind: installation ? 'agent' : 'plain', allRoots, skillIn, onError });
+  if (!projectRoot || found.length === 0) return found.map((file) => ({ ...file, root: folder.root }));
+  const root = portablePath(projectRoot, disk.absolute(disk.realPath(folder.root)));
+  return found.map((file) => ({ ...file, root, home: `${root}/${pathBelow(folder.root, file.home)}` }));
+}
+
+/** Skills in agents' folders are named as `skills list` names them. Any other skill takes its folder's name. */
+function withIds(files: readonly FoundFile[]): SkillFile[] {
+  const byInstallation = groupBy(files, (file) => file.folder.installation);
+  return [...byInstallation].flatMap(([installation, members]): SkillFile[] => {
+    if (!installation) {
+      return members.map((file) => {
+        const parent = pathBelow(file.root, file.home).split('/').at(-2) ?? '';
+        return { ...file, id: basename(file.home), parent };
+      });
+    }
+    return groupCopies(members).flatMap((group) => {
+      const locked = lockEntryOf(group, installation.lock);
+      return group.copies.map((file) => ({ ...file, id: group.name, parent: group.parent, locked }));
+    });
+  });
+}
+
+function byPrecedence(a: SkillFile, b: SkillFile): number {
+  return (a.folder.asScanned?.order ?? 0) - (b.folder.asScanned?.order ?? 0) || compare(a.path, b.path);
+}
+
+/** Finds every `SKILL.md`. A file that several of the folders lead to counts once, in the first scope that has it. */
+export function findSkillFiles(disk: Disk, folders: readonly SearchFolder[]): FoundFiles {
   const errors: LoadError[] = [];
-  for (const { scope, root } of scopeFolders(paths)) {
-    const walk = (folder: string, through: readonly string[], depth: number): void => {
-      const path = `${folder}${sep}${SKILL_FILE}`;
-      try {
-        if (disk.kind(path) !== 'missing') return void files.push({ id: basename(folder), scope, root, path });
-        for (const { name, kind } of depth < DEEPEST ? disk.list(folder, FOLDERS_AND_LINKS) : []) {
-          const inner = `${folder}${sep}${name}`;
-          const real = kind === 'link' ? disk.absolute(disk.realPath(inner)) : undefined;
-          if (real === undefined) walk(inner, through, depth + 1);
-          else if (
-            !through.includes(real) &&
-            !join(disk.absolute(disk.realPath(folder)), '/').startsWith(join(real, '/'))
-          )
-            walk(inner, [...through, real], depth + 1);
-        }
-      } catch (error) {
-        errors.push({ reason: 'io_failure', id: basename(folder), scope, path: folder, message: messageOf(error) });
-      }
-    };
-    walk(root, [], 0);
+  const filesByPath = new Map<string, SkillFile>();
+  for (const scope of SCOPES) {
+    const inScope = folders.filter((folder) => folder.scope === scope);
+    const allRoots = inScope.map(({ root }) => root);
+    const found = inScope.flatMap((folder) => filesIn(disk, folder, allRoots, errors));
+    for (const file of withIds(found).sort(byPrecedence)) {
+      if (!filesByPath.has(file.path)) filesByPath.set(file.path, file);
+    }
   }
-  files.sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope) || compare(a.path, b.path));
-  return { files, errors };
+  return { files: [...filesByPath.values()], errors };
+}
+
+/** Files with one id are copies of one skill if they lie in the same scope and the same project. */
+export function areCopies(a: SkillFile, b: SkillFile): boolean {
+  return a.id === b.id && a.folder.scope === b.folder.scope && a.folder.installation === b.folder.installation;
+}
+
+/** Outside an agent's folder nothing installs copies, so a file there stands alone. */
+export function copiesOf(served: SkillFile, files: readonly SkillFile[]): SkillCopies {
+  if (!served.folder.installation) return [served];
+  return [served, ...files.filter((file) => file.path !== served.path && areCopies(served, file))];
+}
+
+export function readIfReadable(path: string): Buffer | undefined {
+  try {
+    return readRegular(path, lstat(path));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The absolute path of one of a skill's other files, such as a reference or its handler. The user may have edited that
+ * file in any copy, so the choice among the copies is made for each file. `file` is relative to the skill's folder.
+ */
+export function preferredPathOf(copies: SkillCopies, file: string): string {
+  const [served] = copies;
+  const inServedCopy = join(dirname(served.path), file);
+  if (!served.folder.installation || copies.length === 1) return inServedCopy;
+  const versions = copies.flatMap((copy) => {
+    const path = join(dirname(copy.path), file);
+    const bytes = readIfReadable(path);
+    return bytes ? { home: copy.home, hash: hashContent(bytes), path } : [];
+  });
+  return editedFirst(versions, served.folder.installation.lock, file)[0]?.path ?? inServedCopy;
 }

@@ -1,12 +1,16 @@
+import { resolve } from 'node:path';
+import { Disk } from '../base/disk.js';
 import { messageOf, SkillsError } from '../base/errors.js';
 import type { Watch } from '../base/os/watch.js';
 import { didYouMean } from '../base/suggest.js';
 import { printable } from '../base/text.js';
 import { applies, gateFailure, type Situation } from './availability.js';
 import { BodyCache } from './body-cache.js';
+import { changeEvents, LOG_LEVELS, newProblemEvents } from './events.js';
 import type { Handler, Handlers } from './handlers.js';
-import { type LoaderEntry, type Survey, surveyScopes } from './inventory.js';
-import { scopeFolders } from './skill-files.js';
+import { type InternalLoaderOptions, type SearchFolder, searchFoldersOf } from './search-folders.js';
+import { findSkillFiles } from './skill-files.js';
+import { type LoaderEntry, type Snapshot, takeSnapshot } from './snapshot.js';
 import type {
   HandlerReport,
   Inventory,
@@ -17,148 +21,120 @@ import type {
   SkillMetadata,
   Watcher,
 } from './types.js';
-import { Usage } from './usage.js';
+import { UsageCounter } from './usage.js';
 
-const PROBLEMS = /shadowed|error|failed/;
+const COMMAND_LINE = /^\s*\/?(\S*)\s*([\s\S]*)$/;
 
-function changesBetween(before: Survey, after: Survey, hashes: ReadonlyMap<string, string>): LoaderEvent[] {
-  const ids = new Set([...before.skills.keys(), ...after.skills.keys()]);
-  return [...ids].flatMap((id): LoaderEvent[] => {
-    const [was, is] = [before.skills.get(id), after.skills.get(id)];
-    if (was && is)
-      return hashes.get(id) === is.head.hash && was.path === is.path ? [] : [{ event: 'skill_changed', id }];
-    return [{ event: is ? 'skill_added' : 'skill_removed', id }];
-  });
+function checkCacheLimits(options: LoaderOptions): void {
+  for (const key of ['maxMemoryBytes', 'maxEntries', 'ttlMs'] as const) {
+    const value = options[key];
+    if (value === undefined) continue;
+    const isNumber = key === 'maxEntries' ? Number.isSafeInteger(value) : Number.isFinite(value);
+    if (!isNumber || value < 0) throw new SkillsError('usage', `${key} must be a number of 0 or more, not ${value}`);
+  }
+}
+
+/** Keeps a skill's text from opening or closing the tags that surround it in the prompt. */
+function escapeForPrompt(text: string): string {
+  return printable(text).replace(/<(?=\/?(available_skills|skill)\b)/gi, '&lt;');
+}
+
+function unknownCommandError(command: string, { loaded, failed }: HandlerReport): SkillsError {
+  const suggestion = didYouMean(
+    command,
+    loaded.flatMap(({ id, commands }) => [id, ...commands]),
+  );
+  const failures = failed.length > 0 ? `These handlers did not load: ${failed.map(({ id }) => id).join(', ')}.` : '';
+  const hint = (suggestion + failures).trim() || undefined;
+  return new SkillsError('handler_not_found', `no handler answers to /${command}`, hint);
 }
 
 /** Finds skills in three scopes, and loads their bodies and handlers on demand. */
 export class SkillLoader {
-  readonly #options: LoaderOptions;
+  readonly #options: InternalLoaderOptions;
   readonly #bodies: BodyCache;
-  readonly #usage: Usage | undefined;
+  readonly #usage: UsageCounter | undefined;
   readonly #listeners = new Map<Watch, ((event: LoaderEvent) => void) | undefined>();
-  #survey: Survey | undefined;
-  #surveying: Promise<unknown> = Promise.resolve();
-  /** Each skill's hash when it was last announced. */
-  #announced = new Map<string, string>();
+  #snapshot: Snapshot | undefined;
+  /** Calls of `initialize` queue behind this promise, so that each compares with the snapshot before it. */
+  #initializing: Promise<unknown> = Promise.resolve();
+  /** Each skill's hash at the last `initialize`. The snapshot cannot tell, since a load updates its headers. */
+  #announcedHashes = new Map<string, string>();
   #handlers: Promise<Handlers> | undefined;
 
-  /** Does no I/O. */
+  /** The constructor reads and writes nothing. */
   constructor(options: LoaderOptions) {
-    for (const key of ['maxMemoryBytes', 'maxEntries', 'ttlMs'] as const) {
-      const value = options[key];
-      if (
-        value !== undefined &&
-        !(value >= 0 && (key === 'maxEntries' ? Number.isSafeInteger(value) : Number.isFinite(value)))
-      ) {
-        throw new SkillsError('usage', `${key} must be a number of 0 or more, not ${value}`);
-      }
-    }
+    checkCacheLimits(options);
     this.#options = options;
     this.#bodies = new BodyCache(options);
-    const current = (): { skills: LoaderEntry[]; metrics: Metrics } => ({
-      skills: [...(this.#survey?.skills.values() ?? [])],
-      metrics: this.getMetrics(),
-    });
-    this.#usage = options.database
-      ? new Usage(options.database, current, (message) => this.#emit({ event: 'database_failed', message }))
-      : undefined;
+    if (options.database) {
+      this.#usage = new UsageCounter(
+        options.database,
+        () => ({ skills: this.#snapshot?.skills.values() ?? [], metrics: this.getMetrics() }),
+        (message) => this.#emit({ event: 'database_failed', message }),
+      );
+    }
   }
 
   /** Reads every skill's front matter. Call it again to pick up changes: only changed files are read. */
   initialize(): Promise<Inventory> {
-    const inventory = this.#surveying.then(async () => {
-      const before = this.#survey;
-      const survey = await surveyScopes(this.#options.paths ?? {}, before);
-      const hashes = this.#announced;
-      this.#survey = survey;
-      this.#announced = new Map([...survey.skills].map(([id, { head }]) => [id, head.hash]));
-      for (const { id, path } of before?.skills.values() ?? [])
-        if (survey.skills.get(id)?.path !== path) this.#bodies.forget(path);
-      const problems = (of: Survey): LoaderEvent[] => [
-        ...of.shadowed,
-        ...of.errors.map((error) => ({ event: 'skill_error' as const, ...error })),
-      ];
-      const told = new Set((before ? problems(before) : []).map((event) => JSON.stringify(event)));
-      for (const event of [...problems(survey), ...(before ? changesBetween(before, survey, hashes) : [])])
-        if (!told.has(JSON.stringify(event))) this.#emit(event);
-      return {
-        skills: [...survey.skills.values()].map((skill) => this.#describe(skill)),
-        errors: [...survey.errors],
-        shadowed: [...survey.shadowed],
-      };
-    });
-    this.#surveying = inventory.catch(() => undefined);
+    const inventory = this.#initializing.then(() => this.#refreshSnapshot());
+    this.#initializing = inventory.catch(() => undefined);
     return inventory;
   }
 
-  /** A skill with its body, as the file is now. */
+  /** Returns a skill with its body, as the file is now. */
   async loadSkill(id: string): Promise<Skill> {
-    const skill = this.#known(id);
-    const { markdown } = await this.#bodies.load(skill).catch((error: SkillsError) => {
+    const skill = this.#requireSkill(id);
+    const markdown = await this.#bodies.load(skill).catch((error: SkillsError) => {
       throw new SkillsError(error.code, `${skill.path}: ${error.message}`, error.hint, error);
     });
     this.#usage?.count(id);
     return { ...this.#describe(skill), markdown };
   }
 
-  /** The available skills whose `applies_to_tasks` and `applies_to_languages` fit. */
+  /** Returns the available skills whose `applies_to_tasks` and `applies_to_languages` fit. */
   findApplicable(situation: Situation = {}): SkillMetadata[] {
-    const fitting = [...this.#skills().values()].filter((skill) => applies(skill.head.applicability, situation));
-    return fitting.map((skill) => this.#describe(skill)).filter((skill) => skill.available);
+    return this.#availableSkills()
+      .filter(({ header }) => !header.applicability || applies(header.applicability, situation))
+      .map((skill) => this.#describe(skill));
   }
 
-  /** A block for a system prompt. `bodies` adds the text of the skills that `skill-index.json` marks `always`. */
+  /** Returns a block for a system prompt. `bodies` adds the text of the skills that `skill-index.json` marks `always`. */
   async prompt({ bodies = false }: { readonly bodies?: boolean } = {}): Promise<string> {
-    const available = [...this.#skills().values()].filter((skill) => this.#describe(skill).available);
-    const inert = (text: string): string => printable(text).replace(/<(?=\/?(available_skills|skill)\b)/gi, '&lt;');
-    const lines = available.map(({ id, head }) => inert(`- ${id}: ${head.description}`));
-    const loaded = await Promise.all(
-      available.filter(({ marked }) => bodies && marked === 'always').map(({ id }) => this.loadSkill(id)),
-    );
+    const available = this.#availableSkills();
+    if (available.length === 0) return '';
+    const lines = available.map(({ id, header }) => escapeForPrompt(`- ${id}: ${header.description}`));
+    const withBodies = bodies ? available.filter(({ markedTier }) => markedTier === 'always') : [];
+    const loaded = await Promise.all(withBodies.map(({ id }) => this.loadSkill(id)));
     const texts = loaded.map(
-      ({ id, markdown }) => `<skill name=${JSON.stringify(id)}>\n${inert(markdown.trim())}\n</skill>`,
+      ({ id, markdown }) => `<skill name=${JSON.stringify(id)}>\n${escapeForPrompt(markdown.trim())}\n</skill>`,
     );
-    return lines.length === 0
-      ? ''
-      : [`<available_skills>\n${lines.join('\n')}\n</available_skills>`, ...texts].join('\n\n');
+    return [`<available_skills>\n${lines.join('\n')}\n</available_skills>`, ...texts].join('\n\n');
   }
 
-  /** Imports every available skill's handler. One that fails, or is not approved, stops no other. */
+  /** Imports every available skill's handler. A handler that fails or is not approved does not stop the others. */
   async loadHandlers(): Promise<HandlerReport> {
     const report: HandlerReport = { loaded: [], failed: [] };
-    const skills = [...this.#skills().values()].filter((skill) => skill.handler && this.#describe(skill).available);
-    const results = await Promise.allSettled(skills.map(({ id }) => this.#handler(id)));
+    const skills = this.#availableSkills().filter((skill) => skill.handler);
+    const results = await Promise.allSettled(skills.map(({ id }) => this.#loadHandler(id)));
     for (const [index, result] of results.entries()) {
       const { id } = skills[index] as LoaderEntry;
-      if (result.status === 'fulfilled') report.loaded.push({ id, commands: result.value.commands });
-      else
-        report.failed.push({
-          id,
-          code: result.reason instanceof SkillsError ? result.reason.code : 'handler_failed',
-          message: messageOf(result.reason),
-        });
+      if (result.status === 'fulfilled') {
+        report.loaded.push({ id, commands: result.value.commands });
+      } else {
+        const code = result.reason instanceof SkillsError ? result.reason.code : 'handler_failed';
+        report.failed.push({ id, code, message: messageOf(result.reason) });
+      }
     }
     return report;
   }
 
-  /** Runs `/command args`, where the command is a skill's id or one of a handler's `commands`. Gives the handler's result. */
+  /** Runs `/command args` and returns the handler's result. The command is a skill's id or one of a handler's `commands`. */
   async dispatch(line: string): Promise<unknown> {
-    const [, command = '', args = ''] = /^\s*\/?(\S*)\s*([\s\S]*)$/.exec(line) ?? [];
-    const all = this.#skills().get(command)?.handler ? undefined : await this.loadHandlers();
-    const id = all ? all.loaded.find(({ commands }) => commands.includes(command))?.id : command;
-    if (id === undefined) {
-      const unloaded = all?.failed.length
-        ? `These handlers did not load: ${all.failed.map((failure) => failure.id).join(', ')}.`
-        : '';
-      throw new SkillsError(
-        'handler_not_found',
-        `no handler answers to /${command}`,
-        (didYouMean(command, all?.loaded.flatMap((found) => [found.id, ...found.commands]) ?? []) + unloaded).trim() ||
-          undefined,
-      );
-    }
-    const handler = await this.#handler(id);
+    const [, command = '', args = ''] = COMMAND_LINE.exec(line) ?? [];
+    const id = await this.#skillForCommand(command);
+    const handler = await this.#loadHandler(id);
     this.#usage?.count(id);
     try {
       return await handler.handle(args);
@@ -169,26 +145,23 @@ export class SkillLoader {
 
   /** Records, on this machine, that the user has approved a handler's present content. Ask the user first. */
   async approve(id: string): Promise<void> {
-    (await this.#allHandlers()).approve(this.#handlerPath(id));
+    (await this.#openHandlers()).approve(this.#handlerPath(id));
   }
 
   /** Follows added, changed and removed skills and handlers. It resolves once changes will be seen. */
   async watch(listener?: (event: LoaderEvent) => void): Promise<Watcher> {
     const { watchPaths } = await import('../base/os/watch.js');
+    const handlerFiles = async (): Promise<string[]> => (await this.#handlers)?.files() ?? [];
     const refresh = async (): Promise<void> => {
       await this.initialize();
-      const handlers = await this.#handlers;
-      for (const { id, error } of (await handlers?.reload((name) => this.#skills().get(name)?.handler)) ?? []) {
-        this.#emit(
-          error === undefined
-            ? { event: 'handler_reloaded', id }
-            : { event: 'handler_reload_failed', id, message: error },
-        );
-      }
-      watch.add(handlers?.files() ?? []);
+      await this.#reloadHandlers();
+      watch.add(await handlerFiles());
     };
-    const roots = scopeFolders(this.#options.paths ?? {}).map(({ root }) => root);
-    const watch = await watchPaths([...roots, ...((await this.#handlers)?.files() ?? [])], refresh, (error) =>
+    // The lock decides which copy counts as edited, so it is watched along with the folders.
+    const paths = this.#searchFolders().flatMap(({ root, installation }) =>
+      installation ? [root, resolve(installation.project.root, installation.project.lock)] : [root],
+    );
+    const watch = await watchPaths([...paths, ...(await handlerFiles())], refresh, (error) =>
       this.#emit({ event: 'watch_failed', message: messageOf(error) }),
     );
     this.#listeners.set(watch, listener);
@@ -202,46 +175,69 @@ export class SkillLoader {
   }
 
   getMetrics(): Metrics {
-    return { skills: this.#survey?.skills.size ?? 0, ...this.#bodies.metrics() };
+    return { skills: this.#snapshot?.skills.size ?? 0, ...this.#bodies.metrics() };
   }
 
   /** Stops watching, saves the statistics and empties the cache. */
   async close(): Promise<void> {
     await Promise.all([...this.#listeners.keys()].map((watch) => watch.close()));
     this.#listeners.clear();
-    if (this.#survey) await this.#usage?.save();
+    if (this.#snapshot) await this.#usage?.save();
     this.#bodies.clear();
   }
 
-  #skills(): Survey['skills'] {
-    if (!this.#survey)
-      throw new SkillsError('usage', 'the loader is not initialized', 'call `await loader.initialize()` first.');
-    return this.#survey.skills;
+  #searchFolders(): readonly SearchFolder[] {
+    return this.#options.searchFolders?.() ?? searchFoldersOf(this.#options.paths ?? {});
   }
 
-  #known(id: string): LoaderEntry {
+  async #refreshSnapshot(): Promise<Inventory> {
+    const previous = this.#snapshot;
+    const folders = this.#searchFolders();
+    const snapshot = await takeSnapshot(folders, findSkillFiles(new Disk(process.cwd()), folders), previous);
+    const changes = previous ? changeEvents(previous, snapshot, this.#announcedHashes) : [];
+    this.#snapshot = snapshot;
+    this.#announcedHashes = new Map([...snapshot.skills].map(([id, { header }]) => [id, header.hash]));
+    for (const { id, target } of previous?.skills.values() ?? []) {
+      if (snapshot.skills.get(id)?.target !== target) this.#bodies.forget(target);
+    }
+    for (const event of [...newProblemEvents(previous, snapshot), ...changes]) this.#emit(event);
+    return {
+      skills: [...snapshot.skills.values()].map((skill) => this.#describe(skill)),
+      errors: [...snapshot.errors],
+      shadowed: [...snapshot.shadowed],
+    };
+  }
+
+  #skills(): Snapshot['skills'] {
+    if (this.#snapshot) return this.#snapshot.skills;
+    throw new SkillsError('usage', 'the loader is not initialized', 'call `await loader.initialize()` first.');
+  }
+
+  #availableSkills(): LoaderEntry[] {
+    return [...this.#skills().values()].filter((skill) => !this.#unavailableReason(skill));
+  }
+
+  #requireSkill(id: string): LoaderEntry {
     const skill = this.#skills().get(id);
     if (skill) return skill;
-    const broken = this.#survey?.errors.find((error) => error.id === id);
-    if (broken) throw new SkillsError(broken.reason, `${broken.path}: ${broken.message}`);
-    throw new SkillsError(
-      'skill_not_found',
-      `no skill is called "${id}"`,
-      `${didYouMean(id, this.#skills().keys())}\`skills list --all\` shows them all.`,
-    );
+    const loadError = this.#snapshot?.errors.find((error) => error.id === id);
+    if (loadError) throw new SkillsError(loadError.reason, `${loadError.path}: ${loadError.message}`);
+    const hint = `${didYouMean(id, this.#skills().keys())}\`skills list --all\` shows them all.`;
+    throw new SkillsError('skill_not_found', `no skill is called "${id}"`, hint);
   }
 
-  #describe({ id, scope, path, marked, handler, head }: LoaderEntry): SkillMetadata {
-    const { hash, description, frontmatter, bodyOffset, bodySize } = head;
-    const unavailableReason = gateFailure(head.gates, {
-      env: this.#options.env ?? process.env,
-      config: this.#options.config,
-    });
+  #unavailableReason({ header }: LoaderEntry): string | undefined {
+    return gateFailure(header.gates, { env: this.#options.env ?? process.env, config: this.#options.config });
+  }
+
+  #describe(skill: LoaderEntry): SkillMetadata {
+    const { hash, description, frontmatter, bodyOffset, bodySize } = skill.header;
+    const unavailableReason = this.#unavailableReason(skill);
     return {
-      id,
-      scope,
-      tier: marked ?? 'always',
-      path,
+      id: skill.id,
+      scope: skill.folder.scope,
+      tier: skill.markedTier ?? 'always',
+      path: skill.path,
       hash,
       description,
       frontmatter,
@@ -249,38 +245,53 @@ export class SkillLoader {
       bodySize,
       available: !unavailableReason,
       unavailableReason,
-      handler,
+      handler: skill.handler,
     };
   }
 
-  #allHandlers(): Promise<Handlers> {
+  /** The code that runs handlers is imported on first use, since most callers never need it. */
+  #openHandlers(): Promise<Handlers> {
     this.#handlers ??= import('./handlers.js').then((module) => new module.Handlers());
     return this.#handlers;
   }
 
   #handlerPath(id: string): string {
-    const { handler } = this.#known(id);
-    if (!handler)
-      throw new SkillsError(
-        'handler_not_found',
-        `${id} has no handler`,
-        'a handler is an index.ts or index.js beside SKILL.md.',
-      );
+    const { handler } = this.#requireSkill(id);
+    if (handler) return handler;
+    const hint = 'a handler is an index.ts or index.js beside SKILL.md.';
+    throw new SkillsError('handler_not_found', `${id} has no handler`, hint);
+  }
+
+  /** A command that is a skill's id needs no other handler to be imported. */
+  async #skillForCommand(command: string): Promise<string> {
+    if (this.#skills().get(command)?.handler) return command;
+    const report = await this.loadHandlers();
+    const owner = report.loaded.find(({ commands }) => commands.includes(command));
+    if (!owner) throw unknownCommandError(command, report);
+    return owner.id;
+  }
+
+  async #loadHandler(id: string): Promise<Handler> {
+    const unavailableReason = this.#unavailableReason(this.#requireSkill(id));
+    if (unavailableReason) throw new SkillsError('skill_unavailable', `${id} ${unavailableReason}`);
+    const handler = await (await this.#openHandlers()).get(id, this.#handlerPath(id));
+    for (const watch of this.#listeners.keys()) watch.add(handler.files);
     return handler;
   }
 
-  async #handler(id: string): Promise<Handler> {
-    const { unavailableReason } = this.#describe(this.#known(id));
-    if (unavailableReason) throw new SkillsError('skill_unavailable', `${id} ${unavailableReason}`);
-    const handler = await (await this.#allHandlers()).get(id, this.#handlerPath(id));
-    for (const watch of this.#listeners.keys()) watch.add(handler.files);
-    return handler;
+  async #reloadHandlers(): Promise<void> {
+    const handlers = await this.#handlers;
+    const results = (await handlers?.reload((id) => this.#skills().get(id)?.handler)) ?? [];
+    for (const { id, error } of results) {
+      if (error === undefined) this.#emit({ event: 'handler_reloaded', id });
+      else this.#emit({ event: 'handler_reload_failed', id, message: error });
+    }
   }
 
   #emit(event: LoaderEvent): void {
     const { logger } = this.#options;
     if (typeof logger === 'function') logger(event);
-    else logger?.[PROBLEMS.test(event.event) ? 'warn' : 'info']?.(event);
+    else logger?.[LOG_LEVELS[event.event]]?.(event);
     for (const listener of this.#listeners.values()) listener?.(event);
   }
 }

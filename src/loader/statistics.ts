@@ -18,8 +18,12 @@ const SAVE_SKILL = `
   INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
     path = excluded.path, hash = excluded.hash, size = excluded.size,
     last_loaded = coalesce(excluded.last_loaded, last_loaded), load_count = load_count + excluded.load_count`;
+const SELECT_SKILLS =
+  'SELECT id, path, hash, size, last_loaded AS lastLoaded, load_count AS loads FROM skills ORDER BY id';
+const SAVE_CACHE_STATS = 'INSERT INTO cache_stats VALUES (?, ?, ?, ?, ?)';
+const SELECT_CACHE_TOTALS = 'SELECT total(hits) AS hits, total(misses) AS misses FROM cache_stats';
 
-export interface SkillUse {
+export interface SkillUsage {
   readonly id: string;
   readonly path: string;
   readonly hash: string;
@@ -28,21 +32,22 @@ export interface SkillUse {
   readonly loads: number;
 }
 
-export interface CacheUse {
+export interface CacheUsage {
   readonly hits: number;
   readonly misses: number;
   readonly evictions: number;
   readonly memoryBytes: number;
 }
 
-async function onCopy<T>(path: string, work: (database: Database) => T): Promise<T> {
-  const library = await import('node-sqlite3-wasm');
+/** Runs one transaction on a copy of the database, and then puts the copy in its place. */
+async function transactOnCopy<T>(path: string, work: (database: Database) => T): Promise<T> {
+  const sqlite = await import('node-sqlite3-wasm');
   const copy = `${path}.work`;
-  for (const litter of [copy, `${copy}.lock`, `${copy}-journal`]) remove(litter);
+  for (const leftover of [copy, `${copy}.lock`, `${copy}-journal`]) remove(leftover);
   if (existsSync(path)) copyFileSync(path, copy);
   let result: T;
   try {
-    const database = new (library.default ?? library).Database(copy);
+    const database = new (sqlite.default ?? sqlite).Database(copy);
     try {
       const version = Number(database.get('PRAGMA user_version')?.user_version);
       if (version > SCHEMA_VERSION) throw new Error(`${path} has schema ${version}, from a newer skillsrc`);
@@ -60,8 +65,8 @@ async function onCopy<T>(path: string, work: (database: Database) => T): Promise
 }
 
 /**
- * This build of SQLite locks with a folder that a killed process leaves behind. So processes take turns by our mutex,
- * and each works on a copy that then replaces the file. A damaged file is set aside, and a new one begun.
+ * This build of SQLite locks a database with a folder, which a killed process would leave behind. So processes take
+ * turns through our own mutex, and each works on a copy. A damaged database is set aside, and a new one is started.
  */
 function withDatabase<T>(
   path: string,
@@ -70,21 +75,21 @@ function withDatabase<T>(
 ): Promise<T> {
   return withMutex(`${path}.busy`, async () => {
     try {
-      return await onCopy(path, work);
+      return await transactOnCopy(path, work);
     } catch (error) {
       if (!/not a database|malformed|corrupt/i.test(messageOf(error))) throw error;
       renameSync(path, `${path}.damaged`);
       onDamage(`${path} was damaged, and is now ${path}.damaged`);
-      return onCopy(path, work);
+      return transactOnCopy(path, work);
     }
   });
 }
 
-/** Adds the counts since the last call. */
-export function recordUse(
+/** Adds counts to those that the database already holds. */
+export function recordUsage(
   path: string,
-  skills: readonly SkillUse[],
-  cache: CacheUse,
+  skills: readonly SkillUsage[],
+  cache: CacheUsage,
   onDamage: (message: string) => void,
 ): Promise<void> {
   const save = (database: Database): void => {
@@ -92,29 +97,22 @@ export function recordUse(
       database.run(SAVE_SKILL, [id, file, hash, size, lastLoaded, loads]);
     const { hits, misses, evictions, memoryBytes } = cache;
     if (hits + misses > 0)
-      database.run('INSERT INTO cache_stats VALUES (?, ?, ?, ?, ?)', [
-        new Date().toISOString(),
-        hits,
-        misses,
-        evictions,
-        memoryBytes,
-      ]);
+      database.run(SAVE_CACHE_STATS, [new Date().toISOString(), hits, misses, evictions, memoryBytes]);
   };
   return withDatabase(path, save, onDamage);
 }
 
-export function readUse(
-  path: string,
-  onDamage: (message: string) => void,
-): Promise<{ skills: SkillUse[]; hits: number; misses: number }> {
-  const read = (database: Database): { skills: SkillUse[]; hits: number; misses: number } => ({
-    skills: database.all(
-      'SELECT id, path, hash, size, last_loaded AS lastLoaded, load_count AS loads FROM skills ORDER BY id',
-    ) as unknown as SkillUse[],
-    ...(database.get('SELECT total(hits) AS hits, total(misses) AS misses FROM cache_stats') as unknown as {
-      hits: number;
-      misses: number;
-    }),
-  });
+export interface StoredUsage {
+  readonly skills: readonly SkillUsage[];
+  readonly hits: number;
+  readonly misses: number;
+}
+
+export function readUsage(path: string, onDamage: (message: string) => void): Promise<StoredUsage> {
+  const read = (database: Database): StoredUsage => {
+    const skills = database.all(SELECT_SKILLS) as unknown as SkillUsage[];
+    const totals = database.get(SELECT_CACHE_TOTALS);
+    return { skills, hits: Number(totals?.hits), misses: Number(totals?.misses) };
+  };
   return withDatabase(path, read, onDamage);
 }

@@ -2,7 +2,7 @@ export type Scope = 'user' | 'repo' | 'org';
 
 /** A skill without its body. */
 export interface SkillMetadata {
-  /** Its folder's name. */
+  /** Its folder's name. In a project's skills folders, a nested skill whose name is taken is called `<parent>-<name>`. */
   readonly id: string;
   readonly scope: Scope;
   readonly tier: 'always' | 'deferred';
@@ -57,7 +57,7 @@ export type LoaderEvent =
   | { readonly event: 'handler_reload_failed'; readonly id: string; readonly message: string }
   | { readonly event: 'database_failed' | 'watch_failed'; readonly message: string };
 
-/** A function, or an object such as `console` or a pino logger. Problems go to `warn`. */
+/** A logger is a function, or an object such as `console` or a pino logger. Problems go to `warn`. */
 export type Logger =
   ((event: LoaderEvent) => void) | { info?(event: LoaderEvent): void; warn?(event: LoaderEvent): void };
 
@@ -81,14 +81,14 @@ export interface Metrics {
   readonly skills: number;
   readonly cacheHits: number;
   readonly cacheMisses: number;
-  /** From 0 to 1. */
+  /** The share of loads that the cache served, from 0 to 1. */
   readonly cacheHitRate: number;
   readonly cachedEntries: number;
   readonly memoryUsageBytes: number;
   readonly evictions: number;
-  /** Loads that found a file changed. */
+  /** The number of loads that found their file changed. */
   readonly hashMismatches: number;
-  /** Bodies read from disk. */
+  /** The number of bodies that were read from disk. */
   readonly reads: number;
 }
 

@@ -1,125 +1,105 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
+import { dirname, join, resolve } from 'node:path';
+import { unique } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { decode } from '../base/encoding.js';
-import { resultOrError, SkillsError } from '../base/errors.js';
+import { SkillsError } from '../base/errors.js';
 import { leavesRoot, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
-import { didYouMean } from '../base/suggest.js';
 import { isBinary } from '../base/text.js';
-import { ownersIn } from '../installed/owners.js';
+import type { SearchFolder } from '../loader/search-folders.js';
+import { copiesOf, findSkillFiles, preferredPathOf, type SkillCopies } from '../loader/skill-files.js';
 import type { SkillLoader } from '../loader/skill-loader.js';
 import type { Skill } from '../loader/types.js';
-import { parseSkill, SKILL_FILE } from '../model/skill.js';
+import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { loaderFor, scopesOf } from '../routing/scopes.js';
 
-export interface Workflow {
-  readonly name: string;
-  readonly description: string;
-  readonly text: string;
+export interface SkillWithFiles extends Skill {
+  /** The skill's other files, relative to its folder. */
+  readonly files: readonly string[];
 }
 
-const LARGEST_FILE = 1024 * 1024;
+const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_FILES_LISTED = 100;
 
-/** Read-only access to skills, their files and workflows, as the disk has them at each call. */
+function filesOf(copies: SkillCopies): string[] {
+  const files = unique(copies.flatMap((copy) => new Disk(dirname(copy.path)).filesBelow('')));
+  return files.filter((path) => path !== SKILL_FILE).slice(0, MAX_FILES_LISTED);
+}
+
+/** A skill's files may lie in one of its copies, or among the shared references of its category. */
+function readableFolders(copies: SkillCopies, searchFolders: readonly SearchFolder[]): string[] {
+  const [{ locked, folder }] = copies;
+  const roots = searchFolders.filter(({ installation }) => installation === folder.installation);
+  const sharedReferences = locked ? roots.map(({ root }) => join(realPath(root), locked.category, 'references')) : [];
+  return [...copies.map((copy) => realPath(dirname(copy.path))), ...sharedReferences];
+}
+
+/** Gives read-only access to skills and their files, as they are on disk at each call. */
 export class SkillAccess {
-  private current: { loader: SkillLoader; setup: string } | undefined;
+  /** The loader is kept between calls for its caches, until the project or its `stats` setting changes. */
+  private current: { readonly loader: SkillLoader; readonly key: string } | undefined;
+  private searchFolders: readonly SearchFolder[] = [];
 
-  constructor(private readonly place: ProjectOptions) {}
+  constructor(private readonly options: ProjectOptions) {}
 
-  async skills(names: readonly string[]): Promise<Skill[]> {
-    const loaded = loadNearestOrEmpty(this.place);
-    const setup = JSON.stringify([scopesOf(loaded), loaded.config.stats]);
-    if (this.current?.setup !== setup) {
-      void this.current?.loader.close();
-      this.current = { loader: loaderFor(loaded), setup };
-    }
-    const { loader } = this.current;
-    await loader.initialize();
-    const skills = await Promise.all(names.map((name) => loader.loadSkill(name)));
-    const gated = skills.find((skill) => !skill.available);
-    if (gated) throw new SkillsError('skill_unavailable', `${gated.id} ${gated.unavailableReason}`);
-    return skills;
+  async skills(names: readonly string[]): Promise<SkillWithFiles[]> {
+    const { found } = await this.load(names);
+    return found.map(({ skill, copies }) => ({ ...skill, files: filesOf(copies) }));
   }
 
-  filesOf(skill: Skill): string[] {
-    return new Disk(dirname(skill.path))
-      .filesBelow('')
-      .filter((path) => path !== SKILL_FILE)
-      .slice(0, 100);
-  }
-
-  /** A file inside a skill's folder, or among its category's shared references. Links are followed before the check. */
+  /** Reads one of a skill's files. Links are resolved before the path is checked, so none can lead out of the skill. */
   async file(name: string, path: string): Promise<string> {
-    const [skill] = (await this.skills([name])) as [Skill];
-    const { lock, layout, disk } = loadNearestOrEmpty(this.place);
-    const category = skill.scope === 'repo' ? lock.skills.get(name)?.category : undefined;
-    const shared = category ? layout.roots.map((root) => disk.absolute(`${root.path}/${category}/references`)) : [];
-    const real = path.includes('\0') ? '' : realPath(resolve(dirname(skill.path), path));
-    if (
-      !real ||
-      ![realPath(dirname(skill.path)), ...shared].some((folder) => !leavesRoot(portablePath(folder, real)))
-    ) {
+    const { found, searchFolders } = await this.load([name]);
+    const { copies } = found[0] as (typeof found)[number];
+    const allowedFolders = readableFolders(copies, searchFolders);
+    const resolveAllowed = (absolute: string): string => {
+      const real = absolute.includes('\0') ? undefined : realPath(absolute);
+      if (real && allowedFolders.some((folder) => !leavesRoot(portablePath(folder, real)))) return real;
       throw new SkillsError('path_unsafe', `${JSON.stringify(path)} is outside the folder of ${name}`);
+    };
+    const skillFolder = dirname(copies[0].path);
+    const requested = resolve(skillFolder, path);
+    resolveAllowed(requested);
+    const chosen = resolveAllowed(preferredPathOf(copies, portablePath(skillFolder, requested)));
+
+    const stats = statSync(chosen, { throwIfNoEntry: false });
+    if (!stats?.isFile()) {
+      const hint = `it has: ${filesOf(copies).join(', ') || 'no other files'}.`;
+      throw new SkillsError('file_unreadable', `${name} has no file ${JSON.stringify(path)}`, hint);
     }
-    const stats = statSync(real, { throwIfNoEntry: false });
-    if (!stats?.isFile())
-      throw new SkillsError(
-        'file_unreadable',
-        `${name} has no file ${JSON.stringify(path)}`,
-        `it has: ${this.filesOf(skill).join(', ') || 'no other files'}.`,
-      );
-    const bytes = stats.size <= LARGEST_FILE ? readFileSync(real) : undefined;
+    const bytes = stats.size <= MAX_FILE_BYTES ? readFileSync(chosen) : undefined;
     if (!bytes || isBinary(bytes)) throw new SkillsError('file_unreadable', `${path} is not text of at most 1 MiB`);
     return decode(bytes);
-  }
-
-  /** The installed workflows, each read from one of its copies. */
-  workflows(): Workflow[] {
-    const loaded = loadNearestOrEmpty(this.place);
-    const ownerOf = ownersIn(loaded);
-    const paths = [...loaded.lock.files.keys()].sort(
-      (a, b) => Number(a.endsWith('.toml')) - Number(b.endsWith('.toml')),
-    );
-    const names = [...loaded.lock.skills].filter(([, skill]) => skill.workflow).map(([name]) => name);
-    return names.flatMap((name) =>
-      paths
-        .filter((path) => ownerOf(path)?.name === name)
-        .flatMap((path) => readWorkflow(name, path, loaded.disk))
-        .slice(0, 1),
-    );
-  }
-
-  workflow(name: string): Workflow {
-    const all = this.workflows();
-    const found = all.find((workflow) => workflow.name === name);
-    if (found) return found;
-    throw new SkillsError(
-      'skill_not_found',
-      `no workflow is called "${name}"`,
-      `${didYouMean(
-        name,
-        all.map((workflow) => workflow.name),
-      )}list_workflows names them all.`,
-    );
   }
 
   async close(): Promise<void> {
     await this.current?.loader.close();
   }
-}
 
-function readWorkflow(name: string, path: string, disk: Disk): Workflow[] {
-  const bytes = typeof disk.fileWithoutLinks(path) === 'string' ? undefined : disk.read(path);
-  if (bytes && path.endsWith('.toml')) {
-    const { description = '', prompt = '' } = parseToml(decode(bytes));
-    return [{ name, description: String(description), text: String(prompt) }];
+  private async load(
+    names: readonly string[],
+  ): Promise<{ found: { skill: Skill; copies: SkillCopies }[]; searchFolders: readonly SearchFolder[] }> {
+    const loaded = loadNearestOrEmpty(this.options);
+    const searchFolders = scopesOf(loaded).folders;
+    this.searchFolders = searchFolders;
+    const key = JSON.stringify([loaded.project.root, loaded.config.stats]);
+    if (this.current?.key !== key) {
+      void this.current?.loader.close();
+      this.current = { loader: loaderFor(loaded, () => this.searchFolders), key };
+    }
+    const { loader } = this.current;
+    await loader.initialize();
+    const skills = await Promise.all(names.map((name) => loader.loadSkill(name)));
+    const { files } = findSkillFiles(loaded.disk, searchFolders);
+    const found = skills.map((skill) => {
+      if (!skill.available) throw new SkillsError('skill_unavailable', `${skill.id} ${skill.unavailableReason}`);
+      const served = files.find(({ path }) => path === skill.path);
+      if (!served) throw new SkillsError('io_failure', `${skill.path} is gone`);
+      return { skill, copies: copiesOf(served, files) };
+    });
+    return { found, searchFolders };
   }
-  const parsed = bytes && resultOrError(() => parseSkill(bytes));
-  return parsed && !(parsed instanceof SkillsError)
-    ? [{ name, description: parsed.info.description, text: parsed.body }]
-    : [];
 }

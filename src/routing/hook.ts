@@ -11,79 +11,100 @@ import { workingFolder } from '../project/locate.js';
 import { matchSkills } from './match.js';
 import { openMatchIndex } from './match-index.js';
 
-// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
-const MOST_CHARACTERS = 8000;
-const MOST_FOR_A_PROMPT = 3;
+// Claude Code accepts 10,000 characters from a hook, and Codex about 2,500 tokens.
+const MAX_ANSWER_LENGTH = 8000;
+const MAX_DESCRIPTION_LENGTH = 160;
+const MAX_SKILLS_PER_PROMPT = 3;
 const FORGET_AFTER_MS = 30 * 24 * 3600 * 1000;
 
-function textAt(input: unknown, ...paths: string[][]): string | undefined {
+const PROMPT_HEADING = 'Read those of these skills that bear on the request:';
+const EDIT_HEADING = 'Read these skills, which apply to the file that you are editing:';
+
+/** Agents name the same field differently, so this returns the first of several paths that leads to text. */
+function firstText(event: unknown, ...paths: string[][]): string | undefined {
   return paths
-    .map((path) => valueAt(input, ...path))
+    .map((path) => valueAt(event, ...path))
     .find((value): value is string => typeof value === 'string' && value !== '');
 }
 
-function editedFiles(input: unknown): string[] {
-  const named = textAt(
-    input,
+function editedFiles(event: unknown): string[] {
+  const file = firstText(
+    event,
     ['tool_input', 'file_path'],
     ['tool_input', 'path'],
     ['tool_input', 'notebook_path'],
     ['file_path'],
   );
+  if (file) return [file];
   // Codex sends a patch, which may name several files.
-  const patch = textAt(input, ['tool_input', 'command'], ['tool_input', 'input']) ?? '';
-  return named ? [named] : (patch.match(/(?<=^\*\*\* (?:Add File|Update File|Move to): ).+/gm) ?? []);
+  const patch = firstText(event, ['tool_input', 'command'], ['tool_input', 'input']) ?? '';
+  return patch.match(/(?<=^\*\*\* (?:Add File|Update File|Move to): ).+/gm) ?? [];
 }
 
-/** The skills that a conversation has been told of. Without an id, or a state folder to write to, nothing is remembered. */
-function conversation(
-  root: string,
-  id: string | undefined,
-): { told: Set<string>; add(names: readonly string[]): void } {
-  let path: string | undefined;
-  let told = new Set<string>();
-  try {
-    // This is state and not a cache, because it changes what the hook answers.
-    path = id && stateFolder('conversations', keyOf(`${root} ${id}`));
-    if (path) told = new Set(readIfPresent(path)?.toString().split('\n'));
-  } catch {
-    // There is no home folder, or it cannot be read.
+function forgetOldConversations(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name);
+    if (Date.now() - (lstat(path)?.mtimeMs ?? 0) > FORGET_AFTER_MS) remove(path);
   }
-  const add = (names: readonly string[]): void => {
+}
+
+interface Conversation {
+  /** The skills that the hook has already suggested in this conversation. */
+  readonly suggested: ReadonlySet<string>;
+  remember(names: readonly string[]): void;
+}
+
+const UNREMEMBERED: Conversation = { suggested: new Set(), remember: () => {} };
+
+function conversationAt(path: string): Conversation {
+  const suggested = new Set(readIfPresent(path)?.toString().split('\n'));
+  const remember = (names: readonly string[]): void => {
     try {
-      if (!path) return;
-      const folder = dirname(path);
-      mkdirSync(folder, { recursive: true });
+      mkdirSync(dirname(path), { recursive: true });
       appendFileSync(path, `${names.join('\n')}\n`);
-      const others = told.size === 0 ? readdirSync(folder).map((name) => join(folder, name)) : [];
-      for (const other of others) if (Date.now() - (lstat(other)?.mtimeMs ?? 0) > FORGET_AFTER_MS) remove(other);
+      if (suggested.size === 0) forgetOldConversations(dirname(path));
     } catch {
-      // Naming a skill twice is better than never.
+      // The skills may be suggested again, which is better than failing to suggest them now.
     }
   };
-  return { told, add };
+  return { suggested, remember };
 }
 
-/** The answer to one event of an agent's, or `undefined` where there is nothing new to say. */
-export async function answerHook(hooks: Hooks, input: unknown, cwd: string | undefined): Promise<object | undefined> {
-  const prompt = textAt(input, ['prompt']);
-  const files = editedFiles(input);
-  if (!prompt && files.length === 0) return undefined;
-  const from = workingFolder({ cwd: cwd ?? textAt(input, ['cwd']) });
-  const library = await openMatchIndex({ cwd: from });
-  const { told, add } = conversation(library.root, textAt(input, ['session_id'], ['conversation_id']));
+/** Nothing is remembered if the agent sends no id, or if there is no state folder that can be read. */
+function openConversation(projectRoot: string, id: string | undefined): Conversation {
+  if (!id) return UNREMEMBERED;
+  try {
+    // A conversation is state and not a cache, because it changes what the hook answers.
+    return conversationAt(stateFolder('conversations', keyOf(`${projectRoot} ${id}`)));
+  } catch {
+    return UNREMEMBERED;
+  }
+}
 
-  let text = `Read ${prompt ? 'those of these skills that bear on the request' : 'these skills, which apply to the file that you are editing'}:`;
+/** Answers one event from an agent. The result is `undefined` if there is no new skill to suggest. */
+export async function answerHook(hooks: Hooks, event: unknown, cwd: string | undefined): Promise<object | undefined> {
+  const prompt = firstText(event, ['prompt']);
+  const files = editedFiles(event);
+  if (!prompt && files.length === 0) return undefined;
+  const folder = workingFolder({ cwd: cwd ?? firstText(event, ['cwd']) });
+  const index = await openMatchIndex({ cwd: folder });
+  const conversation = openConversation(index.root, firstText(event, ['session_id'], ['conversation_id']));
+
+  let text = prompt ? PROMPT_HEADING : EDIT_HEADING;
   const names: string[] = [];
-  for (const { name, path, description } of matchSkills(library, { prompt, files, limit: MOST_FOR_A_PROMPT }, from)) {
-    const shown = from === library.root ? path : resolve(library.root, path).replaceAll(sep, '/');
-    const line = `\n- ${printable(oneLine(`${name} (${shown}): ${shorten(description, 160)}`))}`;
-    if (told.has(name) || text.length + line.length > MOST_CHARACTERS) continue;
+  const matches = matchSkills(index, { prompt, files, limit: MAX_SKILLS_PER_PROMPT }, folder);
+  for (const { name, path, description } of matches) {
+    const pathForAgent = folder === index.root ? path : resolve(index.root, path).replaceAll(sep, '/');
+    const summary = `${name} (${pathForAgent}): ${shorten(description, MAX_DESCRIPTION_LENGTH)}`;
+    const line = `\n- ${printable(oneLine(summary))}`;
+    if (conversation.suggested.has(name) || text.length + line.length > MAX_ANSWER_LENGTH) continue;
     text += line;
     names.push(name);
   }
   if (names.length === 0) return undefined;
-  add(names);
-  const hookEventName = textAt(input, ['hook_event_name']) ?? (prompt ? hooks.prompt : hooks.edit.event);
-  return hooks.flat ? { additional_context: text } : { hookSpecificOutput: { hookEventName, additionalContext: text } };
+  conversation.remember(names);
+
+  if (hooks.flat) return { additional_context: text };
+  const hookEventName = firstText(event, ['hook_event_name']) ?? (prompt ? hooks.prompt : hooks.edit.event);
+  return { hookSpecificOutput: { hookEventName, additionalContext: text } };
 }

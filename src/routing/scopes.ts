@@ -1,39 +1,90 @@
 import { delimiter, resolve } from 'node:path';
 import { userFolderOf } from '../agents/layout.js';
 import { AGENTS } from '../agents/table.js';
-import { unique } from '../base/collections.js';
+import { unique, uniqueBy } from '../base/collections.js';
+import { Disk } from '../base/disk.js';
+import { resultOrError, SkillsError } from '../base/errors.js';
 import { keyOf } from '../base/hash.js';
 import { findHomeFolder, stateFolder } from '../base/user-folders.js';
-import { type ScanContext, scannedFolders } from '../installed/scan.js';
+import { scannedFolders } from '../installed/scan.js';
+import type { InternalLoaderOptions, SearchFolder } from '../loader/search-folders.js';
 import { SkillLoader } from '../loader/skill-loader.js';
-import type { LoaderOptions, Logger } from '../loader/types.js';
-import type { LoadedProject } from '../project/load.js';
-import type { Project } from '../project/locate.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
+import { hasConfig, type Project, projectHere } from '../project/locate.js';
+import { NO_LOCK } from '../project/lock/lock.js';
 
-/** For the commands: the user-wide folders of every agent, the project's, and those in `SKILLS_ORG_DIR`. */
-export function scopesOf(loaded: ScanContext): LoaderOptions['paths'] {
-  const home = findHomeFolder();
-  return {
-    user: home
-      ? unique(AGENTS.flatMap((agent) => userFolderOf(agent, home) ?? [])).map((folder) => resolve(home, folder))
-      : [],
-    repo: scannedFolders(loaded).map((folder) => loaded.disk.absolute(folder)),
-    org: process.env.SKILLS_ORG_DIR?.split(delimiter).filter(Boolean),
-  };
+/** The parts of a project that say where its skills are and where they came from. */
+export type SkillsSetup = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'config'>;
+
+/** The places in which the commands look for skills. */
+export interface Scopes {
+  readonly folders: readonly SearchFolder[];
+  /** The user-wide setup, if there is one and it can be read. */
+  readonly userWide: SkillsSetup | undefined;
+  /** The view of the home folder, which has recorded the reads that the user scope depends on. */
+  readonly homeDisk: Disk | undefined;
+}
+
+/** `skills doctor --global` reports a broken user-wide setup. It must not stop a command in a project. */
+function loadUserWide(project: Project, disk: Disk): SkillsSetup | undefined {
+  const loaded = resultOrError(() => loadProject(project, { disk }));
+  return loaded instanceof SkillsError ? undefined : loaded;
+}
+
+function userFolders(project: Project, disk: Disk, userWide: SkillsSetup | undefined): SearchFolder[] {
+  const installation = { project: userWide?.project ?? project, lock: userWide?.lock ?? NO_LOCK };
+  const ofAllAgents = AGENTS.flatMap((agent) => userFolderOf(agent, project.root) ?? []).sort();
+  const paths = unique([...(userWide ? scannedFolders(userWide) : []), ...ofAllAgents]);
+  const existing = paths.filter((path) => disk.kind(path) !== 'missing');
+  return uniqueBy(existing, (path) => disk.realPath(path)).map((path, order) => ({
+    scope: 'user',
+    root: disk.absolute(path),
+    installation,
+    asScanned: { order, tier: path === userWide?.layout.library ? 'deferred' : 'always' },
+  }));
+}
+
+function projectFolders(setup: SkillsSetup): SearchFolder[] {
+  const installation = { project: setup.project, lock: setup.lock };
+  return scannedFolders(setup).map((path, order) => ({
+    scope: 'repo',
+    root: setup.disk.absolute(path),
+    installation,
+    asScanned: { order, tier: path === setup.layout.library ? 'deferred' : 'always' },
+  }));
+}
+
+function orgFolders(): SearchFolder[] {
+  const paths = process.env.SKILLS_ORG_DIR?.split(delimiter).filter(Boolean) ?? [];
+  return unique(paths.map((path) => resolve(path))).map((root) => ({ scope: 'org', root }));
+}
+
+/** The user scope is every agent's user-wide folder, the repo scope is the project, and the org scope is `SKILLS_ORG_DIR`. */
+export function scopesOf(setup: SkillsSetup): Scopes {
+  const otherFolders = [...(setup.project.global ? [] : projectFolders(setup)), ...orgFolders()];
+  if (!findHomeFolder()) return { folders: otherFolders, userWide: undefined, homeDisk: undefined };
+  const home = projectHere({ global: true });
+  const homeDisk = new Disk(home.root);
+  // A project in the home folder installs into the user-wide folders, so its own lock speaks for them.
+  const isInHomeFolder = setup.project.root === home.root && hasConfig(setup.project);
+  const userWide = isInHomeFolder ? setup : loadUserWide(home, homeDisk);
+  return { folders: [...userFolders(home, homeDisk, userWide), ...otherFolders], userWide, homeDisk };
 }
 
 export function statisticsPath(project: Project): string {
   return stateFolder('statistics', `${keyOf(project.root)}.sqlite`);
 }
 
-/** The loader of a command that uses skills, and so counts towards `skills stats`. */
+/** Makes the loader for a command that uses skills, so that its loads count towards `skills stats`. */
 export function loaderFor(
-  loaded: ScanContext & Pick<LoadedProject, 'config' | 'project'>,
-  logger?: Logger,
+  setup: SkillsSetup,
+  searchFolders = (): readonly SearchFolder[] => scopesOf(setup).folders,
 ): SkillLoader {
-  return new SkillLoader({
-    paths: scopesOf(loaded),
-    database: loaded.config.stats ? statisticsPath(loaded.project) : undefined,
-    logger,
-  });
+  const { config, project } = setup;
+  const options: InternalLoaderOptions = {
+    paths: {},
+    searchFolders,
+    database: config.stats ? statisticsPath(project) : undefined,
+  };
+  return new SkillLoader(options);
 }

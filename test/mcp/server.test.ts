@@ -6,6 +6,20 @@ import { onCleanUp } from '../support/scratch.js';
 import { BIN } from '../support/shared.js';
 import { environment, skill, synced } from '../support/world.js';
 
+async function connect(p) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [BIN, 'mcp'],
+      cwd: p.root,
+      env: environment(p.home.root),
+    }),
+  );
+  onCleanUp(() => client.close());
+  return client;
+}
+
 describe('the MCP server', () => {
   let p;
   let client;
@@ -22,16 +36,7 @@ describe('the MCP server', () => {
       { agents: ['gemini'], workflows: true, stats: true },
       { 'secret.txt': 'Secret.' },
     );
-    client = new Client({ name: 'test', version: '1' });
-    await client.connect(
-      new StdioClientTransport({
-        command: process.execPath,
-        args: [BIN, 'mcp'],
-        cwd: p.root,
-        env: environment(p.home.root),
-      }),
-    );
-    onCleanUp(() => client.close());
+    client = await connect(p);
   });
 
   test('its tools are read-only, and answer', async () => {
@@ -107,4 +112,21 @@ describe('the MCP server', () => {
     await client.close();
     expect((await p.report('stats')).mostUsed).toContainEqual(expect.objectContaining({ name: 'zebra', loads: 1 }));
   });
+});
+
+test('the server serves whichever copy of a skill, a reference or a workflow the user has edited', async () => {
+  const p = await synced(databaseRegistry(), { agents: ['claude', 'codex', 'gemini'], workflows: true });
+  p.append('.claude/skills/changelog/SKILL.md', 'My rule.');
+  p.append('.claude/skills/migrations/references/locks.md', ' Mine.');
+  p.append('.claude/skills/db/references/map.md', ' Mine.');
+  p.replace('.gemini/commands/ship.toml', 'Tag it.', 'Sign it.');
+  const client = await connect(p);
+  const call = async (name, args) => (await client.callTool({ name, arguments: args })).content[0].text;
+
+  expect(await call('get_skill', { name: 'changelog' })).toContain('My rule.');
+  expect(await call('get_skill_file', { name: 'migrations', path: 'references/locks.md' })).toBe(
+    'Take short locks. Mine.',
+  );
+  expect(await call('get_skill_file', { name: 'migrations', path: '../db/references/map.md' })).toBe('The map. Mine.');
+  expect(await call('get_workflow', { name: 'ship' })).toBe('Sign it.');
 });

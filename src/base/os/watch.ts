@@ -8,7 +8,7 @@ export interface Watch {
 }
 
 const DEBOUNCE_MS = 60;
-const IGNORED_FOLDERS = /[\\/](\.git|node_modules|\.skillsrc\.local)([\\/]|$)/;
+const IGNORED_FOLDERS = /[\\/](\.git|node_modules|\.skillsrc\.local|\.skillsrc-installed)([\\/]|$)/;
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));

@@ -2,18 +2,18 @@ import { countOf } from '../../base/text.js';
 import type { CommandSpec } from '../command.js';
 import { type Line, pad, widthOf } from '../output.js';
 
-const BAR = 24;
+const BAR_WIDTH = 24;
 
-/** Bars on one scale, under a heading. */
+/** Draws a bar for each row under a heading. The largest row fills the whole width. */
 function chart(heading: string, rows: readonly (readonly [label: string, tokens: number, note?: string])[]): Line[] {
   const width = widthOf(rows.map(([label]) => label));
-  const most = Math.max(1, ...rows.map(([, tokens]) => tokens));
+  const largest = Math.max(1, ...rows.map(([, tokens]) => tokens));
   const lines = rows.map(([label, tokens, note]): Line => {
-    const filled = Math.ceil((BAR * tokens) / most);
+    const filled = Math.ceil((BAR_WIDTH * tokens) / largest);
     return [
       `  ${pad(label, width)}`,
       ['cyan', '█'.repeat(filled)],
-      ['dim', '░'.repeat(BAR - filled)],
+      ['dim', '░'.repeat(BAR_WIDTH - filled)],
       countOf(tokens, '', '').padStart(10),
       note && ['dim', ` ${note}`],
     ];
@@ -32,9 +32,10 @@ export const context: CommandSpec = {
     const { contextCosts } = await import('../../commands/context.js');
     const costs = await contextCosts(flags, args);
     const { agents, lookups, heaviest, listEverything, loadEverything } = costs;
-    const most = Math.max(...agents.map(({ total }) => total));
-    const against = (tokens: number): string | undefined =>
-      tokens > most ? `you save ${Math.round(100 * (1 - most / tokens))}%` : undefined;
+    const startUp = Math.max(...agents.map(({ total }) => total));
+    const savingNote = (tokens: number): string | undefined =>
+      tokens > startUp ? `you save ${Math.round(100 * (1 - startUp / tokens))}%` : undefined;
+    const budgetTip = costs.budget === null ? ' `context.budget` in .skillsrc caps the listing.' : '';
     out.result(costs, () => [
       ...chart(
         'At start-up',
@@ -57,11 +58,11 @@ export const context: CommandSpec = {
         heaviest.map(({ name, tokens }) => [name, tokens]),
       ),
       ...chart('Against the alternatives', [
-        ['your start-up', most],
-        ['listing everything', listEverything, against(listEverything)],
-        ['loading everything', loadEverything, against(loadEverything)],
+        ['your start-up', startUp],
+        ['listing everything', listEverything, savingNote(listEverything)],
+        ['loading everything', loadEverything, savingNote(loadEverything)],
       ]),
-      `Tokens are estimates, at four characters each.${costs.budget === null ? ' `context.budget` in .skillsrc caps the listing.' : ''}`,
+      `Tokens are estimates, at four characters each.${budgetTip}`,
     ]);
     return true;
   },

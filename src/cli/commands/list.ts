@@ -1,6 +1,7 @@
 import { sum } from '../../base/collections.js';
 import { SkillsError, warning } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
+import type { ListedSkill } from '../../commands/list.js';
 import { type CommandSpec, GLOBAL, type Invocation, OFFLINE } from '../command.js';
 import { skillTable } from '../skill-table.js';
 
@@ -29,18 +30,21 @@ async function available({ flags, out }: Invocation<object>): Promise<void> {
   ]);
 }
 
-async function installed({ flags, out }: Invocation<object>): Promise<void> {
+function noteOn({ tier, source }: ListedSkill): string | undefined {
+  if (tier === 'deferred') return 'deferred';
+  return source === 'local' ? 'yours' : undefined;
+}
+
+async function printInstalled({ flags, out }: Invocation<object>): Promise<void> {
   const { listInstalled } = await import('../../commands/list.js');
   const { skills, notices } = listInstalled(flags);
   const rows = skills.map((skill) => ({
     ...skill,
     text: skill.description,
-    note: skill.tier === 'deferred' ? 'deferred' : skill.source === 'local' ? 'yours' : undefined,
+    note: noteOn(skill),
   }));
-  const total = `${countOf(skills.length, 'skill')}, about ${countOf(
-    sum(skills, (skill) => skill.tokens),
-    'token',
-  )} in all.`;
+  const tokens = sum(skills, (skill) => skill.tokens);
+  const total = `${countOf(skills.length, 'skill')}, about ${countOf(tokens, 'token')} in all.`;
   out.notices(notices);
   out.result({ skills, notices }, () => [
     ...skillTable(rows, out),
@@ -48,7 +52,7 @@ async function installed({ flags, out }: Invocation<object>): Promise<void> {
   ]);
 }
 
-async function all({ flags, out }: Invocation<object>): Promise<void> {
+async function printAllScopes({ flags, out }: Invocation<object>): Promise<void> {
   const { listAll } = await import('../../commands/list-all.js');
   const result = await listAll(flags);
   const rows = result.skills.map((skill) => ({
@@ -83,7 +87,9 @@ export const list: CommandSpec<{ available?: boolean; all?: boolean }> = {
     const { flags } = invocation;
     if (flags.all && flags.available)
       throw new SkillsError('usage', '--all and --available are different lists', 'give one of them.');
-    await (flags.available ? available : flags.all ? all : installed)(invocation);
+    if (flags.available) await available(invocation);
+    else if (flags.all) await printAllScopes(invocation);
+    else await printInstalled(invocation);
     return true;
   },
 };

@@ -1,7 +1,7 @@
-import { isRecord, sum, valueAt } from '../../base/collections.js';
+import { isRecord, sum } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
 import { countOf, parseJson } from '../../base/text.js';
-import { workingFolder } from '../../project/locate.js';
+import type { Matcher } from '../../commands/match.js';
 import type { Match, MatchQuery } from '../../routing/match.js';
 import { type CommandSpec, listOf, wholeNumber } from '../command.js';
 import { type Line, type Output, pad, widthOf } from '../output.js';
@@ -15,30 +15,43 @@ interface Flags {
   readonly batch?: boolean;
 }
 
-/** One answer for each line, even a bad one, so that answers stay in step with questions. */
-async function batch(answer: (query: MatchQuery) => Match[], out: Output): Promise<boolean> {
-  let [number, ok] = [0, true];
-  for await (const line of (await import('node:readline')).createInterface({
-    input: process.stdin,
-    crlfDelay: Infinity,
-  })) {
-    number++;
+function parseBatchQuery(line: string): MatchQuery | undefined {
+  const value = parseJson(line);
+  if (!isRecord(value)) return undefined;
+  const prompt = value.prompt ?? '';
+  const files = value.files ?? [];
+  const isPath = (file: unknown): file is string => typeof file === 'string' && !file.includes('\0');
+  return typeof prompt === 'string' && Array.isArray(files) && files.every(isPath) ? { prompt, files } : undefined;
+}
+
+/** Every line gets an answer, even an invalid one, so that the answers stay in step with the questions. */
+async function answerBatch(matcher: Matcher, out: Output): Promise<boolean> {
+  const { createInterface } = await import('node:readline');
+  let lineNumber = 0;
+  let allValid = true;
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    lineNumber++;
     if (line.trim() === '') continue;
-    const value = parseJson(line.trim());
-    const [prompt, files] = [valueAt(value, 'prompt') ?? '', valueAt(value, 'files') ?? []];
-    const valid =
-      isRecord(value) &&
-      typeof prompt === 'string' &&
-      Array.isArray(files) &&
-      files.every((file) => typeof file === 'string' && !file.includes('\0'));
-    const error = {
-      code: 'usage',
-      message: `line ${number} is not an object with a "prompt" string or a "files" list`,
-    };
-    out.raw(`${JSON.stringify(valid ? { matches: answer({ prompt, files }) } : { matches: [], error })}\n`);
-    ok &&= valid;
+    const query = parseBatchQuery(line.trim());
+    const message = `line ${lineNumber} is not an object with a "prompt" string or a "files" list`;
+    const answer = query ? { matches: matcher(query) } : { matches: [], error: { code: 'usage', message } };
+    out.raw(`${JSON.stringify(answer)}\n`);
+    allValid &&= query !== undefined;
   }
-  return ok;
+  return allValid;
+}
+
+function matchLines(matches: readonly Match[], out: Output): Line[] {
+  if (matches.length === 0) return ['No skill matches.'];
+  const width = widthOf(matches.map(({ name }) => name));
+  const tokens = sum(matches, (match) => match.tokens);
+  return [
+    ...matches.flatMap(({ name, path, reasons, kind }): Line[] => [
+      ['  ', [kind === 'direct' ? 'bold' : 'dim', pad(name, width)], out.fit(reasons.join('; '), width + 2)],
+      [' '.repeat(width + 2), ['dim', path]],
+    ]),
+    `${countOf(matches.length, 'skill')}, about ${countOf(tokens, 'token')}.`,
+  ];
 }
 
 export const match: CommandSpec<Flags> = {
@@ -57,40 +70,26 @@ export const match: CommandSpec<Flags> = {
     ['skills match --prompt "why does my effect loop?"', ''],
   ],
   async run({ args: files, flags, out }) {
-    if (flags.batch ? files.length > 0 || flags.prompt : files.length === 0 && flags.prompt === undefined) {
+    const hasQuery = files.length > 0 || flags.prompt !== undefined;
+    const isMixedWithBatch = files.length > 0 || Boolean(flags.prompt);
+    if (flags.batch ? isMixedWithBatch : !hasQuery) {
       throw new SkillsError(
         'usage',
         'match takes files or --prompt, or else --batch alone',
         '`skills match --help` has examples.',
       );
     }
-    const shared = {
+    const filters = {
       task: flags.task,
       languages: listOf(flags.language),
       budget: wholeNumber(flags.budget, '--budget'),
       limit: wholeNumber(flags.limit, '--limit'),
     };
-    const [{ openMatchIndex: openLibrary }, { matchSkills }] = await Promise.all([
-      import('../../routing/match-index.js'),
-      import('../../routing/match.js'),
-    ]);
-    const [library, from] = [await openLibrary(flags), workingFolder(flags)];
-    const answer = (query: MatchQuery): Match[] => matchSkills(library, { ...shared, ...query }, from);
-    if (flags.batch) return batch(answer, out);
-    const matches = answer({ prompt: flags.prompt, files });
-    const width = widthOf(matches.map(({ name }) => name));
-    out.result({ matches }, () => [
-      ...matches.flatMap(({ name, path, reasons, kind }): Line[] => [
-        ['  ', [kind === 'direct' ? 'bold' : 'dim', pad(name, width)], out.fit(reasons.join('; '), width + 2)],
-        [' '.repeat(width + 2), ['dim', path]],
-      ]),
-      matches.length > 0
-        ? `${countOf(matches.length, 'skill')}, about ${countOf(
-            sum(matches, ({ tokens }) => tokens),
-            'token',
-          )}.`
-        : 'No skill matches.',
-    ]);
+    const { openMatcher } = await import('../../commands/match.js');
+    const matcher = await openMatcher(flags, filters);
+    if (flags.batch) return answerBatch(matcher, out);
+    const matches = matcher({ prompt: flags.prompt, files });
+    out.result({ matches }, () => matchLines(matches, out));
     return true;
   },
 };

@@ -8,7 +8,8 @@ export const mcp: CommandSpec = {
     'Serve the skills and workflows over MCP on stdio, read-only. `mcp: {enabled: true}` in .skillsrc registers it with your agents.',
   examples: [['skills mcp --cwd /path/to/project', "in a client's own config"]],
   async run({ flags }) {
-    await (await import('../../mcp/server.js')).serve({ cwd: workingFolder(flags) });
+    const { serve } = await import('../../mcp/server.js');
+    await serve({ cwd: workingFolder(flags) });
     return true;
   },
 };

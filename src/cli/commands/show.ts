@@ -1,4 +1,3 @@
-import { warning } from '../../base/errors.js';
 import type { CommandSpec } from '../command.js';
 import type { Line } from '../output.js';
 
@@ -15,10 +14,8 @@ export const show: CommandSpec = {
   examples: [['skills show react-hooks', 'from the project, your user-wide folders or SKILLS_ORG_DIR']],
   async run({ args: [name = ''], flags, out }) {
     const { showSkill } = await import('../../commands/show.js');
-    const skill = await showSkill(flags, name);
-    if (skill.unavailableReason) {
-      out.notices([warning('skill_unavailable', `${skill.name} is unavailable here: it ${skill.unavailableReason}`)]);
-    }
+    const { skill, notices } = await showSkill(flags, name);
+    out.notices(notices);
     out.result(skill, () => [
       [
         ['bold', skill.name],

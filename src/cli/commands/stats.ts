@@ -1,6 +1,13 @@
 import { countOf, firstFew } from '../../base/text.js';
+import type { Stats } from '../../commands/stats.js';
 import type { CommandSpec } from '../command.js';
-import { columns } from '../output.js';
+import { columns, type Line } from '../output.js';
+
+function mostUsedTable(mostUsed: Stats['mostUsed']): Line[] {
+  if (mostUsed.length === 0) return [];
+  const rows = mostUsed.map(({ name, loads, lastLoaded }) => [name, String(loads), lastLoaded?.slice(0, 10) ?? '']);
+  return ['', ...columns(['Most used', 'Loads', 'Last'], rows)];
+}
 
 export const stats: CommandSpec = {
   usage: 'stats',
@@ -9,23 +16,15 @@ export const stats: CommandSpec = {
     'Show the cache hit rate and the most used, never used and largest skills. With `stats: true` in .skillsrc, loads through show, run and the MCP server are counted, on this machine only.',
   examples: [['skills stats', '']],
   async run({ flags, out }) {
-    const { stats: read } = await import('../../commands/stats.js');
-    const result = await read(flags);
+    const { readStats } = await import('../../commands/stats.js');
+    const result = await readStats(flags);
     const { enabled, loads, hitRate, mostUsed, neverUsed, largest } = result;
     out.notices(result.notices);
     out.result(result, () => [
       enabled
         ? `${countOf(loads, 'load')}, ${Math.round(hitRate * 100)}% of them from the cache.`
         : 'Loads are not counted; `stats: true` in .skillsrc turns that on.',
-      ...(mostUsed.length > 0
-        ? [
-            '',
-            ...columns(
-              ['Most used', 'Loads', 'Last'],
-              mostUsed.map((skill) => [skill.name, String(skill.loads), skill.lastLoaded?.slice(0, 10) ?? '']),
-            ),
-          ]
-        : []),
+      ...mostUsedTable(mostUsed),
       '',
       ...columns(
         ['Largest', 'Size'],

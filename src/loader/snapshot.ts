@@ -1,0 +1,150 @@
+import { basename, join } from 'node:path';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { LIBRARY_FOLDER } from '../agents/table.js';
+import { groupBy, memoized, sortBy, uniqueBy, valueAt } from '../base/collections.js';
+import { SkillsError } from '../base/errors.js';
+import { lstat, signatureOf } from '../base/probe.js';
+import { parseJson } from '../base/text.js';
+import type { Tier } from '../indexes/catalog.js';
+import { SKILL_INDEX_FILE } from '../indexes/skill-index.js';
+import { editedFirst, REFUSED_LINK } from '../installed/copies.js';
+import { readHead, SCRATCH_BYTES, type SkillHeader } from './read.js';
+import type { SearchFolder } from './search-folders.js';
+import {
+  areCopies,
+  copiesOf,
+  type FoundFiles,
+  preferredPathOf,
+  readIfReadable,
+  type SkillCopies,
+  type SkillFile,
+} from './skill-files.js';
+import type { LoadError, Shadowed } from './types.js';
+
+/** The copy of a skill that the loader serves. */
+export interface LoaderEntry extends SkillFile {
+  /** The body cache replaces the header when it finds that the file has changed. */
+  header: SkillHeader;
+  /** The tier that the skill's folder or a `skill-index.json` gives it, if either does. */
+  readonly markedTier: Tier | undefined;
+  /** The absolute path of its `index.ts` or `index.js`. */
+  readonly handler: string | undefined;
+}
+
+/** What the loader knows about the skills after one pass over its folders. */
+export interface Snapshot {
+  /** The skills that are served, sorted by id. */
+  readonly skills: ReadonlyMap<string, LoaderEntry>;
+  readonly errors: readonly LoadError[];
+  readonly shadowed: readonly Shadowed[];
+  /** The header of every readable file by its `target`, for the next pass to reuse. */
+  readonly headers: ReadonlyMap<string, SkillHeader>;
+}
+
+interface ReadableFile extends SkillFile {
+  readonly header: SkillHeader;
+  readonly hash: string;
+}
+
+const HANDLER_FILES = ['index.ts', 'index.js'];
+const FILES_BETWEEN_PAUSES = 256;
+const ERROR_REASONS = ['symlink_refused', 'unsafe_yaml', 'frontmatter_unterminated', 'io_failure'] as const;
+
+function loadErrorOf({ id, folder, path }: SkillFile, error: SkillsError): LoadError {
+  const reason = ERROR_REASONS.find((candidate) => candidate === error.code) ?? 'schema';
+  const message = reason === 'symlink_refused' && folder.asScanned ? REFUSED_LINK : error.message;
+  return { reason, id, scope: folder.scope, path, message };
+}
+
+/** Returns a function that gives a skill's tier. Each folder's `skill-index.json` is read only once. */
+function tierReader(folders: readonly SearchFolder[]): (copies: SkillCopies) => Tier | undefined {
+  const indexIn = memoized((root: string) => parseJson(readIfReadable(join(root, SKILL_INDEX_FILE))?.toString() ?? ''));
+  return (copies) => {
+    const [{ id, folder }] = copies;
+    if (folder.asScanned)
+      return copies.every((copy) => copy.folder.asScanned?.tier === 'deferred') ? 'deferred' : 'always';
+    for (const { scope, root } of folders) {
+      const tier = scope === folder.scope && valueAt(indexIn(root), 'skills', id, 'tier');
+      if (tier === 'always' || tier === 'deferred') return tier;
+    }
+    return copies.every((copy) => basename(copy.folder.root) === basename(LIBRARY_FOLDER)) ? 'deferred' : undefined;
+  };
+}
+
+function handlerOf(copies: SkillCopies): string | undefined {
+  return HANDLER_FILES.map((name) => preferredPathOf(copies, name)).find((path) => lstat(path)?.isFile());
+}
+
+/** The indexes list a skill whose `applies_to` lists are malformed, so the commands serve it too, without those limits. */
+export function checkHeader({ folder }: SkillFile, header: SkillHeader): void {
+  if (header.applicability || folder.asScanned) return;
+  throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
+}
+
+async function readHeaders(
+  files: readonly SkillFile[],
+  previous: Snapshot | undefined,
+): Promise<{ readable: ReadableFile[]; errors: LoadError[] }> {
+  const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
+  const readable: ReadableFile[] = [];
+  const errors: LoadError[] = [];
+  for (const [index, file] of files.entries()) {
+    if ((index + 1) % FILES_BETWEEN_PAUSES === 0) await yieldToEventLoop();
+    try {
+      const cached = previous?.headers.get(file.target);
+      const isCurrent = cached?.signature && cached.signature === signatureOf(lstat(file.target));
+      const header = isCurrent ? cached : await readHead(file.target, scratch);
+      checkHeader(file, header);
+      readable.push({ ...file, header, hash: header.hash });
+    } catch (error) {
+      if (!(error instanceof SkillsError)) throw error;
+      errors.push(loadErrorOf(file, error));
+    }
+  }
+  return { readable, errors };
+}
+
+/** The first of the files with one id is served, unless another copy of the same installed skill is edited. */
+function chooseFile(first: ReadableFile, candidates: readonly ReadableFile[]): ReadableFile {
+  const lock = first.folder.installation?.lock;
+  const copies = candidates.filter((file) => areCopies(first, file));
+  return (lock && editedFirst(copies, lock)[0]) ?? first;
+}
+
+/** Files with equal content in one scope are one skill, so only a file that differs counts as shadowed. */
+function shadowedBy(winner: ReadableFile, candidates: readonly ReadableFile[]): Shadowed[] {
+  const [, ...losers] = uniqueBy([winner, ...candidates], ({ folder, hash }) => `${folder.scope} ${hash}`);
+  return losers.map((loser) => ({
+    event: 'skill_shadowed',
+    id: winner.id,
+    winnerScope: winner.folder.scope,
+    winnerPath: winner.path,
+    shadowedScope: loser.folder.scope,
+    shadowedPath: loser.path,
+  }));
+}
+
+/** Reads the front matter of each file that has changed since the `previous` snapshot, and chooses a file for each id. */
+export async function takeSnapshot(
+  folders: readonly SearchFolder[],
+  found: FoundFiles,
+  previous?: Snapshot,
+): Promise<Snapshot> {
+  const { readable, errors } = await readHeaders(found.files, previous);
+  const filesById = groupBy(found.files, ({ id }) => id);
+  const tierOf = tierReader(folders);
+  const entries: LoaderEntry[] = [];
+  const shadowed = new Map<string, Shadowed>();
+  for (const [id, candidates] of groupBy(readable, (file) => file.id)) {
+    const winner = chooseFile(candidates[0], candidates);
+    const copies = copiesOf(winner, filesById.get(id) ?? []);
+    entries.push({ ...winner, markedTier: tierOf(copies), handler: handlerOf(copies) });
+    for (const event of shadowedBy(winner, candidates)) shadowed.set(event.shadowedPath, event);
+  }
+  return {
+    skills: new Map(sortBy(entries, ({ id }) => id).map((entry) => [entry.id, entry])),
+    errors: [...found.errors, ...errors],
+    shadowed: readable.flatMap(({ path }) => shadowed.get(path) ?? []),
+    headers: new Map(readable.map(({ target, header }) => [target, header])),
+  };
+}

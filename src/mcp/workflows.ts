@@ -1,0 +1,64 @@
+import { parse as parseToml } from 'smol-toml';
+import type { Disk } from '../base/disk.js';
+import { decode } from '../base/encoding.js';
+import { SkillsError } from '../base/errors.js';
+import { nameOf } from '../base/paths.js';
+import { didYouMean } from '../base/suggest.js';
+import { isEdited } from '../installed/copies.js';
+import { ownersIn } from '../installed/owners.js';
+import { parseSkill, SKILL_FILE } from '../model/skill.js';
+import { loadNearestOrEmpty } from '../project/load.js';
+import type { ProjectOptions } from '../project/locate.js';
+
+export interface Workflow {
+  readonly name: string;
+  readonly description: string;
+  readonly text: string;
+}
+
+function isToml(path: string): boolean {
+  return path.endsWith('.toml');
+}
+
+/** Returns `undefined` for a copy that cannot be read or parsed, so that another copy can be used. */
+function parseCopy(disk: Disk, name: string, path: string): Workflow | undefined {
+  try {
+    const bytes = disk.read(path);
+    if (!bytes) return undefined;
+    if (isToml(path)) {
+      const { description = '', prompt = '' } = parseToml(decode(bytes));
+      return { name, description: String(description), text: String(prompt) };
+    }
+    const { info, body } = parseSkill(bytes);
+    return { name, description: info.description, text: body };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads each installed workflow from one of its copies. An edited copy is preferred, and after that one in Markdown. */
+export function readWorkflows(options: ProjectOptions): Workflow[] {
+  const loaded = loadNearestOrEmpty(options);
+  const { disk, lock } = loaded;
+  const ownerOf = ownersIn(loaded);
+  const names = [...lock.skills].filter(([, skill]) => skill.workflow).map(([name]) => name);
+  return names.flatMap((name) => {
+    const copies = [...lock.files.keys()].flatMap((path) => {
+      const owner = ownerOf(path);
+      if (owner?.name !== name || (owner.type === 'skill' && nameOf(path) !== SKILL_FILE)) return [];
+      const file = disk.fileWithoutLinks(path);
+      return typeof file === 'string' ? [] : { path, edited: isEdited(lock, path, file.hash) };
+    });
+    copies.sort((a, b) => Number(b.edited) - Number(a.edited) || Number(isToml(a.path)) - Number(isToml(b.path)));
+    return copies.flatMap(({ path }) => parseCopy(disk, name, path) ?? []).slice(0, 1);
+  });
+}
+
+export function readWorkflow(options: ProjectOptions, name: string): Workflow {
+  const workflows = readWorkflows(options);
+  const found = workflows.find((workflow) => workflow.name === name);
+  if (found) return found;
+  const names = workflows.map((workflow) => workflow.name);
+  const hint = `${didYouMean(name, names)}list_workflows names them all.`;
+  throw new SkillsError('skill_not_found', `no workflow is called "${name}"`, hint);
+}
