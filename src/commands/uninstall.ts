@@ -5,6 +5,7 @@ import type { SyncReport } from '../model/report.js';
 import type { FileChange } from '../model/transaction.js';
 import { referenceTo } from '../project/backups.js';
 import { basePacks } from '../project/bases.js';
+import { checkoutIdPath } from '../project/checkout-id.js';
 import { hasConfig, type Project } from '../project/locate.js';
 import { NO_LOCK } from '../project/lock/lock.js';
 import { statePath } from '../project/state.js';
@@ -48,6 +49,9 @@ export async function uninstall(project: Project, options: RunOptions): Promise<
     const records = [project.lock, statePath(project), ...basePacks(project), `${project.local}/.gitignore`].filter(
       (path) => disk.kind(path) !== 'missing',
     );
+    // A backup that this very run makes creates the id, so the id goes even if it does not exist yet.
+    if (records.length > 0 || disk.kind(checkoutIdPath(project)) !== 'missing')
+      records.unshift(checkoutIdPath(project));
     const transaction = {
       journal: [],
       files: uniqueBy(

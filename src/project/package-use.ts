@@ -3,16 +3,18 @@ import type { Disk } from '../base/disk.js';
 import { decode } from '../base/encoding.js';
 import { parseJson } from '../base/text.js';
 
+/** The name of this tool's npm package. */
 export const PACKAGE = 'skillsrc';
-/** The project's own copy of the command, from its root. */
+/** The path of the command in a project that depends on the package, relative to the project's root. */
 export const OWN_COMMAND = `node_modules/${PACKAGE}/bin/skills.cjs`;
 
-/** Whether the project has a `package.json`, and whether that lists this package. */
-export function packageUse(disk: Disk): 'depends' | 'lacks' | 'no-manifest' {
+/** Whether a project's `package.json` lists this tool, does not list it, or does not exist. */
+export type PackageUse = 'depends' | 'lacks' | 'no-manifest';
+
+export function packageUse(disk: Disk): PackageUse {
   const bytes = disk.read('package.json');
   if (!bytes) return 'no-manifest';
   const manifest = parseJson(decode(bytes));
-  return ['dependencies', 'devDependencies'].some((key) => valueAt(manifest, key, PACKAGE) !== undefined)
-    ? 'depends'
-    : 'lacks';
+  const isListed = ['dependencies', 'devDependencies'].some((key) => valueAt(manifest, key, PACKAGE) !== undefined);
+  return isListed ? 'depends' : 'lacks';
 }

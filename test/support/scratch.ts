@@ -3,6 +3,9 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+/** This file is random, so two checkouts that are otherwise equal differ in it. */
+const CHECKOUT_ID = /(^|\/)\.skillsrc\.local\/id$/;
+
 const cleanups = [];
 
 export function onCleanUp(work) {
@@ -100,7 +103,7 @@ export class Folder {
     };
     return Object.fromEntries(
       this.entries()
-        .filter((name) => !without.test(name))
+        .filter((name) => !without.test(name) && !CHECKOUT_ID.test(name))
         .map((name) => [name, describe(name.replace(/\/$/, ''))]),
     );
   }

@@ -1,8 +1,19 @@
 import { countOf, firstFew } from '../../base/text.js';
+import type { ListedBackup } from '../../commands/restore.js';
 import { nearestProject, projectHere } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
-import { columns } from '../output.js';
+import { columns, type Line } from '../output.js';
 import { backupLines, fileLines } from '../print-report.js';
+
+function listingLines(backups: readonly ListedBackup[]): Line[] {
+  if (backups.length === 0) return ['This project has no backups.'];
+  const rows = backups.map(({ id, reason, origin, project, files }) => [
+    id,
+    origin === 'this-project' ? reason : `${reason}, in a project that was in ${project}`,
+    firstFew(files, 1),
+  ]);
+  return [...columns(['Backup', 'Reason', 'Files'], rows), '`skills restore <backup>` brings one back.'];
+}
 
 export const restore: CommandSpec = {
   usage: 'restore [backup] [skills...]',
@@ -15,28 +26,21 @@ export const restore: CommandSpec = {
     ['skills restore latest react-hooks', 'undo a --force for one skill'],
   ],
   async run({ args: [id, ...only], flags, out }) {
-    const { backupsOf, restore: bringBack } = await import('../../commands/restore.js');
+    const { backupsOf, restore: restoreBackup } = await import('../../commands/restore.js');
     const project = nearestProject(flags) ?? projectHere(flags);
     if (id === undefined) {
       const backups = backupsOf(project);
-      const rows = backups.map((backup) => [
-        backup.id,
-        backup.reason + (backup.project === project.root ? '' : ` in ${backup.project}`),
-        firstFew(backup.files, 1),
-      ]);
-      out.result({ backups }, () =>
-        rows.length === 0
-          ? ['This project has no backups.']
-          : [...columns(['Backup', 'Reason', 'Files'], rows), '`skills restore <backup>` brings one back.'],
-      );
+      out.result({ backups }, () => listingLines(backups));
       return true;
     }
-    const result = await bringBack(project, id, only, flags);
+    const result = await restoreBackup(project, id, only, flags);
+    out.notices(result.notices);
     out.result(result, () => [
       ...fileLines(result.restored.map((path) => ({ action: 'write', path }))),
+      ...result.notices.filter(({ level }) => level === 'info').map(({ message }) => `${message}.`),
       ...backupLines(result.backup),
       `${flags.dryRun ? 'Would restore' : 'Restored'} ${countOf(result.restored.length, 'file')} from ${result.id}.`,
     ]);
-    return true;
+    return result.ok;
   },
 };
