@@ -9,8 +9,8 @@ import { GENERATED_NOTE } from '../indexes/category-index.js';
 import { toValidName } from '../model/names.js';
 import { skillFinder } from '../model/routing.js';
 import type { FileChange } from '../model/transaction.js';
-import { categoryEntry, categoryFolder, flatIndexChange, hasFlatIndex, indexChanges, metricsOf } from './generated.js';
-import { lineOf, type Problem } from './problem.js';
+import { categoryEntry, categoryFolder, flatIndexChange, hasFlatIndex, indexChanges, tokenMetricsOf } from './generated.js';
+import { findLine, type Problem } from './problem.js';
 import type { Workspace } from './workspace.js';
 
 /** A registry need not keep metrics. Those that it does keep must be true. */
@@ -19,7 +19,7 @@ export function staleMetrics(workspace: Workspace): Category[] {
     ? []
     : workspace.catalog.categories.filter((category) => {
         const stated = valueAt(categoryEntry(workspace, category.name).entry, 'token_metrics');
-        return stated !== undefined && !isDeepStrictEqual({ ...stated }, metricsOf(category));
+        return stated !== undefined && !isDeepStrictEqual({ ...stated }, tokenMetricsOf(category));
       });
 }
 
@@ -57,7 +57,7 @@ export function checkMetadata(workspace: Workspace): Problem[] {
   const text = decode(disk.read(file) ?? Buffer.alloc(0));
   const problems: Problem[] = [];
   const report = (level: Problem['level'], key: string, name: string, message: string): number =>
-    problems.push({ level, rule: 'metadata', file, line: lineOf(text, `"${key}"`, `"${name}"`), message });
+    problems.push({ level, rule: 'metadata', file, line: findLine(text, `"${key}"`, `"${name}"`), message });
   const categories = new Set(skills.map((skill) => skill.category));
   const find = skillFinder(skills);
   const requireCategory = (key: string, name: string): void => {
@@ -95,7 +95,7 @@ export function checkMetadata(workspace: Workspace): Problem[] {
       level: 'warning',
       rule: 'stale-metrics',
       file,
-      line: lineOf(text, '"categories"', `"${name}"`, 'token_metrics'),
+      line: findLine(text, '"categories"', `"${name}"`, 'token_metrics'),
       message: `the token metrics of ${name} are out of date`,
       fixable: true,
     });

@@ -5,7 +5,7 @@ import { isMarkdown } from '../model/links.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, type ParsedSkill, SKILL_FILE } from '../model/skill.js';
 import { findCollisions } from './collisions.js';
-import { lineOf, type Problem } from './problem.js';
+import { findLine, type Problem } from './problem.js';
 import { type AuthoredSkill, parsedSkills, type Workspace } from './workspace.js';
 
 const MOST_LINES = 100;
@@ -33,11 +33,11 @@ function checkSpecification(skill: AuthoredSkill, { info, text, frontMatter }: P
       : flaw.includes('description')
         ? ['description', 'description:']
         : ['front-matter', ''];
-    report('error', rule, lineOf(text, key), `agents may skip a skill with ${flaw}`, isRepairable(skill));
+    report('error', rule, findLine(text, key), `agents may skip a skill with ${flaw}`, isRepairable(skill));
   }
   const { compatibility } = frontMatter.data;
   if (typeof compatibility === 'string' && compatibility.length > 500)
-    report('error', 'front-matter', lineOf(text, 'compatibility:'), 'compatibility is over 500 characters');
+    report('error', 'front-matter', findLine(text, 'compatibility:'), 'compatibility is over 500 characters');
   if (info.innerDashes)
     report(
       'warning',
@@ -86,16 +86,16 @@ function globFault(glob: string): string | undefined {
 function checkGlobs({ info, text }: ParsedSkill, kept: readonly string[], report: Report): void {
   for (const glob of [...info.triggers.files, ...info.triggers.exclude]) {
     const fault = globFault(glob);
-    if (fault) report('error', 'bad-glob', lineOf(text, glob), `${glob} ${fault}`);
+    if (fault) report('error', 'bad-glob', findLine(text, glob), `${glob} ${fault}`);
     else if (/^(\*\*\/)?\*+(\.\*)?$/.test(glob))
-      report('warning', 'broad-glob', lineOf(text, glob), `${glob} matches every file`);
+      report('warning', 'broad-glob', findLine(text, glob), `${glob} matches every file`);
   }
   const dropped = info.triggers.files.filter((glob) => !kept.includes(glob) && !/^[*/.]+$/.test(glob));
   if (dropped[0])
     report(
       'warning',
       'broad-glob',
-      lineOf(text, dropped[0]),
+      findLine(text, dropped[0]),
       `${firstFew(dropped)} has no effect: only a category's base skill keeps broad globs`,
     );
 }
@@ -143,7 +143,7 @@ export function checkSkills({ skills, catalog }: Workspace, own: boolean): Probl
         level: 'warning',
         rule: `shared-${kind}`,
         file: first.file,
-        line: lineOf(first.parsed.text.toLowerCase(), 'triggers', trigger.toLowerCase()),
+        line: findLine(first.parsed.text.toLowerCase(), 'triggers', trigger.toLowerCase()),
         message,
       });
   }

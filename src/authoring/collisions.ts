@@ -7,13 +7,13 @@ export interface Collision {
   readonly skills: readonly IndexedSkill[];
 }
 
-const MOST_IN_A_CATEGORY = 3;
+const MAX_SKILLS_PER_TRIGGER = 3;
 
 /**
  * Triggers that too many skills claim to single out any. Parallel categories rightly share words such as "mock",
  * so across the registry twice as many may.
  */
-export function findCollisions({ skills }: Catalog, most: number = MOST_IN_A_CATEGORY): Collision[] {
+export function findCollisions({ skills }: Catalog, most: number = MAX_SKILLS_PER_TRIGGER): Collision[] {
   const claims = skills.flatMap((skill) => [
     ...unique(skill.info.triggers.keywords.map((keyword) => keyword.toLowerCase())).map((trigger) => ({
       kind: 'keyword' as const,

@@ -1,7 +1,7 @@
 import { isRecord, valueAt } from '../base/collections.js';
 import { type Notice, resultOrError, SkillsError } from '../base/errors.js';
 import { isWithin, joinPath } from '../base/paths.js';
-import { readLooseJson } from '../model/metadata.js';
+import { parseLenientJson } from '../model/metadata.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { matchIndexOf } from '../routing/build-match-index.js';
 import { matchSkills } from '../routing/match.js';
@@ -40,7 +40,7 @@ function requestsIn(document: unknown, key: string): string[] {
 
 function readEvals({ disk }: Workspace, path: string, notices: Notice[]): unknown {
   const bytes = disk.read(path);
-  const document = bytes && resultOrError(() => readLooseJson(bytes));
+  const document = bytes && resultOrError(() => parseLenientJson(bytes));
   if (document instanceof SkillsError)
     notices.push({ level: 'error', code: document.code, path, message: `${path}: ${document.message}` });
   return document;

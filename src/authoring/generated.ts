@@ -10,7 +10,7 @@ import { categoryIndex, GENERATED_NOTE, isIndexName, whenToUse } from '../indexe
 import { MARKDOWN_MARKERS, type Markers, readBlock, withBlock } from '../indexes/managed-block.js';
 import { cell, link } from '../indexes/markdown.js';
 import { ROUTER_FILE } from '../indexes/router.js';
-import { readLooseJson } from '../model/metadata.js';
+import { parseLenientJson } from '../model/metadata.js';
 import { toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { type FileChange, onlyFiles } from '../model/transaction.js';
@@ -80,7 +80,7 @@ export function flatIndexChange({ disk, catalog }: Workspace): FileChange[] {
     : [];
 }
 
-export function metricsOf({ skills }: Category): Record<string, number | string> {
+export function tokenMetricsOf({ skills }: Category): Record<string, number | string> {
   const total = sum(skills, ({ info }) => info.tokens);
   const largest = skills.reduce((most, skill) => (skill.info.tokens > most.info.tokens ? skill : most));
   return {
@@ -97,7 +97,7 @@ export function categoryEntry({ disk, offer, metadata }: Workspace, category: st
   return {
     key,
     entry:
-      offer.metadata && valueAt(readLooseJson(disk.read(offer.metadata.path) ?? Buffer.alloc(0)), 'categories', key),
+      offer.metadata && valueAt(parseLenientJson(disk.read(offer.metadata.path) ?? Buffer.alloc(0)), 'categories', key),
   };
 }
 
@@ -130,7 +130,7 @@ export function metricsChange(
 ): FileChange[] {
   return metadataChange(
     workspace,
-    new Map(categories.map((category) => [category.name, { token_metrics: metricsOf(category) }])),
+    new Map(categories.map((category) => [category.name, { token_metrics: tokenMetricsOf(category) }])),
   );
 }
 

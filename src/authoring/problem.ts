@@ -12,7 +12,7 @@ export interface Problem {
 }
 
 /** The line where the last of the needles stands, each looked for after the one before. */
-export function lineOf(text: string, ...needles: string[]): number {
+export function findLine(text: string, ...needles: string[]): number {
   return lineAt(
     text,
     needles.reduce((from, needle) => Math.max(from, text.indexOf(needle, from)), 0),

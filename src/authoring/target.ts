@@ -6,7 +6,7 @@ import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { nearestProject, type ProjectOptions, workingFolder } from '../project/locate.js';
 import { parseLock } from '../project/lock/lock.js';
-import { registryRoot } from './workspace.js';
+import { findRegistryRoot } from './workspace.js';
 
 /** What `validate` and `eval` work on. */
 export interface Target {
@@ -24,7 +24,7 @@ export function findTarget(path: string | undefined, place: ProjectOptions): Tar
   if (!existsSync(named))
     throw new SkillsError('usage', `there is no ${path}`, 'name a registry, a folder of skills or one skill.');
   const folder = realPath(statSync(named).isDirectory() ? named : dirname(named));
-  const registry = registryRoot(folder);
+  const registry = findRegistryRoot(folder);
   const within = registry && portablePath(registry, folder);
   if (registry && (path === undefined || /^(skills(\/|$)|$)/.test(within ?? '')))
     return {

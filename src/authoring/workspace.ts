@@ -33,13 +33,13 @@ export interface Workspace {
 }
 
 /** The nearest folder, at or above this one, that holds `skills/metadata.json`. */
-export function registryRoot(folder: string): string | undefined {
+export function findRegistryRoot(folder: string): string | undefined {
   if (new Disk(folder).kind(join('skills', METADATA_FILE)) !== 'missing') return folder;
-  return dirname(folder) === folder ? undefined : registryRoot(dirname(folder));
+  return dirname(folder) === folder ? undefined : findRegistryRoot(dirname(folder));
 }
 
 export function requireRegistry(folder: string): string {
-  const root = registryRoot(folder);
+  const root = findRegistryRoot(folder);
   if (root) return root;
   throw new SkillsError(
     'usage',

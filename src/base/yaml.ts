@@ -1,29 +1,29 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf } from './errors.js';
 
-const MOST_ALIASES = 100;
-const MOST_NESTING = 64;
+const MAX_ALIASES = 100;
+const MAX_DEPTH = 64;
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
 
-type Failure = { readonly ok: false; readonly unsafe: boolean; readonly reason: string; readonly line: number };
+type YamlFailure = { readonly ok: false; readonly unsafe: boolean; readonly reason: string; readonly line: number };
 
 export type YamlResult =
-  { readonly ok: true; readonly value: unknown; readonly document: Document; readonly lines: LineCounter } | Failure;
+  { readonly ok: true; readonly value: unknown; readonly document: Document; readonly lines: LineCounter } | YamlFailure;
 
 function nestsTooDeep(text: string): boolean {
   let depth = 0;
   for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
     depth = Math.max(0, depth + (bracket === '[' || bracket === '{' ? 1 : -1));
-    if (depth > MOST_NESTING) return true;
+    if (depth > MAX_DEPTH) return true;
   }
-  return new RegExp(`(?:[-?] +){${MOST_NESTING}}`).test(text);
+  return new RegExp(`(?:[-?] +){${MAX_DEPTH}}`).test(text);
 }
 
 /** Strict YAML, without custom tags and with a cap on aliases. */
 export function parseYaml(text: string): YamlResult {
-  if (nestsTooDeep(text)) return { ok: false, unsafe: true, reason: `nests over ${MOST_NESTING} deep`, line: 1 };
+  if (nestsTooDeep(text)) return { ok: false, unsafe: true, reason: `nests over ${MAX_DEPTH} deep`, line: 1 };
   const lines = new LineCounter();
-  const failure = (unsafe: boolean, reason: string, offset = 0): Failure => ({
+  const failure = (unsafe: boolean, reason: string, offset = 0): YamlFailure => ({
     ok: false,
     unsafe,
     reason,
@@ -37,7 +37,7 @@ export function parseYaml(text: string): YamlResult {
       uniqueKeys: false,
       logLevel: 'error',
     });
-    const faults: Failure[] = [];
+    const faults: YamlFailure[] = [];
     visit(document, (_, node) => {
       if (isMap(node)) {
         const seen = new Set<unknown>();
@@ -58,7 +58,7 @@ export function parseYaml(text: string): YamlResult {
     if (fault) return fault;
     const [error] = document.errors;
     if (error) return failure(false, error.message, error.pos[0]);
-    const value: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
     // An alias inside its own anchor makes a cycle, which this refuses.
     if (text.includes('&')) JSON.stringify(value);
     return { ok: true, value, document, lines };

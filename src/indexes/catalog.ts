@@ -1,7 +1,7 @@
 import { groupBy, lazy, sortBy, unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { toValidName } from '../model/names.js';
-import { type CategoryRouting, isBroad, skillFinder, suffixesOf } from '../model/routing.js';
+import { type CategoryRouting, isBroadGlob, skillFinder, suffixesOf } from '../model/routing.js';
 import type { SkillInfo } from '../model/skill.js';
 
 export type Tier = 'always' | 'deferred';
@@ -68,8 +68,8 @@ export function buildCatalog(found: readonly FoundSkill[], routings: ReadonlyMap
     const routing = routings.get(category) ?? OWN_ROUTING;
     const { files } = info.triggers;
     const isBase = routing.base === name;
-    const globs = isBase ? files : files.filter((glob) => !isBroad(glob, routing));
-    const broadGlobs = isBase ? files.filter((glob) => isBroad(glob, routing)) : [];
+    const globs = isBase ? files : files.filter((glob) => !isBroadGlob(glob, routing));
+    const broadGlobs = isBase ? files.filter((glob) => isBroadGlob(glob, routing)) : [];
     const foundations = foundationsOf(skill);
     return { name, category, folders, tier, source, sourcePath, info, foundations, globs, broadGlobs };
   });

@@ -11,8 +11,8 @@ export interface Listing {
 }
 
 // Codex showed 60 descriptions whole, and cut them all to a few words at 240. Claude Code drops them past about 100.
-const MOST_SKILLS = 60;
-const MOST_TOKENS = 4000;
+const MAX_SKILLS = 60;
+const MAX_TOKENS = 4000;
 
 export const LISTING_FIX =
   'add `context: {budget: 2000}` to .skillsrc. The skills past the budget stay within reach of the router.';
@@ -30,8 +30,8 @@ export function listingProblem(catalog: Catalog, folders: readonly string[]): st
   const [largest] = folders.map((folder) => listingOf(catalog, folder)).sort((a, b) => b.tokens - a.tokens);
   if (
     !largest ||
-    (largest.tokens <= MOST_TOKENS && (largest.skills <= MOST_SKILLS || largest.tokens <= MOST_TOKENS / 2))
+    (largest.tokens <= MAX_TOKENS && (largest.skills <= MAX_SKILLS || largest.tokens <= MAX_TOKENS / 2))
   )
     return undefined;
-  return `agents list ${countOf(largest.skills, 'skill')} at start-up, about ${countOf(largest.tokens, 'token')}, and cut descriptions short past about ${MOST_SKILLS}`;
+  return `agents list ${countOf(largest.skills, 'skill')} at start-up, about ${countOf(largest.tokens, 'token')}, and cut descriptions short past about ${MAX_SKILLS}`;
 }

@@ -8,11 +8,11 @@ import { code, link, table } from './markdown.js';
 export const ROUTER_FILE = 'AGENTS.md';
 
 // With its two markers, the block stays within 30 lines and 600 tokens.
-const MOST_LINES = 28;
-const MOST_TOKENS = 580;
+const MAX_LINES = 28;
+const MAX_TOKENS = 580;
 
 /** Its skills apply to any work, whichever files the registry also routes to it. */
-const GENERAL = 'common';
+const GENERAL_CATEGORY = 'common';
 
 interface Row {
   readonly patterns: readonly string[];
@@ -62,15 +62,15 @@ export function buildRouter(categories: readonly Category[], root: string): Rout
     return { text: '## Skills\nNo skills are installed. `skillsrc sync` installs those in `.skillsrc`.' };
   const rows = rowsOf(categories);
   const fits = (lines: string[]): boolean =>
-    lines.length <= MOST_LINES && estimateTokens(lines.join('\n')) <= MOST_TOKENS;
+    lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
   const general = categories
-    .filter(({ name, suffixes }) => suffixes.length === 0 || name === GENERAL)
+    .filter(({ name, suffixes }) => suffixes.length === 0 || name === GENERAL_CATEGORY)
     .map(({ name }) => name);
   const whole = routerLines(root, rows, general.join(', '));
   if (fits(whole)) return { text: whole.join('\n') };
 
   const rest = [
-    ...general.filter((name) => name === GENERAL),
+    ...general.filter((name) => name === GENERAL_CATEGORY),
     `more in ${link('the full list', `${root}/${INDEX_FILE}`)}`,
   ].join(', ');
   const kept: Row[] = [];

@@ -24,7 +24,7 @@ export interface Finding {
   readonly message: string;
 }
 
-const MOST_PER_RULE = 20;
+const MAX_FINDINGS_PER_RULE = 20;
 const SECRETS = String.raw`(?:\.env\b|\.ssh\b|id_rsa|id_ed25519|\.aws/credentials|\.npmrc|\.netrc|/etc/(?:passwd|shadow))`;
 const SHELL = String.raw`(?:sudo (?:-\S{1,9} )?)?(?:(?:ba|z|da)?sh|python3?(?! -m| -c)|node(?! -[ep])|perl(?! -[np]?e)|ruby(?! -e)|iex|invoke-expression)\b`;
 
@@ -60,7 +60,7 @@ const PATTERNS: readonly (readonly [AuditRule, string])[] = [
   ],
 ];
 // They all start a word, and testing that once spares trying each at every character.
-const SUSPECT = new RegExp(`\\b(?=\\w\\w)(?:${PATTERNS.map(([, source]) => `(${source})`).join('|')})`, 'gi');
+const ANY_PATTERN = new RegExp(`\\b(?=\\w\\w)(?:${PATTERNS.map(([, source]) => `(${source})`).join('|')})`, 'gi');
 
 const INVISIBLE =
   /[\u{e0000}-\u{e007f}]+|[\u202a-\u202e\u2066-\u2069]|[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{3,}|[\u200b-\u200d\u2060-\u2064\ufeff]{6,}/gu;
@@ -69,14 +69,14 @@ const MAYBE_INVISIBLE =
   /\xe2\x80[\x8b-\x8d\xaa-\xae]|\xe2\x81[\xa0-\xa9]|\xef\xbb\xbf|\xef\xb8[\x80-\x8f]\xef|\xf3\xa0/;
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 // The only tag sequences that are emoji: the flags of England, Scotland and Wales.
-const FLAGS = ['gbeng\x7f', 'gbsct\x7f', 'gbwls\x7f'];
+const FLAG_EMOJI_TAGS = ['gbeng\x7f', 'gbsct\x7f', 'gbwls\x7f'];
 
 function describeHidden(text: string, found: string, offset: number): string | undefined {
   const code = found.codePointAt(0) ?? 0;
   const name = `U+${code.toString(16).toUpperCase()}`;
   if (code >= 0xe0000 && code <= 0xe007f) {
     const spelled = [...found].map((char) => String.fromCharCode((char.codePointAt(0) ?? 0) - 0xe0000)).join('');
-    return text.endsWith('\u{1f3f4}', offset) && FLAGS.includes(spelled)
+    return text.endsWith('\u{1f3f4}', offset) && FLAG_EMOJI_TAGS.includes(spelled)
       ? undefined
       : `invisible tag characters that spell ${JSON.stringify(shorten(spelled, 80))}`;
   }
@@ -103,7 +103,7 @@ export function auditFile(file: string, bytes: Buffer, executable: boolean): Fin
   const quote = (found: string): string =>
     JSON.stringify(shorten(oneLine(Buffer.from(found, 'latin1').toString()), 90));
   const report = (rule: AuditRule, offset: number, message: string, within = text): void => {
-    if (findings.filter((finding) => finding.rule === rule).length >= MOST_PER_RULE) return;
+    if (findings.filter((finding) => finding.rule === rule).length >= MAX_FINDINGS_PER_RULE) return;
     const line = lineAt(within, offset);
     if (!findings.some((finding) => finding.rule === rule && finding.line === line))
       findings.push({ rule, file, line, message });
@@ -114,16 +114,16 @@ export function auditFile(file: string, bytes: Buffer, executable: boolean): Fin
     for (const match of decoded.matchAll(INVISIBLE)) {
       const hidden = describeHidden(decoded, match[0], match.index);
       if (hidden) report('hidden-text', match.index, hidden, decoded);
-      if (findings.length >= MOST_PER_RULE) break;
+      if (findings.length >= MAX_FINDINGS_PER_RULE) break;
     }
   }
   let matches = 0;
   // `matchAll` would copy the pattern for each file.
-  SUSPECT.lastIndex = 0;
-  for (let match = SUSPECT.exec(text); match; match = SUSPECT.exec(text)) {
+  ANY_PATTERN.lastIndex = 0;
+  for (let match = ANY_PATTERN.exec(text); match; match = ANY_PATTERN.exec(text)) {
     const [rule] = PATTERNS[match.findIndex((group, index) => index > 0 && group !== undefined) - 1] ?? [];
     if (rule) report(rule, match.index, `${AUDIT_RULES[rule].toLowerCase()}: ${quote(match[0])}`);
-    if (++matches > 10 * MOST_PER_RULE) break;
+    if (++matches > 10 * MAX_FINDINGS_PER_RULE) break;
   }
   if (!isMarkdown(file)) return findings;
 

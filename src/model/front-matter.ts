@@ -2,7 +2,7 @@ import { isRecord } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { enforceLimit, LIMITS } from '../base/limits.js';
 import { parseYaml } from '../base/yaml.js';
-import { mendYaml } from './mend-yaml.js';
+import { repairYaml } from './lenient-yaml.js';
 import { parsePlainYaml } from './plain-yaml.js';
 
 export interface FrontMatter {
@@ -38,7 +38,7 @@ function readMapping(source: string, flaws: string[]): { data: Record<string, un
   let result = parseYaml(yaml);
   if (!result.ok && !result.unsafe) {
     flaws.push('invalid YAML');
-    yaml = mendYaml(source);
+    yaml = repairYaml(source);
     result = parseYaml(yaml);
   }
   if (!result.ok) {
@@ -78,7 +78,7 @@ export function readFrontMatter(text: string): FrontMatter {
 }
 
 /** A field's value, whatever the letter case of its key. */
-export function field(data: Record<string, unknown>, key: string): unknown {
+export function fieldOf(data: Record<string, unknown>, key: string): unknown {
   if (data[key] !== undefined && data[key] !== null) return data[key];
   for (const name in data)
     if (name.length === key.length && name.toLowerCase() === key && data[name] !== null) return data[name];

@@ -1,5 +1,5 @@
 import { isRecord, valueAt } from '../base/collections.js';
-import { field } from './front-matter.js';
+import { fieldOf } from './front-matter.js';
 import { stringList } from './triggers.js';
 
 /** What a machine must have for a skill to be of use. Each list of `anyBins` and `anyEnvs` needs one of its members. */
@@ -22,8 +22,8 @@ export interface Applicability {
 const VENDORS = ['clodds', 'openclaw', 'clawdbot'];
 
 export function readGates(data: Record<string, unknown>): Gates | undefined {
-  const own = field(data, 'gates');
-  const vendors = VENDORS.map((vendor) => valueAt(field(data, 'metadata'), vendor));
+  const own = fieldOf(data, 'gates');
+  const vendors = VENDORS.map((vendor) => valueAt(fieldOf(data, 'metadata'), vendor));
   if (own === undefined && vendors.every((vendor) => vendor === undefined)) return undefined;
   const requires = [own, ...vendors.map((vendor) => valueAt(vendor, 'requires'))];
   const all = (places: unknown[], ...path: string[]): string[] =>
@@ -42,7 +42,7 @@ export function readGates(data: Record<string, unknown>): Gates | undefined {
 /** `undefined` if a list has the wrong shape. */
 export function readApplicability(data: Record<string, unknown>): Applicability | undefined {
   const values = ['applies_to_tasks', 'applies_to_languages'].map(
-    (key) => field(data, key) ?? valueAt(field(data, 'metadata'), key),
+    (key) => fieldOf(data, key) ?? valueAt(fieldOf(data, 'metadata'), key),
   );
   const [tasks = [], languages = []] = values
     .map((value) => stringList(value).map((name) => name.toLowerCase()))

@@ -9,7 +9,7 @@ import { stringList } from './triggers.js';
 
 export const METADATA_FILE = 'metadata.json';
 
-export interface Release {
+export interface CategoryRelease {
   readonly version?: string;
   readonly lastUpdated?: string;
   readonly tagPrefix?: string;
@@ -21,7 +21,7 @@ export interface Metadata {
   readonly broadGlobs?: readonly string[];
   readonly baseSkills?: ReadonlyMap<string, string>;
   readonly foundations: ReadonlyMap<string, readonly string[]>;
-  readonly releases: ReadonlyMap<string, Release>;
+  readonly releases: ReadonlyMap<string, CategoryRelease>;
   /** By category, or by `category/skill`. */
   readonly needs?: ReadonlyMap<string, Needs>;
   /** What was ignored, and why. */
@@ -40,7 +40,7 @@ const KEYS = [
 ];
 
 /** JSON as people edit it: any encoding, comments and trailing commas. */
-export function readLooseJson(bytes: Buffer): unknown {
+export function parseLenientJson(bytes: Buffer): unknown {
   const text = decode(bytes);
   const strict = parseJson(text);
   if (strict !== undefined) return strict;
@@ -60,7 +60,7 @@ function text(value: unknown): string | undefined {
 }
 
 export function parseMetadata(bytes: Buffer): Metadata {
-  const raw = readLooseJson(bytes);
+  const raw = parseLenientJson(bytes);
   if (!isRecord(raw)) throw new SkillsError('schema', 'it is not a JSON object');
   const problems: string[] = [];
   const data = new Map<string, unknown>();
@@ -95,7 +95,7 @@ export function parseMetadata(bytes: Buffer): Metadata {
       problems.push(`"categories" has the date "${written}", which is ignored; write it as 2026-01-31`);
     return day;
   };
-  const release = (value: unknown): Release | undefined =>
+  const release = (value: unknown): CategoryRelease | undefined =>
     isRecord(value)
       ? {
           version: text(value.version),

@@ -1,6 +1,6 @@
 import { lineEndOf, shorten } from '../base/text.js';
 import { parseYaml, yamlString } from '../base/yaml.js';
-import { splitEntries } from './mend-yaml.js';
+import { splitEntries } from './lenient-yaml.js';
 import { flawsOf, fullDescriptionOf, LONGEST_DESCRIPTION, parseSkill } from './skill.js';
 import { splitDescription } from './triggers.js';
 

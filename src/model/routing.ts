@@ -44,7 +44,7 @@ export function routingOf(category: string, skills: readonly NamedFolder[], meta
   };
 }
 
-export function isBroad(glob: string, routing: CategoryRouting): boolean {
+export function isBroadGlob(glob: string, routing: CategoryRouting): boolean {
   return routing.broad ? routing.broad.includes(glob) : /^(\*\*\/)?\*(\.(\w+|\{[\w,]+\}))?$|^\*\*$/.test(glob);
 }
 

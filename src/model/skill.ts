@@ -2,7 +2,7 @@ import { valueAt } from '../base/collections.js';
 import { decode, encodingOf, hasByteOrderMark } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
-import { type FrontMatter, field, readFrontMatter } from './front-matter.js';
+import { type FrontMatter, fieldOf, readFrontMatter } from './front-matter.js';
 import { type Needs, readNeeds } from './needs.js';
 import { readTriggers, splitDescription, type Triggers } from './triggers.js';
 
@@ -57,7 +57,7 @@ function textOf(value: unknown): string {
 
 /** The whole description, with any triggers suffix. */
 export function fullDescriptionOf(data: Record<string, unknown>, body: string): string {
-  const description = textOf(field(data, 'description')) || describeFromBody(body);
+  const description = textOf(fieldOf(data, 'description')) || describeFromBody(body);
   if (!description) throw new SkillsError('schema', 'there is no description, and no text to take one from');
   return description;
 }
@@ -70,7 +70,7 @@ export function describeSkill(
   flaws: readonly string[] = [],
 ): SkillInfo {
   const fullDescription = fullDescriptionOf(data, body);
-  const metadata = field(data, 'metadata');
+  const metadata = fieldOf(data, 'metadata');
   const category = valueAt(metadata, 'category');
   const priority = /^#{1,6}[ *_]{1,8}Priority[ *_:]{1,8}P(\d)/im.exec(body)?.[1];
   return {

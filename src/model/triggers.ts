@@ -2,8 +2,8 @@ import { isRecord, unique, valueAt } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { globProblem } from '../base/glob-syntax.js';
 import { oneLine, shorten } from '../base/text.js';
-import { field } from './front-matter.js';
-import { splitList } from './mend-yaml.js';
+import { fieldOf } from './front-matter.js';
+import { splitList } from './lenient-yaml.js';
 
 export interface Triggers {
   readonly files: readonly string[];
@@ -41,7 +41,7 @@ export function splitDescription(description: string): { prose: string; suffix: 
 }
 
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
-  const declared = [valueAt(field(data, 'metadata'), 'triggers'), field(data, 'triggers')];
+  const declared = [valueAt(fieldOf(data, 'metadata'), 'triggers'), fieldOf(data, 'triggers')];
   const named = (key: string): string[] => declared.flatMap((triggers) => stringList(valueAt(triggers, key)));
   const mixed = [
     ...declared.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),

@@ -65,7 +65,7 @@ export const index: CommandSpec<Flags> = {
     const { flags } = invocation;
     const asked = flags.registry || flags.flat;
     if (!asked && nearestProject(flags)) return indexProject(invocation);
-    const { registryRoot, requireRegistry } = await import('../../authoring/workspace.js');
+    const { findRegistryRoot: registryRoot, requireRegistry } = await import('../../authoring/workspace.js');
     const root = (asked ? requireRegistry : registryRoot)(workingFolder(flags));
     return root ? indexRegistry(root, invocation) : indexProject(invocation);
   },

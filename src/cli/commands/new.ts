@@ -23,7 +23,7 @@ export const create: CommandSpec<{ registry?: string; description?: string; own?
         'new takes <category>/<name>, or --registry <folder>',
         '`skills new --help` has examples.',
       );
-    const { newRegistry, newSkill } = await import('../../authoring/scaffold.js');
+    const { newRegistry, newSkill } = await import('../../commands/new/new.js');
     const files = id === undefined ? await newRegistry(flags.registry ?? '', flags) : await newSkill(id, flags);
     const next =
       id === undefined

@@ -8,7 +8,7 @@ import { globProblem } from '../../base/glob-syntax.js';
 import { enforceLimit } from '../../base/limits.js';
 import { isReservedName, nameOf, pathProblem } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
-import { splitList } from '../../model/mend-yaml.js';
+import { splitList } from '../../model/lenient-yaml.js';
 import { isValidName, toValidName } from '../../model/names.js';
 import { type Address, isSafeRef, parseAddress } from '../../sources/address.js';
 import type { Project } from '../locate.js';
@@ -75,7 +75,7 @@ export interface Config {
 
 type Names = string | readonly (string | null)[] | null | undefined;
 
-function patterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
+function readPatterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
   return (typeof value === 'string' ? splitList(value) : (value ?? [])).flatMap((item, index) => {
     const where = file.where(...path, index);
     const problem = item && globProblem(item);
@@ -84,7 +84,7 @@ function patterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
   });
 }
 
-function projectPath(written: string, where: string): string {
+function requireProjectPath(written: string, where: string): string {
   const path = written
     .trim()
     .replaceAll('\\', '/')
@@ -99,7 +99,7 @@ function projectPath(written: string, where: string): string {
   return path;
 }
 
-function validName(name: string, where: string): string {
+function requireValidName(name: string, where: string): string {
   if (isValidName(name) && !isReservedName(name)) return name;
   const hint = `a name is up to 64 of a-z, 0-9 and single hyphens, such as "${toValidName(isReservedName(name) ? `my-${name}` : name)}".`;
   throw new SkillsError('config_invalid', `${where}: "${name}" is not a valid name`, hint);
@@ -123,9 +123,9 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
     if (typeof entry === 'string') return knownAgent(entry, where);
     if (findAgent(entry.id))
       throw new SkillsError('config_invalid', `${where}: "${entry.id}" is a built-in agent`, 'give yours another id.');
-    const folder = projectPath(entry.skills, where);
-    const bridge = entry.bridge ? { path: projectPath(entry.bridge, where) } : undefined;
-    return { id: validName(entry.id, where), folder, userFolder: folder, signs: [], bridge };
+    const folder = requireProjectPath(entry.skills, where);
+    const bridge = entry.bridge ? { path: requireProjectPath(entry.bridge, where) } : undefined;
+    return { id: requireValidName(entry.id, where), folder, userFolder: folder, signs: [], bridge };
   });
   if (chosen.length === 0)
     throw new SkillsError(
@@ -136,7 +136,7 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
   return inTableOrder(chosen);
 }
 
-function origin(
+function readOrigin(
   file: ConfigFile,
   address: Address,
   written: string | null | undefined,
@@ -155,20 +155,20 @@ function origin(
   return { address, ref, base, refPath, refWhere };
 }
 
-function choice(
+function readFilter(
   file: ConfigFile,
   raw: RawCategory,
   path: KeyPath,
 ): Pick<SourceRequest, 'path' | 'where' | 'include' | 'exclude'> {
   const include =
-    raw.include === undefined || raw.include === null ? undefined : patterns(file, raw.include, ...path, 'include');
-  return { path, where: file.where(...path), include, exclude: patterns(file, raw.exclude, ...path, 'exclude') };
+    raw.include === undefined || raw.include === null ? undefined : readPatterns(file, raw.include, ...path, 'include');
+  return { path, where: file.where(...path), include, exclude: readPatterns(file, raw.exclude, ...path, 'exclude') };
 }
 
 function categoryEntries(file: ConfigFile): { name: string; raw: RawCategory; path: KeyPath }[] {
   const { skills } = file.raw;
   if (!isRecord(skills))
-    return patterns(file, skills as Names, 'skills').map(({ text }, index) => ({
+    return readPatterns(file, skills as Names, 'skills').map(({ text }, index) => ({
       name: text,
       raw: {},
       path: ['skills', index],
@@ -191,28 +191,28 @@ function readSource(
   const address = parseAddress(raw.from, folder, file.where(...path));
   const base =
     raw.path && !/^[./]$|^\.\/$/.test(raw.path)
-      ? projectPath(raw.path.replace(/^\//, ''), file.where(...path, 'path'))
+      ? requireProjectPath(raw.path.replace(/^\//, ''), file.where(...path, 'path'))
       : '';
   const renames = Object.entries(raw.rename ?? {}).map(
-    ([old, name]) => [old, validName(name, file.where(...path, 'rename', old))] as const,
+    ([old, name]) => [old, requireValidName(name, file.where(...path, 'rename', old))] as const,
   );
   return {
     kind: 'source',
     name: address.label,
-    ...origin(file, address, raw.ref, [...path, 'ref'], base),
-    ...choice(file, raw, path),
-    category: raw.category ? validName(raw.category.toLowerCase(), file.where(...path, 'category')) : undefined,
+    ...readOrigin(file, address, raw.ref, [...path, 'ref'], base),
+    ...readFilter(file, raw, path),
+    category: raw.category ? requireValidName(raw.category.toLowerCase(), file.where(...path, 'category')) : undefined,
     rename: new Map(renames),
   };
 }
 
 function readWorkflows(file: ConfigFile, address: Address): SourceRequest[] {
   const { workflows, workflows_ref: ref } = file.raw;
-  const include = typeof workflows === 'boolean' ? undefined : patterns(file, workflows, 'workflows');
+  const include = typeof workflows === 'boolean' ? undefined : readPatterns(file, workflows, 'workflows');
   if (workflows !== true && !include?.length) return [];
-  const from = origin(file, address, ref, ['workflows_ref']);
+  const from = readOrigin(file, address, ref, ['workflows_ref']);
   return [
-    { kind: 'workflows', name: 'workflows', ...from, ...choice(file, {}, ['workflows']), include, rename: new Map() },
+    { kind: 'workflows', name: 'workflows', ...from, ...readFilter(file, {}, ['workflows']), include, rename: new Map() },
   ];
 }
 
@@ -221,7 +221,7 @@ export function parseConfig(text: string, name: string, folder: string): Config 
   const file = readConfigFile(text, name);
   const { raw } = file;
   const address = parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
-  const specialists = raw.specialists_ref ? origin(file, address, raw.specialists_ref, ['specialists_ref']) : undefined;
+  const specialists = raw.specialists_ref ? readOrigin(file, address, raw.specialists_ref, ['specialists_ref']) : undefined;
   const entries = categoryEntries(file).map((entry) => ({
     ...entry,
     name: entry.name === ALL ? ALL : toValidName(entry.name, entry.name),
@@ -232,15 +232,15 @@ export function parseConfig(text: string, name: string, folder: string): Config 
       const from =
         name === SPECIALISTS && !raw.ref && specialists
           ? specialists
-          : origin(file, address, raw.ref, [...path, 'ref']);
-      return { kind: 'category', name, ...from, ...choice(file, raw, path), rename: new Map() };
+          : readOrigin(file, address, raw.ref, [...path, 'ref']);
+      return { kind: 'category', name, ...from, ...readFilter(file, raw, path), rename: new Map() };
     });
   const all = categories.find((category) => category.name === ALL);
   if (all && specialists && !entries.some((entry) => entry.name === SPECIALISTS))
     categories.push({ ...all, ...specialists, name: SPECIALISTS });
-  const texts = (value: Names): string[] => patterns(file, value).map((pattern) => pattern.text);
+  const texts = (value: Names): string[] => readPatterns(file, value).map((pattern) => pattern.text);
   return {
-    registry: origin(file, address, undefined, ['registry']),
+    registry: readOrigin(file, address, undefined, ['registry']),
     agents: readAgents(file),
     requests: [
       ...categories,
@@ -256,8 +256,8 @@ export function parseConfig(text: string, name: string, folder: string): Config 
     gitignore: raw.gitignore ?? false,
     context: {
       budget: raw.context?.budget ?? undefined,
-      always: patterns(file, raw.context?.always, 'context', 'always'),
-      deferred: patterns(file, raw.context?.deferred, 'context', 'deferred'),
+      always: readPatterns(file, raw.context?.always, 'context', 'always'),
+      deferred: readPatterns(file, raw.context?.deferred, 'context', 'deferred'),
     },
     hooks: raw.hooks ?? false,
     mcp: typeof raw.mcp === 'boolean' ? raw.mcp : (raw.mcp?.enabled ?? false),

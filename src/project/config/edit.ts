@@ -24,20 +24,20 @@ function parse(text: string): Document {
   return parsed.document;
 }
 
-function child(node: unknown, key: PropertyKey): Pair | Node | undefined {
+function childOf(node: unknown, key: PropertyKey): Pair | Node | undefined {
   if (isSeq(node)) return node.items[key as number] as Node | undefined;
   return isMap(node)
     ? node.items.find((pair) => isScalar(pair.key) && String(pair.key.source ?? pair.key.value) === key)
     : undefined;
 }
 
-function contentOf(item: unknown): unknown {
+function valueNodeOf(item: unknown): unknown {
   return isPair(item) ? item.value : item;
 }
 
 function itemAt(document: Document, path: KeyPath): Pair | Node | undefined {
   return path.reduce<Pair | Node | undefined>(
-    (item, key) => child(contentOf(item), key),
+    (item, key) => childOf(valueNodeOf(item), key),
     document.contents ?? undefined,
   );
 }
@@ -49,7 +49,7 @@ function startOf(item: unknown): number {
 
 /** Where an item's own text ends, before any comment or blank line after it. */
 function endOf(item: unknown, text: string): number {
-  const node = contentOf(item);
+  const node = valueNodeOf(item);
   if (isCollection(node) && !node.flow && node.items.length > 0) return endOf(node.items.at(-1), text);
   if (isNode(node) && node.range && node.range[1] > node.range[0]) return text.slice(0, node.range[1]).trimEnd().length;
   const key = isPair(item) && isNode(item.key) ? (item.key.range?.[1] ?? 0) : startOf(item);
@@ -72,31 +72,31 @@ function commentsIn(text: string, from: number, to: number): string[] {
   return text.slice(from, to).match(/(?<=\s)#[^\r\n]*/g) ?? [];
 }
 
-function inline(value: unknown): string {
+function flowYaml(value: unknown): string {
   return stringify(value, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trimEnd();
 }
 
 /** Maps and lists of maps go one entry a line; a list of names stays on one. */
-function block(value: unknown, indent: string): string[] {
+function blockYamlLines(value: unknown, indent: string): string[] {
   const isFlat = (item: unknown): boolean =>
     typeof item !== 'object' || item === null || (Array.isArray(item) && item.every(isFlat));
   if (Array.isArray(value)) {
     return value.flatMap((item) =>
       isFlat(item)
-        ? `${indent}- ${inline(item)}`
-        : block(item, `${indent}  `).map((line, index) => (index === 0 ? `${indent}- ${line.trimStart()}` : line)),
+        ? `${indent}- ${flowYaml(item)}`
+        : blockYamlLines(item, `${indent}  `).map((line, index) => (index === 0 ? `${indent}- ${line.trimStart()}` : line)),
     );
   }
   return Object.entries(value as object).flatMap(([key, item]) => {
-    const head = `${indent}${inline(key)}:`;
-    return item === null ? head : isFlat(item) ? `${head} ${inline(item)}` : [head, ...block(item, `${indent}  `)];
+    const head = `${indent}${flowYaml(key)}:`;
+    return item === null ? head : isFlat(item) ? `${head} ${flowYaml(item)}` : [head, ...blockYamlLines(item, `${indent}  `)];
   });
 }
 
 /** Replaces the value at an existing path, on the same line. */
 export function setValue(text: string, path: KeyPath, value: unknown): string {
   const item = itemAt(parse(text), path);
-  const node = contentOf(item);
+  const node = valueNodeOf(item);
   if (!item)
     throw new SkillsError(
       'config_invalid',
@@ -105,28 +105,28 @@ export function setValue(text: string, path: KeyPath, value: unknown): string {
     );
   if (isScalar(node) && node.source && node.range) {
     const quote = typeof value === 'string' ? /^["']/.exec(text.slice(node.range[0]))?.[0] : undefined;
-    return splice(text, node.range[0], node.range[1], quote ? quote + value + quote : inline(value));
+    return splice(text, node.range[0], node.range[1], quote ? quote + value + quote : flowYaml(value));
   }
   const colon = isPair(item) && isNode(item.key) ? text.indexOf(':', item.key.range?.[1]) + 1 : startOf(item);
   const end = endOf(item, text);
   const indent = `${/^ */.exec(text.slice(lineStart(text, colon)))?.[0]}  `;
   const comments = commentsIn(text, colon, end).map((comment) => `\n${indent}${comment}`);
   const kept = splice(text, lineEnd(text, end), lineEnd(text, end), comments.join(''));
-  return splice(kept, colon, end, `${isPair(item) ? ' ' : ''}${inline(value)}`);
+  return splice(kept, colon, end, `${isPair(item) ? ' ' : ''}${flowYaml(value)}`);
 }
 
 /** Adds entries to the map, or items to the list, at a path. What is missing of the path is made. */
 export function addTo(text: string, path: KeyPath, entries: object): string {
   const document = parse(text);
   const item = itemAt(document, path);
-  const node = contentOf(item);
+  const node = valueNodeOf(item);
   if (!item && path.length > 0) return addTo(text, path.slice(0, -1), { [path.at(-1) as string]: entries });
   if (!item)
     return splice(
       text,
       text.length,
       text.length,
-      `${text === '' || text.endsWith('\n') ? '' : '\n'}${block(entries, '').join('\n')}\n`,
+      `${text === '' || text.endsWith('\n') ? '' : '\n'}${blockYamlLines(entries, '').join('\n')}\n`,
     );
   // An empty top-level {} or [] grows into a block.
   const isEmptied =
@@ -139,7 +139,7 @@ export function addTo(text: string, path: KeyPath, entries: object): string {
   if (isCollection(node) && node.flow) {
     const last = node.items.at(-1);
     const at = last ? endOf(last, text) : startOf(node) + 1;
-    return splice(text, at, at, (last ? ', ' : '') + inline(entries).slice(1, -1));
+    return splice(text, at, at, (last ? ', ' : '') + flowYaml(entries).slice(1, -1));
   }
   const at = lineEnd(text, endOf(item, text));
   const column = (offset: number): string => ' '.repeat(offset - lineStart(text, offset));
@@ -148,18 +148,18 @@ export function addTo(text: string, path: KeyPath, entries: object): string {
       text,
       at,
       at,
-      `\n${block(entries, column(isSeq(node) ? startOf(node) : startOf(node.items[0]))).join('\n')}`,
+      `\n${blockYamlLines(entries, column(isSeq(node) ? startOf(node) : startOf(node.items[0]))).join('\n')}`,
     );
   if (isScalar(node) && node.value !== null && Array.isArray(entries))
     return setValue(text, path, [...String(node.value).split(/\s*,\s*/), ...entries]);
-  const parent = contentOf(itemAt(document, path.slice(0, -1)));
+  const parent = valueNodeOf(itemAt(document, path.slice(0, -1)));
   const isBare =
     isScalar(node) &&
     !node.source &&
     !(isCollection(parent) && parent.flow) &&
     !(Array.isArray(entries) && typeof entries[0] === 'string');
   return isBare
-    ? splice(text, at, at, `\n${block(entries, `${column(startOf(item))}  `).join('\n')}`)
+    ? splice(text, at, at, `\n${blockYamlLines(entries, `${column(startOf(item))}  `).join('\n')}`)
     : setValue(text, path, entries);
 }
 
@@ -167,7 +167,7 @@ export function addTo(text: string, path: KeyPath, entries: object): string {
 export function removeAt(text: string, path: KeyPath): string {
   const document = parse(text);
   const item = itemAt(document, path);
-  const parent = contentOf(itemAt(document, path.slice(0, -1)));
+  const parent = valueNodeOf(itemAt(document, path.slice(0, -1)));
   if (isScalar(parent))
     return setValue(
       text,
@@ -195,11 +195,11 @@ export function removeAt(text: string, path: KeyPath): string {
 /** Rewrites a list of names, or a single name, as a map: of those names, or with `key`, of that key to the name. */
 export function asMap(text: string, path: KeyPath, key?: string): string {
   const item = itemAt(parse(text), path);
-  const node = contentOf(item);
+  const node = valueNodeOf(item);
   if (!isNode(node) || isMap(node) || (isScalar(node) && node.value === null)) return text;
   const [from, to] = [startOf(node), endOf(item, text)];
   if (key) {
-    const parent = contentOf(itemAt(parse(text), path.slice(0, -1)));
+    const parent = valueNodeOf(itemAt(parse(text), path.slice(0, -1)));
     const entry = `${key}: ${text.slice(from, to)}`;
     return splice(text, from, to, isCollection(parent) && parent.flow ? `{${entry}}` : entry);
   }

@@ -50,7 +50,7 @@ function offsetOf(document: Document, path: KeyPath): number {
 }
 
 /** YAML reads `ref: 1.10` and `ref: 0123456` as numbers, and `yes` as text. People mean the opposite. */
-function readAsMeant(document: Document): void {
+function coerceScalars(document: Document): void {
   visit(document, {
     Scalar(place, node, ancestors) {
       const parent = ancestors.at(-1) as { key?: unknown };
@@ -71,8 +71,8 @@ function readAsMeant(document: Document): void {
 }
 
 /** Of a union's failures, the one that got furthest into the value. */
-function deepest(issue: z.core.$ZodIssue): { path: KeyPath; message: string } {
-  const inner = issue.code === 'invalid_union' ? issue.errors.flat().map(deepest) : [];
+function deepestIssue(issue: z.core.$ZodIssue): { path: KeyPath; message: string } {
+  const inner = issue.code === 'invalid_union' ? issue.errors.flat().map(deepestIssue) : [];
   const best = inner.filter(({ path }) => path.length > 0).sort((a, b) => b.path.length - a.path.length)[0];
   return { path: [...issue.path, ...(best?.path ?? [])], message: best?.message ?? issue.message };
 }
@@ -135,14 +135,14 @@ export function readConfigFile(text: string, name: string): ConfigFile {
     const { line, col } = lines.linePos(offsetOf(document, path));
     return `${name}:${Math.max(line, 1)}:${Math.max(col, 1)}`;
   };
-  readAsMeant(document);
+  coerceScalars(document);
   const value: unknown = document.toJS();
   if (value === null)
     throw new SkillsError('config_invalid', `${name} is empty`, 'name some categories, as in `skills: [common]`.');
   const warnings = checkKeys(value, where);
   const result = configSchema.safeParse(value);
   if (result.success) return { raw: result.data, warnings, where };
-  const { path, message } = deepest(result.error.issues[0] as z.core.$ZodIssue);
+  const { path, message } = deepestIssue(result.error.issues[0] as z.core.$ZodIssue);
   const subject = path.length > 0 ? `"${path.filter((key) => typeof key === 'string').join('.')}"` : 'the file';
   const expected = message === 'Invalid input' ? 'text' : message;
   throw new SkillsError(

@@ -1,21 +1,21 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { SkillsError } from '../base/errors.js';
-import { isReservedName, portablePath } from '../base/paths.js';
-import { realPath } from '../base/probe.js';
-import { pinnedInstall } from '../commands/init/ci.js';
-import { reindex } from '../commands/reindex.js';
-import { isValidName, toValidName } from '../model/names.js';
-import { SKILL_FILE } from '../model/skill.js';
-import { type FileChange, onlyFiles } from '../model/transaction.js';
-import { loadProject } from '../project/load.js';
-import { findProject, nearestProject, workingFolder } from '../project/locate.js';
-import { planAndApply } from '../sync/apply/transaction.js';
-import type { RunOptions } from '../sync/options.js';
-import { EVALS_FILE } from './evaluate.js';
-import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from './generated.js';
+import { SkillsError } from '../../base/errors.js';
+import { isReservedName, portablePath } from '../../base/paths.js';
+import { realPath } from '../../base/probe.js';
+import { pinnedInstall } from '../init/ci.js';
+import { reindex } from '../reindex.js';
+import { isValidName, toValidName } from '../../model/names.js';
+import { SKILL_FILE } from '../../model/skill.js';
+import { type FileChange, onlyFiles } from '../../model/transaction.js';
+import { loadProject } from '../../project/load.js';
+import { findProject, nearestProject, workingFolder } from '../../project/locate.js';
+import { planAndApply } from '../../sync/apply/transaction.js';
+import type { RunOptions } from '../../sync/options.js';
+import { EVALS_FILE } from '../../authoring/evaluate.js';
+import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from '../../authoring/generated.js';
 import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from './templates.js';
-import { registryRoot, type Workspace } from './workspace.js';
+import { findRegistryRoot, type Workspace } from '../../authoring/workspace.js';
 
 export interface NewOptions extends RunOptions {
   readonly description?: string;
@@ -90,7 +90,7 @@ export async function newSkill(id: string, options: NewOptions): Promise<string[
   }
   const [name = '', category] = parts.reverse();
   const from = workingFolder(options);
-  const registry = options.own ? undefined : registryRoot(from);
+  const registry = options.own ? undefined : findRegistryRoot(from);
   const isNearer = registry !== undefined && registry.length >= (nearestProject(options)?.root.length ?? 0);
   const paths = isNearer
     ? await inRegistry(registry, category, name, options)

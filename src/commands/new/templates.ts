@@ -1,5 +1,5 @@
-import { yamlString } from '../base/yaml.js';
-import { type CiFacts, GITHUB_RUNNER } from '../commands/init/ci-templates.js';
+import { yamlString } from '../../base/yaml.js';
+import { type CiFacts, GITHUB_RUNNER } from '../init/ci-templates.js';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 

@@ -45,7 +45,7 @@ function isValidEntry(text: string): boolean {
   return result.ok && isRecord(result.value) && Object.keys(result.value).length === 1;
 }
 
-function mendLine(line: string): string {
+function repairLine(line: string): string {
   const spaced = line.replace(/^[ \t]+/, (indent) => indent.replaceAll('\t', '  '));
   const [, head, rest = ''] = /^( *(?:- +|[\w-]+:[ \t]+))(\S.*)$/.exec(spaced.trimEnd()) ?? [];
   if (head === undefined || parseYaml(spaced.trim()).ok) return spaced;
@@ -60,21 +60,21 @@ function mendLine(line: string): string {
   );
 }
 
-function mendEntry(key: string, text: string): string {
+function repairEntry(key: string, text: string): string {
   if (isValidEntry(text)) return text;
-  const mended = text.split('\n').map(mendLine).join('\n');
+  const mended = text.split('\n').map(repairLine).join('\n');
   if (isValidEntry(mended)) return mended;
   const value = text.slice(text.indexOf(':') + 1).replace(/^ *[>|][+-]?\s/, '');
   return `${key}: ${yamlString(unquote(oneLine(value)))}\n`;
 }
 
 /** Turns what people meant as YAML into YAML, and leaves every entry that is already valid as it is. */
-export function mendYaml(yaml: string): string {
+export function repairYaml(yaml: string): string {
   const entries = splitEntries(yaml);
   // Lenient parsers let the last of two equal keys win.
   const last = new Map(entries.map((entry) => [entry.key, entry]));
   return entries
     .filter((entry) => last.get(entry.key) === entry)
-    .map(({ key, text }) => (key === undefined ? text : mendEntry(key, text)))
+    .map(({ key, text }) => (key === undefined ? text : repairEntry(key, text)))
     .join('');
 }
