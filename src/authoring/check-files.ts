@@ -17,11 +17,11 @@ function isQuoted(text: string, offset: number): boolean {
 export function deadLinks(disk: Disk, file: string, skillsFolder = 'skills'): Problem[] {
   const text = decode(disk.read(file) ?? Buffer.alloc(0));
   const prose = withoutCode(text);
-  return findLinks(text).flatMap(({ target, offset, explicit }): Problem[] => {
+  return findLinks(text).flatMap(({ target, offset, isExplicit }): Problem[] => {
     const placed = target.startsWith(SKILLS_PLACEHOLDER);
     const isMeant = placed
       ? !/[<*[]/.test(text.charAt(offset + target.length))
-      : explicit &&
+      : isExplicit &&
         prose.startsWith(target, offset) &&
         /^\.\.?\/|(\/|\.\w+)(\?.*)?$/.test(target) &&
         !isQuoted(prose, offset);

@@ -9,7 +9,14 @@ import { GENERATED_NOTE } from '../indexes/category-index.js';
 import { toValidName } from '../model/names.js';
 import { skillFinder } from '../model/routing.js';
 import type { FileChange } from '../model/transaction.js';
-import { categoryEntry, categoryFolder, flatIndexChange, hasFlatIndex, indexChanges, tokenMetricsOf } from './generated.js';
+import {
+  categoryEntry,
+  categoryFolder,
+  flatIndexChange,
+  hasFlatIndex,
+  indexChanges,
+  tokenMetricsOf,
+} from './generated.js';
 import { findLine, type Problem } from './problem.js';
 import type { Workspace } from './workspace.js';
 

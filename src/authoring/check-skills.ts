@@ -1,6 +1,7 @@
 import { SkillsError } from '../base/errors.js';
 import { joinPath, nameOf } from '../base/paths.js';
 import { countOf, firstFew, lineAt } from '../base/text.js';
+import { describeFlaw } from '../model/flaws.js';
 import { isMarkdown } from '../model/links.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, type ParsedSkill, SKILL_FILE } from '../model/skill.js';
@@ -19,7 +20,7 @@ type Report = (level: Problem['level'], rule: string, line: number, message: str
 export function isRepairable({ folder, parsed }: AuthoredSkill): boolean {
   if (parsed instanceof SkillsError || !isValidName(folder)) return false;
   const flaws = flawsOf(parsed.info, folder);
-  return flaws.length > 0 && !flaws.some((flaw) => flaw.includes('1,024'));
+  return flaws.length > 0 && !flaws.includes('long-description');
 }
 
 function checkSpecification(skill: AuthoredSkill, { info, text, frontMatter }: ParsedSkill, report: Report): void {
@@ -28,12 +29,19 @@ function checkSpecification(skill: AuthoredSkill, { info, text, frontMatter }: P
   if (!isValidName(folder))
     report('error', 'name', 1, `the folder's name is not a valid skill name; "${toValidName(folder)}" would be`);
   for (const flaw of flawsOf(info, folder)) {
-    const [rule, key] = flaw.includes('name')
-      ? ['name', 'name:']
-      : flaw.includes('description')
-        ? ['description', 'description:']
-        : ['front-matter', ''];
-    report('error', rule, findLine(text, key), `agents may skip a skill with ${flaw}`, isRepairable(skill));
+    const [rule, key] =
+      flaw === 'name-mismatch'
+        ? ['name', 'name:']
+        : flaw === 'no-description' || flaw === 'long-description'
+          ? ['description', 'description:']
+          : ['front-matter', ''];
+    report(
+      'error',
+      rule,
+      findLine(text, key),
+      `agents may skip a skill with ${describeFlaw(flaw)}`,
+      isRepairable(skill),
+    );
   }
   const { compatibility } = frontMatter.data;
   if (typeof compatibility === 'string' && compatibility.length > 500)

@@ -1,9 +1,10 @@
-/** Git's rule: a NUL near the start. */
+/** Follows Git's rule, by which a file is binary if it has a NUL in its first 8,000 bytes. */
 export function isBinary(bytes: Buffer): boolean {
   const nul = bytes.indexOf(0);
   return nul !== -1 && nul < 8000;
 }
 
+/** Gives the ending of the first line, which stands for the whole text's style. */
 export function lineEndOf(text: string): '\n' | '\r\n' {
   return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
 }
@@ -12,29 +13,31 @@ export function toLf(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
 
-/** The line number, from 1, of an offset. */
+/** Gives the number of the line that holds an offset. The first line is 1. */
 export function lineAt(text: string, offset: number): number {
   let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', end + 1)) line++;
   return line;
 }
 
-/** An estimate: four characters to a token. */
+/** Estimates tokens at four characters each, which needs no tokenizer. */
 export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 4);
 }
 
+/** Replaces each run of white space, line ends included, with one space. */
 export function oneLine(text: string): string {
   return text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }
 
-/** Cuts at a word, so that the result with its ellipsis has at most `length` characters. */
-export function shorten(text: string, length: number, ellipsis = '…'): string {
-  if (text.length <= length) return text;
-  const room = length - ellipsis.length;
-  const space = text.lastIndexOf(' ', room);
-  const cut = text.slice(0, space > room / 2 ? space : room).replace(/[\ud800-\udbff]$/, '');
-  return cut.trimEnd() + ellipsis;
+/** Cuts text between words, so that it has at most `maxLength` characters with its ellipsis. */
+export function shorten(text: string, maxLength: number, ellipsis = '…'): string {
+  if (text.length <= maxLength) return text;
+  const room = maxLength - ellipsis.length;
+  const lastSpace = text.lastIndexOf(' ', room);
+  const kept = text.slice(0, lastSpace > room / 2 ? lastSpace : room);
+  // A cut inside a long word may leave half of a surrogate pair.
+  return kept.replace(/[\ud800-\udbff]$/, '').trimEnd() + ellipsis;
 }
 
 /** Drops what could drive a terminal or hide text: control characters, direction overrides and tags. */
@@ -43,16 +46,19 @@ export function printable(text: string): string {
   return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu, '');
 }
 
+/** Writes an amount with its noun, as in "1 skill" or "1,200 skills". */
 export function countOf(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
+  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+  return `${digits} ${amount === 1 ? noun : plural}`;
 }
 
-/** The first few names, and how many more there are. */
-export function firstFew(names: readonly string[], most = 3): string {
-  const rest = names.length - most;
-  return rest > 1 ? `${names.slice(0, most).join(', ')} and ${rest} more` : names.join(', ');
+/** Lists the first few names and counts the rest. A single further name is listed, since that is as short. */
+export function firstFew(names: readonly string[], max = 3): string {
+  const rest = names.length - max;
+  return rest > 1 ? `${names.slice(0, max).join(', ')} and ${rest} more` : names.join(', ');
 }
 
+/** Gives `undefined` for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,15 +1,33 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from 'yaml';
 import { messageOf } from './errors.js';
 
 const MAX_ALIASES = 100;
 const MAX_DEPTH = 64;
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
 
-type YamlFailure = { readonly ok: false; readonly unsafe: boolean; readonly reason: string; readonly line: number };
+interface YamlFailure {
+  readonly ok: false;
+  /** The text could harm a parser, as opposed to holding a mistake. Such text is never repaired. */
+  readonly unsafe: boolean;
+  readonly reason: string;
+  readonly line: number;
+}
 
 export type YamlResult =
-  { readonly ok: true; readonly value: unknown; readonly document: Document; readonly lines: LineCounter } | YamlFailure;
+  | { readonly ok: true; readonly value: unknown; readonly document: Document; readonly lines: LineCounter }
+  | YamlFailure;
 
+/** The parser is recursive, so depth is measured first, in brackets and in dashes on one line. */
 function nestsTooDeep(text: string): boolean {
   let depth = 0;
   for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
@@ -19,59 +37,72 @@ function nestsTooDeep(text: string): boolean {
   return new RegExp(`(?:[-?] +){${MAX_DEPTH}}`).test(text);
 }
 
-/** Strict YAML, without custom tags and with a cap on aliases. */
+function failureAt(lines: LineCounter, offset: number | undefined, reason: string, unsafe = false): YamlFailure {
+  return { ok: false, unsafe, reason, line: Math.max(1, lines.linePos(offset ?? 0).line) };
+}
+
+function findRepeatedKeys(map: YAMLMap, lines: LineCounter): YamlFailure[] {
+  const seen = new Set<unknown>();
+  const failures: YamlFailure[] = [];
+  for (const { key } of map.items) {
+    if (!isScalar(key)) continue;
+    if (seen.has(key.value)) failures.push(failureAt(lines, key.range?.[0], `the key "${key.value}" is there twice`));
+    seen.add(key.value);
+  }
+  return failures;
+}
+
+function checkTag(node: Node, lines: LineCounter): YamlFailure | undefined {
+  if (!node.tag || CORE_TAG.test(node.tag)) return undefined;
+  // A tag with nothing after it is text that lacks its quotes, such as the glob !dist/**.
+  if (isScalar(node) && !node.source)
+    return failureAt(lines, node.range?.[0], 'text that starts with "!" needs quotes');
+  return failureAt(lines, node.range?.[0], `has the custom tag ${node.tag.replace('tag:yaml.org,2002:', '!!')}`, true);
+}
+
+/** Finds what is wrong with a document. An unsafe failure comes before any other, so that it is never repaired away. */
+function findFailure(document: Document, lines: LineCounter): YamlFailure | undefined {
+  const failures: YamlFailure[] = [];
+  visit(document, (_, node) => {
+    if (isMap(node)) for (const failure of findRepeatedKeys(node, lines)) failures.push(failure);
+    const badTag = isNode(node) && checkTag(node, lines);
+    if (badTag) failures.push(badTag);
+  });
+  const [syntaxError] = document.errors;
+  if (syntaxError) failures.push(failureAt(lines, syntaxError.pos[0], syntaxError.message));
+  return failures.find(({ unsafe }) => unsafe) ?? failures[0];
+}
+
+/** Parses YAML from an untrusted file. It refuses custom tags, and limits nesting and aliases. */
 export function parseYaml(text: string): YamlResult {
   if (nestsTooDeep(text)) return { ok: false, unsafe: true, reason: `nests over ${MAX_DEPTH} deep`, line: 1 };
   const lines = new LineCounter();
-  const failure = (unsafe: boolean, reason: string, offset = 0): YamlFailure => ({
-    ok: false,
-    unsafe,
-    reason,
-    line: Math.max(1, lines.linePos(offset).line),
-  });
   try {
-    // The library's own check for repeated keys takes quadratic time.
+    // The library's own check for repeated keys takes quadratic time, so `findRepeatedKeys` takes its place.
     const document = parseDocument(text, {
       lineCounter: lines,
       prettyErrors: false,
       uniqueKeys: false,
       logLevel: 'error',
     });
-    const faults: YamlFailure[] = [];
-    visit(document, (_, node) => {
-      if (isMap(node)) {
-        const seen = new Set<unknown>();
-        for (const { key } of node.items) {
-          if (!isScalar(key)) continue;
-          if (seen.has(key.value)) faults.push(failure(false, `the key "${key.value}" is there twice`, key.range?.[0]));
-          seen.add(key.value);
-        }
-      }
-      if (!isNode(node) || !node.tag || CORE_TAG.test(node.tag)) return;
-      // A tag with nothing after it is text that lacks its quotes, such as the glob !dist/**.
-      const bare = isScalar(node) && !node.source;
-      const tag = node.tag.replace('tag:yaml.org,2002:', '!!');
-      const reason = bare ? 'text that starts with "!" needs quotes' : `has the custom tag ${tag}`;
-      faults.push(failure(!bare, reason, node.range?.[0]));
-    });
-    const fault = faults.find(({ unsafe }) => unsafe) ?? faults[0];
-    if (fault) return fault;
-    const [error] = document.errors;
-    if (error) return failure(false, error.message, error.pos[0]);
+    const failure = findFailure(document, lines);
+    if (failure) return failure;
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
-    // An alias inside its own anchor makes a cycle, which this refuses.
+    // An alias inside its own anchor makes a cycle, for which `JSON.stringify` throws.
     if (text.includes('&')) JSON.stringify(value);
     return { ok: true, value, document, lines };
   } catch (error) {
-    const unsafe = !messageOf(error).startsWith('Unresolved alias');
-    return failure(unsafe, unsafe ? 'has aliases that expand too far' : 'text that starts with "*" needs quotes');
+    return messageOf(error).startsWith('Unresolved alias')
+      ? failureAt(lines, 0, 'text that starts with "*" needs quotes')
+      : failureAt(lines, 0, 'has aliases that expand too far', true);
   }
 }
 
-/** Any text as a one-line YAML scalar, quoted only where some parser needs it. */
+/** Writes any text as a YAML string on one line. It adds quotes only where some parser would need them. */
 export function yamlString(text: string): string {
-  const plain = /^[a-z][\w ,./()'+@-]*$/i.test(text) && !/ $|^(true|false|null|yes|no|on|off|y|n)$/i.test(text);
-  if (plain) return text;
-  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+  const isPlain = /^[a-z][\w ,./()'+@-]*$/i.test(text) && !/ $|^(true|false|null|yes|no|on|off|y|n)$/i.test(text);
+  if (isPlain) return text;
+  // JSON allows these characters in a string as they are, but YAML does not.
+  const toEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, toEscape);
 }

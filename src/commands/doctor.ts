@@ -11,6 +11,7 @@ import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import { groupCopies, REFUSED_LINK } from '../installed/copies.js';
 import { infoOf, type ScanContext, type SkillCopy, scannedFolders, scanReadable } from '../installed/scan.js';
+import { describeFlaw, type Flaw } from '../model/flaws.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, SKILL_FILE } from '../model/skill.js';
 import { type LoadedProject, loadNearestOrEmpty } from '../project/load.js';
@@ -50,14 +51,40 @@ export interface Diagnosis {
 /** Codex reads only this many bytes of `AGENTS.md`. */
 const CODEX_MAX_BYTES = 32 * 1024;
 
-/** For each flaw that the parser names: its code, who misses the skill for it, and the fix. */
-const FLAWS: readonly (readonly [RegExp, FlawCode, string, string])[] = [
-  [/byte order mark|text$/, 'encoding', 'Codex and Gemini skip', 'save it as UTF-8 without a byte order mark'],
-  [/YAML/, 'invalid_yaml', 'Copilot and Cline skip', 'put quotes around values that hold ": " or start with a symbol'],
-  [/1,024/, 'long_description', 'Copilot and Roo skip', 'shorten the description'],
-  [/differs/, 'name_mismatch', 'Roo skips', "set `name` to the folder's name"],
-  [/./, 'front_matter', 'agents may skip', 'start the file with ---, name, description and ---'],
-];
+interface FlawAdvice {
+  readonly code: FlawCode;
+  /** Which agents skip a skill with the flaw, worded so that "it" can follow. */
+  readonly effect: string;
+  readonly fix: string;
+}
+
+const ENCODING_ADVICE: FlawAdvice = {
+  code: 'encoding',
+  effect: 'Codex and Gemini skip',
+  fix: 'save it as UTF-8 without a byte order mark',
+};
+const FRONT_MATTER_ADVICE: FlawAdvice = {
+  code: 'front_matter',
+  effect: 'agents may skip',
+  fix: 'start the file with ---, name, description and ---',
+};
+const FLAW_ADVICE: Record<Flaw, FlawAdvice> = {
+  'byte-order-mark': ENCODING_ADVICE,
+  'utf-16le': ENCODING_ADVICE,
+  'utf-16be': ENCODING_ADVICE,
+  'windows-1252': ENCODING_ADVICE,
+  'invalid-yaml': {
+    code: 'invalid_yaml',
+    effect: 'Copilot and Cline skip',
+    fix: 'put quotes around values that hold ": " or start with a symbol',
+  },
+  'long-description': { code: 'long_description', effect: 'Copilot and Roo skip', fix: 'shorten the description' },
+  'name-mismatch': { code: 'name_mismatch', effect: 'Roo skips', fix: "set `name` to the folder's name" },
+  'no-front-matter': FRONT_MATTER_ADVICE,
+  'text-before-front-matter': FRONT_MATTER_ADVICE,
+  'irregular-fence': FRONT_MATTER_ADVICE,
+  'no-description': FRONT_MATTER_ADVICE,
+};
 
 function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnosis[] {
   const { root, home } = copy;
@@ -86,8 +113,8 @@ function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnos
     report('inner_dashes', message, 'write the dashes another way');
   }
   for (const flaw of typeof info === 'string' ? [] : flawsOf(info, skill)) {
-    const [, code, who, fix] = FLAWS.find(([pattern]) => pattern.test(flaw)) as (typeof FLAWS)[number];
-    report(code, `it has ${flaw}, so ${who} it`, `${fix}, or run \`skills validate --fix ${home}\``);
+    const { code, effect, fix } = FLAW_ADVICE[flaw];
+    report(code, `it has ${describeFlaw(flaw)}, so ${effect} it`, `${fix}, or run \`skills validate --fix ${home}\``);
   }
   return found;
 }

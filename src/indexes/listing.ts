@@ -28,10 +28,7 @@ export function listingOf({ skills }: Catalog, folder: string): Listing {
 /** What is wrong, if the largest listing is more than agents show whole. */
 export function listingProblem(catalog: Catalog, folders: readonly string[]): string | undefined {
   const [largest] = folders.map((folder) => listingOf(catalog, folder)).sort((a, b) => b.tokens - a.tokens);
-  if (
-    !largest ||
-    (largest.tokens <= MAX_TOKENS && (largest.skills <= MAX_SKILLS || largest.tokens <= MAX_TOKENS / 2))
-  )
+  if (!largest || (largest.tokens <= MAX_TOKENS && (largest.skills <= MAX_SKILLS || largest.tokens <= MAX_TOKENS / 2)))
     return undefined;
   return `agents list ${countOf(largest.skills, 'skill')} at start-up, about ${countOf(largest.tokens, 'token')}, and cut descriptions short past about ${MAX_SKILLS}`;
 }

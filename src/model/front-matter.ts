@@ -2,82 +2,84 @@ import { isRecord } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { enforceLimit, LIMITS } from '../base/limits.js';
 import { parseYaml } from '../base/yaml.js';
+import type { Flaw } from './flaws.js';
 import { repairYaml } from './lenient-yaml.js';
 import { parsePlainYaml } from './plain-yaml.js';
 
 export interface FrontMatter {
   readonly data: Record<string, unknown>;
-  /** Valid YAML for `data`, with LF line ends. */
+  /** Valid YAML for `data`, with LF line ends. It differs from the file's where that had to be repaired. */
   readonly yaml: string;
-  /** Comments that stood before the opening fence. */
-  readonly lead: string;
-  /** Where the body starts in the text. */
+  /** The HTML comments that stand before the opening fence. */
+  readonly leadingComments: string;
+  /** The offset of the body in the text. */
   readonly bodyStart: number;
-  /** Why a strict reader would not take it as it stands. */
-  readonly flaws: readonly string[];
+  /** The reasons why a strict reader would refuse the front matter as it is written. */
+  readonly flaws: readonly Flaw[];
 }
 
-const OPENING = /^---[ \t]*(?:\r\n?|\n|$)/;
-const CLOSING = /(?<=^|[\r\n])(?:-{3,}|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
+const OPENING_FENCE = /^---[ \t]*(?:\r\n?|\n|$)/;
+const CLOSING_FENCE = /(?<=^|[\r\n])(?:-{3,}|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
+const REGULAR_FENCE = /^---(\r?\n)?$/;
+const ROOM_FOR_CLOSING_FENCE = 64;
 
-/** The length of the blank lines and HTML comments at the start. */
-function leadLength(text: string): number {
-  let at = 0;
+/** Gives the offset of the first character that is neither white space nor part of an HTML comment. */
+function skipLeadingComments(text: string): number {
+  let offset = 0;
   while (true) {
-    at += /^\s*/.exec(text.slice(at))?.[0].length ?? 0;
-    const end = text.startsWith('<!--', at) ? text.indexOf('-->', at) : -1;
-    if (end === -1) return at;
-    at = end + 3;
+    offset += /^\s*/.exec(text.slice(offset))?.[0].length ?? 0;
+    const commentEnd = text.startsWith('<!--', offset) ? text.indexOf('-->', offset) : -1;
+    if (commentEnd === -1) return offset;
+    offset = commentEnd + '-->'.length;
   }
 }
 
-function readMapping(source: string, flaws: string[]): { data: Record<string, unknown>; yaml: string } {
+function parseMapping(source: string): { data: Record<string, unknown>; yaml: string; wasRepaired: boolean } {
   const plain = parsePlainYaml(source);
-  if (plain) return { data: plain, yaml: source };
-  let yaml = source;
-  let result = parseYaml(yaml);
-  if (!result.ok && !result.unsafe) {
-    flaws.push('invalid YAML');
-    yaml = repairYaml(source);
-    result = parseYaml(yaml);
-  }
+  if (plain) return { data: plain, yaml: source, wasRepaired: false };
+  const asWritten = parseYaml(source);
+  const wasRepaired = !asWritten.ok && !asWritten.unsafe;
+  const yaml = wasRepaired ? repairYaml(source) : source;
+  const result = wasRepaired ? parseYaml(yaml) : asWritten;
   if (!result.ok) {
-    const what = result.unsafe ? result.reason : `is not valid YAML (${result.reason})`;
-    throw new SkillsError(
-      result.unsafe ? 'unsafe_yaml' : 'schema',
-      `line ${result.line + 1}: the front matter ${what}`,
-    );
+    // The opening fence is the file's first line, and the parser did not see it.
+    const subject = `line ${result.line + 1}: the front matter`;
+    if (result.unsafe) throw new SkillsError('unsafe_yaml', `${subject} ${result.reason}`);
+    throw new SkillsError('schema', `${subject} is not valid YAML (${result.reason})`);
   }
   const data = result.value ?? {};
   if (!isRecord(data)) throw new SkillsError('schema', 'the front matter is not a map of keys to values');
-  return { data, yaml };
+  return { data, yaml, wasRepaired };
 }
 
-/** Reads the front matter of a Markdown file as people write it. */
+/** Reads the front matter of a Markdown file, and forgives the mistakes that people commonly make in it. */
 export function readFrontMatter(text: string): FrontMatter {
-  const start = leadLength(text.slice(0, LIMITS.frontMatter.max));
-  const opening = OPENING.exec(text.slice(start))?.[0];
-  if (opening === undefined) return { data: {}, yaml: '', lead: '', bodyStart: 0, flaws: ['no front matter'] };
-  const from = start + opening.length;
-  const window = text.slice(from, from + LIMITS.frontMatter.max + 64);
-  const closing = CLOSING.exec(window);
+  const limit = LIMITS.frontMatter;
+  const start = skipLeadingComments(text.slice(0, limit.max));
+  const opening = OPENING_FENCE.exec(text.slice(start))?.[0];
+  if (opening === undefined)
+    return { data: {}, yaml: '', leadingComments: '', bodyStart: 0, flaws: ['no-front-matter'] };
+
+  const yamlStart = start + opening.length;
+  const searched = text.slice(yamlStart, yamlStart + limit.max + ROOM_FOR_CLOSING_FENCE);
+  const closing = CLOSING_FENCE.exec(searched);
   if (!closing) {
-    const limit = window.length > LIMITS.frontMatter.max ? ` within the limit of ${LIMITS.frontMatter.text}` : '';
-    throw new SkillsError('frontmatter_unterminated', `the front matter has no closing ---${limit}`);
+    const withinLimit = searched.length > limit.max ? ` within the limit of ${limit.text}` : '';
+    throw new SkillsError('frontmatter_unterminated', `the front matter has no closing ---${withinLimit}`);
   }
-  const source = window.slice(0, closing.index);
+  const source = searched.slice(0, closing.index);
   enforceLimit('frontMatter', Buffer.byteLength(source), 'the file');
-  const flaws = start > 0 ? ['text before the front matter'] : [];
-  if (![opening, closing[0]].every((fence) => /^---(\r?\n)?$/.test(fence))) flaws.push('an irregular --- line');
-  return {
-    ...readMapping(source.replace(/\r\n?/g, '\n'), flaws),
-    lead: text.slice(0, start).trim(),
-    bodyStart: from + closing.index + closing[0].length,
-    flaws,
-  };
+  const { data, yaml, wasRepaired } = parseMapping(source.replace(/\r\n?/g, '\n'));
+
+  const flaws: Flaw[] = [];
+  if (start > 0) flaws.push('text-before-front-matter');
+  if (!REGULAR_FENCE.test(opening) || !REGULAR_FENCE.test(closing[0])) flaws.push('irregular-fence');
+  if (wasRepaired) flaws.push('invalid-yaml');
+  const bodyStart = yamlStart + closing.index + closing[0].length;
+  return { data, yaml, leadingComments: text.slice(0, start).trim(), bodyStart, flaws };
 }
 
-/** A field's value, whatever the letter case of its key. */
+/** Gives the value of a lower-case `key`, in whatever letter case the author wrote it. Null counts as absent. */
 export function fieldOf(data: Record<string, unknown>, key: string): unknown {
   if (data[key] !== undefined && data[key] !== null) return data[key];
   for (const name in data)

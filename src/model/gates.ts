@@ -2,7 +2,7 @@ import { isRecord, valueAt } from '../base/collections.js';
 import { fieldOf } from './front-matter.js';
 import { stringList } from './triggers.js';
 
-/** What a machine must have for a skill to be of use. Each list of `anyBins` and `anyEnvs` needs one of its members. */
+/** What a machine must have for a skill to be of use. One member is enough for `anyBins` and `anyEnvs`. */
 export interface Gates {
   readonly bins: readonly string[];
   readonly anyBins: readonly string[];
@@ -13,39 +13,46 @@ export interface Gates {
   readonly config: readonly string[];
 }
 
+/** The tasks and languages that a skill is for. An empty list means that it is for all. */
 export interface Applicability {
-  /** Empty for any. */
   readonly tasks: readonly string[];
   readonly languages: readonly string[];
 }
 
+/** Other tools keep their gates under these keys of `metadata`. */
 const VENDORS = ['clodds', 'openclaw', 'clawdbot'];
 
+function collectStrings(sections: readonly unknown[], ...path: string[]): string[] {
+  return sections.flatMap((section) => stringList(valueAt(section, ...path)));
+}
+
+/** Merges the front matter's `gates` with those written for other tools. It gives `undefined` if there are none. */
 export function readGates(data: Record<string, unknown>): Gates | undefined {
-  const own = fieldOf(data, 'gates');
-  const vendors = VENDORS.map((vendor) => valueAt(fieldOf(data, 'metadata'), vendor));
-  if (own === undefined && vendors.every((vendor) => vendor === undefined)) return undefined;
-  const requires = [own, ...vendors.map((vendor) => valueAt(vendor, 'requires'))];
-  const all = (places: unknown[], ...path: string[]): string[] =>
-    places.flatMap((place) => stringList(valueAt(place, ...path)));
+  const declared = fieldOf(data, 'gates');
+  const vendorSections = VENDORS.map((vendor) => valueAt(fieldOf(data, 'metadata'), vendor));
+  if (declared === undefined && vendorSections.every((section) => section === undefined)) return undefined;
+  const requirements = [declared, ...vendorSections.map((section) => valueAt(section, 'requires'))];
   const gates = {
-    bins: all(requires, 'bins'),
-    anyBins: all(requires, 'anyBins'),
-    envs: [...all(requires, 'envs'), ...all(requires, 'env')],
-    anyEnvs: all(requires, 'envs', 'anyOf'),
-    os: all([own, ...vendors], 'os'),
-    config: all(requires, 'config'),
+    bins: collectStrings(requirements, 'bins'),
+    anyBins: collectStrings(requirements, 'anyBins'),
+    envs: [...collectStrings(requirements, 'envs'), ...collectStrings(requirements, 'env')],
+    anyEnvs: collectStrings(requirements, 'envs', 'anyOf'),
+    os: collectStrings([declared, ...vendorSections], 'os'),
+    config: collectStrings(requirements, 'config'),
   };
   return Object.values(gates).some((list) => list.length > 0) ? gates : undefined;
 }
 
-/** `undefined` if a list has the wrong shape. */
+function readAppliesTo(data: Record<string, unknown>, key: string): string[] | undefined {
+  const value = fieldOf(data, key) ?? valueAt(fieldOf(data, 'metadata'), key);
+  if (isRecord(value)) return undefined;
+  const names = stringList(value).map((name) => name.toLowerCase());
+  return names.includes('*') ? [] : names;
+}
+
+/** Gives `undefined` if one of the two lists has the wrong shape. */
 export function readApplicability(data: Record<string, unknown>): Applicability | undefined {
-  const values = ['applies_to_tasks', 'applies_to_languages'].map(
-    (key) => fieldOf(data, key) ?? valueAt(fieldOf(data, 'metadata'), key),
-  );
-  const [tasks = [], languages = []] = values
-    .map((value) => stringList(value).map((name) => name.toLowerCase()))
-    .map((names) => (names.includes('*') ? [] : names));
-  return values.some(isRecord) ? undefined : { tasks, languages };
+  const tasks = readAppliesTo(data, 'applies_to_tasks');
+  const languages = readAppliesTo(data, 'applies_to_languages');
+  return tasks && languages && { tasks, languages };
 }

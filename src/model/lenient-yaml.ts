@@ -2,39 +2,56 @@ import { isRecord } from '../base/collections.js';
 import { oneLine } from '../base/text.js';
 import { parseYaml, yamlString } from '../base/yaml.js';
 
-const KEY = /^["']?([\w][\w .-]*?)["']? ?:/;
+// Much published front matter is not valid YAML, most often because a value lacks its quotes. This file recovers what
+// the author meant.
 
-/** Splits on the commas that stand outside brackets and quotes. */
+const TOP_LEVEL_KEY = /^["']?([\w][\w .-]*?)["']? ?:/;
+/** Splits a line into its indentation with the key or dash, and its value. */
+const PREFIX_AND_VALUE = /^( *(?:- +|[\w-]+:[ \t]+))(\S.*)$/;
+
+/** A top-level entry with all of its lines. Text before the first key is an entry without a key. */
+export interface YamlEntry {
+  readonly key: string | undefined;
+  readonly text: string;
+}
+
+/** Splits text at the commas that stand outside brackets and quotes, and removes the quotes around each item. */
 export function splitList(text: string): string[] {
   if (text === '') return [];
   const items: string[] = [];
-  let [depth, start, quote] = [0, 0, ''];
-  for (let at = 0; at < text.length; at++) {
-    const char = text.charAt(at);
-    if (quote) quote = char === quote ? '' : quote;
-    else if (`"'`.includes(char) && text.slice(start, at).trim() === '' && text.includes(char, at + 1)) quote = char;
+  let depth = 0;
+  let itemStart = 0;
+  let openQuote: string | undefined;
+  // A quote counts only at the start of an item and with a partner, so that the apostrophe in "don't" opens nothing.
+  const opensQuote = (char: string, offset: number): boolean =>
+    `"'`.includes(char) && text.slice(itemStart, offset).trim() === '' && text.includes(char, offset + 1);
+  for (let offset = 0; offset < text.length; offset++) {
+    const char = text.charAt(offset);
+    if (openQuote) {
+      if (char === openQuote) openQuote = undefined;
+    } else if (opensQuote(char, offset)) openQuote = char;
     else if ('{[('.includes(char)) depth++;
     else if ('}])'.includes(char)) depth = Math.max(0, depth - 1);
     else if (char === ',' && depth === 0) {
-      items.push(text.slice(start, at));
-      start = at + 1;
+      items.push(text.slice(itemStart, offset));
+      itemStart = offset + 1;
     }
   }
-  return [...items, text.slice(start)].map((item) => unquote(item.trim())).filter(Boolean);
+  return [...items, text.slice(itemStart)].map((item) => unquote(item.trim())).filter(Boolean);
 }
 
 function unquote(text: string): string {
   return /^(["'`]).*\1$/s.test(text) ? text.slice(1, -1) : text;
 }
 
-/** Top-level entries, each with the lines that belong to it. */
-export function splitEntries(yaml: string): { key: string | undefined; text: string }[] {
+export function splitEntries(yaml: string): YamlEntry[] {
   const entries: { key: string | undefined; text: string }[] = [];
   for (const line of yaml.split(/(?<=\n)/)) {
-    // "Use when: ..." at the margin continues a description; it is not a key.
-    const key = KEY.exec(line)?.[1];
-    const last = entries.at(-1);
-    if (last && (key === undefined || (key.includes(' ') && last.key === 'description'))) last.text += line;
+    const key = TOP_LEVEL_KEY.exec(line)?.[1];
+    const previous = entries.at(-1);
+    // An unindented "Use when: ..." looks like a key, but it continues the description above it.
+    const continuesDescription = key?.includes(' ') && previous?.key === 'description';
+    if (previous && (key === undefined || continuesDescription)) previous.text += line;
     else entries.push({ key, text: line });
   }
   return entries;
@@ -45,25 +62,21 @@ function isValidEntry(text: string): boolean {
   return result.ok && isRecord(result.value) && Object.keys(result.value).length === 1;
 }
 
+/** Indents a line with spaces in place of tabs, and quotes its value if the line is invalid without quotes. */
 function repairLine(line: string): string {
   const spaced = line.replace(/^[ \t]+/, (indent) => indent.replaceAll('\t', '  '));
-  const [, head, rest = ''] = /^( *(?:- +|[\w-]+:[ \t]+))(\S.*)$/.exec(spaced.trimEnd()) ?? [];
-  if (head === undefined || parseYaml(spaced.trim()).ok) return spaced;
-  const isList = rest.startsWith('[') && rest.endsWith(']');
-  return (
-    head +
-    (isList
-      ? `[${splitList(rest.slice(1, -1))
-          .map((item) => JSON.stringify(item))
-          .join(', ')}]`
-      : yamlString(unquote(rest)))
-  );
+  const [, prefix, value = ''] = PREFIX_AND_VALUE.exec(spaced.trimEnd()) ?? [];
+  if (prefix === undefined || parseYaml(spaced.trim()).ok) return spaced;
+  if (!value.startsWith('[') || !value.endsWith(']')) return prefix + yamlString(unquote(value));
+  const items = splitList(value.slice(1, -1)).map((item) => JSON.stringify(item));
+  return `${prefix}[${items.join(', ')}]`;
 }
 
 function repairEntry(key: string, text: string): string {
   if (isValidEntry(text)) return text;
-  const mended = text.split('\n').map(repairLine).join('\n');
-  if (isValidEntry(mended)) return mended;
+  const repaired = text.split('\n').map(repairLine).join('\n');
+  if (isValidEntry(repaired)) return repaired;
+  // As a last resort, everything after the key becomes one string.
   const value = text.slice(text.indexOf(':') + 1).replace(/^ *[>|][+-]?\s/, '');
   return `${key}: ${yamlString(unquote(oneLine(value)))}\n`;
 }
@@ -71,10 +84,10 @@ function repairEntry(key: string, text: string): string {
 /** Turns what people meant as YAML into YAML, and leaves every entry that is already valid as it is. */
 export function repairYaml(yaml: string): string {
   const entries = splitEntries(yaml);
-  // Lenient parsers let the last of two equal keys win.
-  const last = new Map(entries.map((entry) => [entry.key, entry]));
+  // The last of two equal keys wins, as it does in lenient parsers.
+  const lastByKey = new Map(entries.map((entry) => [entry.key, entry]));
   return entries
-    .filter((entry) => last.get(entry.key) === entry)
+    .filter((entry) => lastByKey.get(entry.key) === entry)
     .map(({ key, text }) => (key === undefined ? text : repairEntry(key, text)))
     .join('');
 }

@@ -1,65 +1,64 @@
 import { posix } from 'node:path';
-import { unescape as unescaped } from 'node:querystring';
+import { unescape as percentDecode } from 'node:querystring';
 
+/** Registries write this in a path to stand for whichever folder the skills are installed in. */
 export const SKILLS_PLACEHOLDER = '<SKILLS>/';
 
 export interface Link {
-  /** As written, without any #fragment. */
+  /** The target as it is written, without any #fragment. */
   readonly target: string;
   readonly offset: number;
-  /** A Markdown link, as opposed to a path mentioned in the text. */
-  readonly explicit: boolean;
+  /** It is a Markdown or HTML link, and not just a path that the text mentions. */
+  readonly isExplicit: boolean;
 }
 
-const LINK = new RegExp(
-  [
-    /\]\(<(?!SKILLS>)([^<>\n#]{1,500})(?=[>#])/,
-    /(?:\]\( ?|^ {0,3}\[[^\]\n^]{1,200}\]: {1,4}|\b(?:href|src)=["'])((?:[^\s()<>"'#]|\([^\s()]{0,100}\)){1,500})/,
-    /(?:<SKILLS>\/|\.(?<![\w./-]\.)(?:\/\.)?\.\/)[^\s()<>[\]"'`*#|]{0,500}(?<![.,;:!?])/,
-  ]
-    .map((part) => part.source)
-    .join('|'),
-  'gm',
-);
+/** A Markdown link whose target is in angle brackets, as in `[text](<my file.md>)`. */
+const BRACKETED_LINK = /\]\(<(?!SKILLS>)([^<>\n#]{1,500})(?=[>#])/;
+/** An inline Markdown link, a link definition, or an HTML `href` or `src`. */
+const PLAIN_LINK =
+  /(?:\]\( ?|^ {0,3}\[[^\]\n^]{1,200}\]: {1,4}|\b(?:href|src)=["'])((?:[^\s()<>"'#]|\([^\s()]{0,100}\)){1,500})/;
+/** A path in running text that starts with `../` or `<SKILLS>/`, without any punctuation that follows it. */
+const MENTIONED_PATH = /(?:<SKILLS>\/|\.(?<![\w./-]\.)(?:\/\.)?\.\/)[^\s()<>[\]"'`*#|]{0,500}(?<![.,;:!?])/;
+const ANY_LINK = new RegExp([BRACKETED_LINK, PLAIN_LINK, MENTIONED_PATH].map(({ source }) => source).join('|'), 'gm');
+const URL_OR_ABSOLUTE_PATH = /^([a-z][a-z\d+.-]*:|\/)/i;
 
-const OUTWARD_SIGNS = [Buffer.from('../'), Buffer.from(SKILLS_PLACEHOLDER)];
+const OUTWARD_PREFIXES = [Buffer.from('../'), Buffer.from(SKILLS_PLACEHOLDER)];
 
-/** A quick test, which spares decoding the many files that link only within their own folder. */
+/** This quick test avoids searching the many files that link only within their own folder. */
 function mayLinkOutward(bytes: Buffer): boolean {
-  return OUTWARD_SIGNS.some((sign) => bytes.includes(sign));
+  return OUTWARD_PREFIXES.some((prefix) => bytes.includes(prefix));
 }
 
 export function isMarkdown(path: string): boolean {
   return /\.(md|mdx|markdown)$/i.test(path);
 }
 
-/** Relative links, `../` paths and `<SKILLS>/` paths. */
+/** Finds a text's relative links, and the `../` and `<SKILLS>/` paths that it mentions. */
 export function findLinks(text: string): Link[] {
-  return [...text.matchAll(LINK)].flatMap(({ 0: whole, 1: bracketed, 2: plain, index }) => {
-    const target = bracketed ?? plain ?? whole;
-    return /^([a-z][a-z\d+.-]*:|\/)/i.test(target)
-      ? []
-      : { target, offset: index + whole.length - target.length, explicit: target !== whole };
+  return [...text.matchAll(ANY_LINK)].flatMap(({ 0: match, 1: bracketed, 2: plain, index }) => {
+    const target = bracketed ?? plain ?? match;
+    if (URL_OR_ABSOLUTE_PATH.test(target)) return [];
+    return { target, offset: index + match.length - target.length, isExplicit: target !== match };
   });
 }
 
-/** The path that a link leads to from a folder. */
+/** Gives the path that a link leads to from a file in `folder`. */
 export function resolveLink(folder: string, target: string, skillsFolder: string): string {
-  const path = unescaped(target);
-  const placed = path.startsWith(SKILLS_PLACEHOLDER);
-  return posix
-    .join(placed ? skillsFolder : folder, placed ? path.slice(SKILLS_PLACEHOLDER.length) : path)
-    .replace(/\/$/, '');
+  const path = percentDecode(target);
+  const resolved = path.startsWith(SKILLS_PLACEHOLDER)
+    ? posix.join(skillsFolder, path.slice(SKILLS_PLACEHOLDER.length))
+    : posix.join(folder, path);
+  return resolved.replace(/\/$/, '');
 }
 
-/** Whether a link leads out of a bundle, from a folder within it. */
+/** Tells whether a link leads out of its skill. `folder` holds the linking file, and is relative to the skill. */
 export function leadsOutward(folder: string, target: string): boolean {
   return (
     target.startsWith(SKILLS_PLACEHOLDER) || (target.includes('..') && resolveLink(folder, target, '').startsWith('..'))
   );
 }
 
-/** The targets of a file's links that leave its bundle, without repeats. `folder` is where it lies in the bundle. */
+/** Lists the targets of a file's links that lead out of its skill, without repeats. `folder` is as for `leadsOutward`. */
 export function outwardLinks(bytes: Buffer, folder: string): string[] {
   if (!mayLinkOutward(bytes)) return [];
   const targets = new Set(findLinks(bytes.toString('latin1')).map(({ target }) => target));
@@ -71,13 +70,14 @@ export function outwardLinks(bytes: Buffer, folder: string): string[] {
 /** Replaces the targets for which `relink` gives a new one. */
 export function rewriteLinks(text: string, relink: (target: string) => string | undefined): string {
   let result = '';
-  let copied = 0;
+  let copiedUpTo = 0;
   for (const { target, offset } of findLinks(text)) {
     const replacement = relink(target);
     if (replacement === undefined) continue;
-    const spaced = text[offset - 1] === '<' ? replacement : replacement.replaceAll(' ', '%20');
-    result += text.slice(copied, offset) + spaced + (target.endsWith('/') ? '/' : '');
-    copied = offset + target.length;
+    const isBracketed = text[offset - 1] === '<';
+    const escaped = isBracketed ? replacement : replacement.replaceAll(' ', '%20');
+    result += text.slice(copiedUpTo, offset) + escaped + (target.endsWith('/') ? '/' : '');
+    copiedUpTo = offset + target.length;
   }
-  return result + text.slice(copied);
+  return result + text.slice(copiedUpTo);
 }

@@ -1,71 +1,81 @@
-// Nearly all front matter uses one small corner of YAML, which this reads about twenty times faster than the full
-// parser. It gives up on anything else. A property test holds it to the full parser's results.
+// Nearly all front matter uses a small part of YAML: nested maps, lists and one-line strings. This file reads that part
+// about twenty times faster than the full parser, and gives up on anything else. A property test checks that the two
+// agree.
 
 type Mapping = Record<string, unknown>;
 
-const ENTRY = /^( *)(?:([A-Za-z][\w-]{0,99}):|-)(?: +(.*))?$/;
-const UNUSUAL = /[^\n\x20-\x7e\xa1-\u167f\u2010-\u2027\u2030-\u205e\u2190-\u2fff\u3001-\ufdff]/;
-const NOT_TEXT = /^(null|true|false)$/i;
+/** Matches `key: value` or `- value`, and captures the indentation, the key and the value. */
+const LINE = /^( *)(?:([A-Za-z][\w-]{0,99}):|-)(?: +(.*))?$/;
+/** Tabs, control characters and unusual spaces have rules of their own in YAML. */
+const UNUSUAL_CHARACTER = /[^\n\x20-\x7e\xa1-\u167f\u2010-\u2027\u2030-\u205e\u2190-\u2fff\u3001-\ufdff]/;
+const KEYWORD = /^(null|true|false)$/i;
+/** An unquoted value that starts like this can be neither a number nor YAML syntax. */
+const PLAIN_START = /^(?:[A-Za-z_/$(]|\.(?!inf|nan)[a-z])/i;
+const KEY_OR_COMMENT_INSIDE = /: | #|:$/;
 const FLOW_ITEM = / *('[^']*'|"[^"]*"|[^,'"[\]{}:#]+?) *(?:,|$)/y;
 
-function scalar(text: string): string | undefined {
+function parseString(text: string): string | undefined {
   if (text[0] === "'") return /^'(?:[^']|'')*'$/.test(text) ? text.slice(1, -1).replaceAll("''", "'") : undefined;
   if (text[0] === '"') return /^"[^"\\]*"$/.test(text) ? text.slice(1, -1) : undefined;
-  return /^(?:[A-Za-z_/$(]|\.(?!inf|nan)[a-z])/i.test(text) && !/: | #|:$/.test(text) && !NOT_TEXT.test(text)
-    ? text
-    : undefined;
+  const isPlain = PLAIN_START.test(text) && !KEY_OR_COMMENT_INSIDE.test(text) && !KEYWORD.test(text);
+  return isPlain ? text : undefined;
 }
 
-function value(text: string): string | string[] | undefined {
-  if (text[0] !== '[') return scalar(text);
+function parseStringOrList(text: string): string | string[] | undefined {
+  if (text[0] !== '[') return parseString(text);
   if (!text.endsWith(']') || text.includes('  ')) return undefined;
   const inner = text.slice(1, -1).trim();
   const items: string[] = [];
-  for (FLOW_ITEM.lastIndex = 0; FLOW_ITEM.lastIndex < inner.length; ) {
-    const item = scalar(FLOW_ITEM.exec(inner)?.[1] ?? '');
+  FLOW_ITEM.lastIndex = 0;
+  while (FLOW_ITEM.lastIndex < inner.length) {
+    const item = parseString(FLOW_ITEM.exec(inner)?.[1] ?? '');
     if (item === undefined) return undefined;
     items.push(item);
   }
   return items;
 }
 
-/** Nested maps, lists and one-line strings. `undefined` means "ask the full parser". */
+/** Gives `undefined` for any text that needs the full parser. */
 export function parsePlainYaml(text: string): Mapping | undefined {
-  if (UNUSUAL.test(text)) return undefined;
+  if (UNUSUAL_CHARACTER.test(text)) return undefined;
   const root: Mapping = {};
-  const open = [{ indent: 0, map: root }];
-  let awaited: { map: Mapping; key: string; indent: number } | undefined;
-  let list: { indent: number; items: unknown[] } | undefined;
+  const openMaps = [{ indent: 0, map: root }];
+  let openList: { indent: number; items: unknown[] } | undefined;
+  // The previous line's key, if it had no value. The current line may start a map or a list under it.
+  let emptyKey: { map: Mapping; key: string; indent: number } | undefined;
   for (const line of text.split('\n')) {
     const trimmed = line.trimEnd();
     if (trimmed === '') continue;
-    const entry = ENTRY.exec(trimmed);
-    if (!entry) return undefined;
-    const { 1: spaces = '', 2: key, 3: rest } = entry;
+    const match = LINE.exec(trimmed);
+    if (!match) return undefined;
+    const { 1: spaces = '', 2: key, 3: valueText } = match;
     const indent = spaces.length;
-    const parsed = rest === undefined ? null : value(rest);
-    if (parsed === undefined) return undefined;
-    if (key === undefined) {
-      if (awaited && indent >= awaited.indent) {
-        list = { indent, items: [] };
-        awaited.map[awaited.key] = list.items;
+    const value = valueText === undefined ? null : parseStringOrList(valueText);
+    if (value === undefined) return undefined;
+
+    const isListItem = key === undefined;
+    if (isListItem) {
+      if (emptyKey && indent >= emptyKey.indent) {
+        openList = { indent, items: [] };
+        emptyKey.map[emptyKey.key] = openList.items;
       }
-      if (list?.indent !== indent || parsed === null) return undefined;
-      list.items.push(parsed);
-      awaited = undefined;
+      if (openList?.indent !== indent || value === null) return undefined;
+      openList.items.push(value);
+      emptyKey = undefined;
       continue;
     }
-    if (awaited && indent > awaited.indent) {
+
+    if (emptyKey && indent > emptyKey.indent) {
       const map: Mapping = {};
-      awaited.map[awaited.key] = map;
-      open.push({ indent, map });
+      emptyKey.map[emptyKey.key] = map;
+      openMaps.push({ indent, map });
     }
-    while ((open.at(-1)?.indent ?? 0) > indent) open.pop();
-    const parent = open.at(-1);
-    if (parent?.indent !== indent || key in parent.map || NOT_TEXT.test(key)) return undefined;
-    parent.map[key] = parsed;
-    awaited = parsed === null ? { map: parent.map, key, indent } : undefined;
-    list = undefined;
+    while ((openMaps.at(-1)?.indent ?? 0) > indent) openMaps.pop();
+    const parent = openMaps.at(-1);
+    if (parent?.indent !== indent || key in parent.map || KEYWORD.test(key)) return undefined;
+    parent.map[key] = value;
+    emptyKey = value === null ? { map: parent.map, key, indent } : undefined;
+    openList = undefined;
   }
   return root;
 }

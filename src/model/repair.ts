@@ -1,22 +1,28 @@
 import { lineEndOf, shorten } from '../base/text.js';
 import { parseYaml, yamlString } from '../base/yaml.js';
-import { splitEntries } from './lenient-yaml.js';
-import { flawsOf, fullDescriptionOf, LONGEST_DESCRIPTION, parseSkill } from './skill.js';
+import { splitEntries, type YamlEntry } from './lenient-yaml.js';
+import { descriptionFlawOf, flawsOf, fullDescriptionOf, LONGEST_DESCRIPTION, parseSkill } from './skill.js';
 import { splitDescription } from './triggers.js';
 
-/** Replaces one top-level entry, whatever the case of its key, or adds it. */
-function setEntry(yaml: string, key: string, value: string): string {
-  const entries = splitEntries(yaml);
-  const isTarget = (entry: { key: string | undefined }): boolean => entry.key?.toLowerCase() === key;
-  const line = `${key}: ${yamlString(value)}\n`;
-  const target = entries.find(isTarget);
-  if (!target) return key === 'name' ? line + yaml : yaml + line;
-  const comments = (text: string): string => text.match(/^#.*\n/gm)?.join('') ?? '';
-  return entries
-    .map((entry) => (isTarget(entry) ? (entry === target ? line : '') + comments(entry.text) : entry.text))
-    .join('');
+function commentLinesOf({ text }: YamlEntry): string {
+  return text.match(/^#.*\n/gm)?.join('') ?? '';
 }
 
+/** Sets a top-level entry. It replaces every entry with that key in any letter case, and keeps their comments. */
+function setEntry(yaml: string, key: string, value: string): string {
+  const entries = splitEntries(yaml);
+  const hasKey = (entry: YamlEntry): boolean => entry.key?.toLowerCase() === key;
+  const line = `${key}: ${yamlString(value)}\n`;
+  const firstWithKey = entries.find(hasKey);
+  if (!firstWithKey) return key === 'name' ? line + yaml : yaml + line;
+  const texts = entries.map((entry) => {
+    if (entry === firstWithKey) return line + commentLinesOf(entry);
+    return hasKey(entry) ? commentLinesOf(entry) : entry.text;
+  });
+  return texts.join('');
+}
+
+/** Shortens a description to the limit. Its triggers suffix stays, unless that would take over half of the room. */
 function fitDescription(description: string): string {
   if (description.length <= LONGEST_DESCRIPTION) return description;
   const { prose, suffix } = splitDescription(description);
@@ -24,24 +30,26 @@ function fitDescription(description: string): string {
   return `${shorten(prose, LONGEST_DESCRIPTION - suffix.length - 1, '')} ${suffix}`;
 }
 
-/** The smallest change after which every agent loads the skill under this name. A sound file comes back as it is. */
+/**
+ * Makes the smallest change to a `SKILL.md` after which every agent loads it under this name.
+ * A file without flaws is returned as it is.
+ */
 export function repairSkill(bytes: Buffer, name: string): Buffer {
   const { info, frontMatter, text, body } = parseSkill(bytes);
   if (flawsOf(info, name).length === 0) return bytes;
-  const { data, lead, bodyStart } = frontMatter;
+  const { data, leadingComments, bodyStart } = frontMatter;
   const description = fitDescription(fullDescriptionOf(data, body));
-  const described =
-    typeof data.description === 'string' && data.description.trim() && data.description.length <= LONGEST_DESCRIPTION;
 
   let yaml = frontMatter.yaml;
   if (data.name !== name) yaml = setEntry(yaml, 'name', name);
-  if (!described) yaml = setEntry(yaml, 'description', description);
+  if (descriptionFlawOf(data)) yaml = setEntry(yaml, 'description', description);
   if (!parseYaml(yaml).ok) {
-    // Flow style, indented keys and anchors cannot be edited line by line.
+    // Flow style, indented keys and anchors cannot be edited line by line, so such front matter is written afresh.
     const entries = Object.entries({ ...data, name, description });
     yaml = entries.map(([key, value]) => `${yamlString(key)}: ${JSON.stringify(value)}\n`).join('');
   }
-  const head = `---\n${yaml}---\n${bodyStart === 0 ? '\n' : ''}`;
+  const blankLine = bodyStart === 0 ? '\n' : '';
   const lineEnd = lineEndOf(text);
-  return Buffer.from(head.replaceAll('\n', lineEnd) + (lead && lead + lineEnd) + body);
+  const header = `---\n${yaml}---\n${blankLine}`.replaceAll('\n', lineEnd);
+  return Buffer.from(header + (leadingComments && leadingComments + lineEnd) + body);
 }

@@ -3,11 +3,15 @@ import type { Metadata } from './metadata.js';
 import { toValidName, withoutCategory } from './names.js';
 import type { Triggers } from './triggers.js';
 
+const DEFAULT_BASE_FOLDER = 'language';
+const WHOLE_EXTENSION_GLOB = /^(\*\*\/)?\*(\.(\w+|\{[\w,]+\}))?$|^\*\*$/;
+const GLOB_EXTENSIONS = /\*[^/]*\.\{?([\w,]+)\}?$/;
+
 /** What indexing needs to know of a category. The lock keeps it, so that indexing works offline. */
 export interface CategoryRouting {
-  /** File suffixes that lead here. Absent: derived from the skills' globs. */
+  /** The file suffixes that lead to the category. If absent, they are derived from its skills' globs. */
   readonly suffixes?: readonly string[];
-  /** Absent: any glob for a whole extension. */
+  /** The globs that count as broad. If absent, every glob for a whole extension does. */
   readonly broad?: readonly string[];
   /** The installed name of the skill that keeps its broad globs. */
   readonly base?: string;
@@ -22,51 +26,53 @@ export interface NamedFolder {
   readonly folder: string;
 }
 
-function isFolder(skill: NamedFolder, wanted: string): boolean {
-  return withoutCategory(skill.folder, skill.category) === withoutCategory(wanted, skill.category);
+/** Finds a category's base skill by its folder, which the registry may name with or without the category's prefix. */
+function findByFolder(skills: readonly NamedFolder[], folder: string): NamedFolder | undefined {
+  return (
+    skills.find((skill) => skill.folder === folder) ??
+    skills.find((skill) => withoutCategory(skill.folder, skill.category) === withoutCategory(folder, skill.category))
+  );
 }
 
+/** Extracts what a registry's metadata says about one category. `skills` are that category's skills. */
 export function routingOf(category: string, skills: readonly NamedFolder[], metadata: Metadata): CategoryRouting {
-  const own = <T>(table: ReadonlyMap<string, T>): T | undefined =>
-    [...table].find(([name]) => toValidName(name) === category)?.[1];
-  const base = metadata.baseSkills ? own(metadata.baseSkills) : 'language';
+  const isThisCategory = (name: string): boolean => toValidName(name) === category;
+  const entryIn = <T>(table: ReadonlyMap<string, T>): T | undefined =>
+    [...table].find(([name]) => isThisCategory(name))?.[1];
+  const baseFolder = metadata.baseSkills ? entryIn(metadata.baseSkills) : DEFAULT_BASE_FOLDER;
   const routes = metadata.fileRouting && [...metadata.fileRouting];
-  const release = own(metadata.releases);
+  const release = entryIn(metadata.releases);
   return {
-    suffixes: routes
-      ?.filter(([, names]) => names.some((name) => toValidName(name) === category))
-      .map(([suffix]) => suffix),
+    suffixes: routes?.filter(([, categories]) => categories.some(isThisCategory)).map(([suffix]) => suffix),
     broad: metadata.broadGlobs,
-    base:
-      base && (skills.find((skill) => skill.folder === base) ?? skills.find((skill) => isFolder(skill, base)))?.name,
+    base: baseFolder && findByFolder(skills, baseFolder)?.name,
     version: release?.version,
     updated: release?.lastUpdated,
   };
 }
 
 export function isBroadGlob(glob: string, routing: CategoryRouting): boolean {
-  return routing.broad ? routing.broad.includes(glob) : /^(\*\*\/)?\*(\.(\w+|\{[\w,]+\}))?$|^\*\*$/.test(glob);
+  return routing.broad ? routing.broad.includes(glob) : WHOLE_EXTENSION_GLOB.test(glob);
 }
 
-/** The extensions that some globs end in, as router suffixes. */
+/** Lists the extensions that the triggers' globs end in. `*.{ts,tsx}` gives both `ts` and `tsx`. */
 export function suffixesOf(triggers: readonly Triggers[]): string[] {
-  const suffixes = new Set<string>();
-  for (const { files } of triggers)
-    for (const glob of files)
-      for (const suffix of /\*[^/]*\.\{?([\w,]+)\}?$/.exec(glob)?.[1]?.split(',') ?? []) suffixes.add(suffix);
-  return [...suffixes].filter(Boolean).sort();
+  const globs = triggers.flatMap(({ files }) => files);
+  const suffixes = globs.flatMap((glob) => GLOB_EXTENSIONS.exec(glob)?.[1]?.split(',') ?? []);
+  return unique(suffixes).filter(Boolean).sort();
 }
 
+/** Turns a suffix such as `ts` or `_test.go` into the glob that the router shows. */
 export function suffixGlob(suffix: string): string {
   return /^[_-]/.test(suffix) ? `*${suffix}` : `*.${suffix}`;
 }
 
 /** A fragment of one or two letters must be a whole word: `di` finds `android-di`, and not `database-redis`. */
-function holdsFragment(folder: string, fragment: string): boolean {
+function containsFragment(folder: string, fragment: string): boolean {
   return fragment.length > 2 ? folder.includes(fragment) : folder.split('-').includes(fragment);
 }
 
-/** Finds skills by the ids that registries use: `common/tdd`, `common/common-tdd` or an installed name. */
+/** Makes a function that finds a skill by the ids that registries use: `common/tdd`, `common/common-tdd` or an installed name. */
 export function skillFinder<T extends NamedFolder>(skills: readonly T[]): (id: string) => T | undefined {
   const byId = new Map<string, T>();
   for (const skill of skills) byId.set(`${skill.category}/${withoutCategory(skill.folder, skill.category)}`, skill);
@@ -74,16 +80,16 @@ export function skillFinder<T extends NamedFolder>(skills: readonly T[]): (id: s
   return (id) => byId.get(id);
 }
 
-/** The installed skills that a registry's rules attach to a skill. */
+/** Lists the installed skills that a skill builds on, according to its registry's rules. */
 export function foundationsOf(
   skill: NamedFolder,
   metadata: Metadata,
-  find: (id: string) => NamedFolder | undefined,
+  findSkill: (id: string) => NamedFolder | undefined,
 ): string[] {
   if (metadata.foundations.size === 0) return [];
   const names = [...metadata.foundations]
-    .filter(([, fragments]) => fragments.some((fragment) => holdsFragment(skill.folder, fragment)))
-    .flatMap(([id]) => find(id)?.name ?? []);
+    .filter(([, fragments]) => fragments.some((fragment) => containsFragment(skill.folder, fragment)))
+    .flatMap(([id]) => findSkill(id)?.name ?? []);
   return unique(names)
     .filter((name) => name !== skill.name)
     .sort();

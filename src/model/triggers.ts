@@ -9,14 +9,16 @@ export interface Triggers {
   readonly files: readonly string[];
   readonly keywords: readonly string[];
   readonly exclude: readonly string[];
-  /** Skills that this one builds on. */
+  /** The ids of the skills that this one builds on, which the indexes call its foundations. */
   readonly composite: readonly string[];
 }
 
-const FILE_ENDING =
+const FILE_EXTENSION =
   /\.(json5?|jsonc|ya?ml|toml|xml|md|mdx|txt|lock|mod|sum|gradle|kts?|plist|pro|properties|ini|cfg|conf|env|html?|s?css|[cm]?[jt]sx?|vue|py|go|rs|rb|php|java|swift|dart|sql|prisma|sh|tf|neon|arb)$/;
+const LIBRARY_NAME = /^([A-Z][a-z]+\.js|(node|next|vue|nuxt|three)\.js)$/;
+const DOTFILE_BUILD_FILE_OR_FOLDER = /^\.[a-z-]+(rc|ignore|config)$|^[A-Z][a-z]+file$|\w\/$/;
 
-/** A list, or one string with commas, as a list of strings. */
+/** Reads a list, or one string with commas, as a list of strings. */
 export function stringList(value: unknown): string[] {
   if (value === undefined) return [];
   if (typeof value === 'string') return splitList(oneLine(value));
@@ -26,11 +28,16 @@ export function stringList(value: unknown): string[] {
     .filter(Boolean);
 }
 
-/** Tells `tsconfig.json` and `src/**` from `Next.js`, `async/await` and `COUNT(*)`. */
+/** Tells globs such as `tsconfig.json` and `src/**` from keywords such as `Next.js`, `async/await` and `COUNT(*)`. */
 function looksLikeGlob(text: string): boolean {
-  if (/\s/.test(text) || /^([A-Z][a-z]+\.js|(node|next|vue|nuxt|three)\.js)$/.test(text)) return false;
+  if (/\s/.test(text) || LIBRARY_NAME.test(text)) return false;
   if (text.includes('*')) return /[./]/.test(text) || /^[\w-]+file\*$/.test(text);
-  return FILE_ENDING.test(text) || /^\.[a-z-]+(rc|ignore|config)$|^[A-Z][a-z]+file$|\w\/$/.test(text);
+  return FILE_EXTENSION.test(text) || DOTFILE_BUILD_FILE_OR_FOLDER.test(text);
+}
+
+/** Among other triggers, `+category/skill` names a skill that this one builds on. */
+function isFoundationId(text: string): boolean {
+  return /^\+[\w-]+\/[\w-]+$/.test(text);
 }
 
 /** Separates a description from its `(triggers: a, b)` suffix. */
@@ -40,22 +47,24 @@ export function splitDescription(description: string): { prose: string; suffix: 
   return { prose: description.slice(0, start).trim() || description, suffix: description.slice(start) };
 }
 
+/** Collects a skill's triggers from `metadata.triggers`, a top-level `triggers` and the description's suffix. */
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
-  const declared = [valueAt(fieldOf(data, 'metadata'), 'triggers'), fieldOf(data, 'triggers')];
-  const named = (key: string): string[] => declared.flatMap((triggers) => stringList(valueAt(triggers, key)));
-  const mixed = [
-    ...declared.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),
+  const declarations = [valueAt(fieldOf(data, 'metadata'), 'triggers'), fieldOf(data, 'triggers')];
+  const listedUnder = (key: string): string[] => declarations.flatMap((triggers) => stringList(valueAt(triggers, key)));
+  // A plain list and the suffix mix globs with keywords, so each of their items is sorted by how it looks.
+  const unsorted = [
+    ...declarations.flatMap((triggers) => (isRecord(triggers) ? [] : stringList(triggers))),
     ...splitList(splitDescription(description).suffix.replace(/^\(triggers:|\)\.?$/gi, '')),
   ];
-  const isFoundation = (text: string): boolean => /^\+[\w-]+\/[\w-]+$/.test(text);
-  const globs = [...named('files'), ...mixed.filter((text) => looksLikeGlob(text) || isFoundation(text))];
+  const isKeyword = (text: string): boolean => !looksLikeGlob(text) && !isFoundationId(text);
+  const patterns = [...listedUnder('files'), ...unsorted.filter((text) => !isKeyword(text))];
+  const exclusions = [...listedUnder('exclude'), ...patterns.filter((pattern) => /^!./.test(pattern))];
+  const foundations = [...listedUnder('composite'), ...patterns.filter(isFoundationId)];
   const triggers = {
-    files: unique(globs.filter((glob) => !glob.startsWith('!') && !isFoundation(glob))),
-    keywords: unique([...named('keywords'), ...mixed.filter((text) => !looksLikeGlob(text) && !isFoundation(text))]),
-    exclude: unique(
-      [...named('exclude'), ...globs.filter((glob) => /^!./.test(glob))].map((glob) => glob.replace(/^!/, '')),
-    ),
-    composite: unique([...named('composite'), ...globs.filter(isFoundation)].map((id) => id.replace(/^\+/, ''))),
+    files: unique(patterns.filter((pattern) => !pattern.startsWith('!') && !isFoundationId(pattern))),
+    keywords: unique([...listedUnder('keywords'), ...unsorted.filter(isKeyword)]),
+    exclude: unique(exclusions.map((glob) => glob.replace(/^!/, ''))),
+    composite: unique(foundations.map((id) => id.replace(/^\+/, ''))),
   };
   for (const glob of [...triggers.files, ...triggers.exclude]) {
     const problem = globProblem(glob);

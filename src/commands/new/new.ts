@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { EVALS_FILE } from '../../authoring/evaluate.js';
+import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from '../../authoring/generated.js';
+import { findRegistryRoot, type Workspace } from '../../authoring/workspace.js';
 import { SkillsError } from '../../base/errors.js';
 import { isReservedName, portablePath } from '../../base/paths.js';
 import { realPath } from '../../base/probe.js';
-import { pinnedInstall } from '../init/ci.js';
-import { reindex } from '../reindex.js';
 import { isValidName, toValidName } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { type FileChange, onlyFiles } from '../../model/transaction.js';
@@ -12,10 +13,9 @@ import { loadProject } from '../../project/load.js';
 import { findProject, nearestProject, workingFolder } from '../../project/locate.js';
 import { planAndApply } from '../../sync/apply/transaction.js';
 import type { RunOptions } from '../../sync/options.js';
-import { EVALS_FILE } from '../../authoring/evaluate.js';
-import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from '../../authoring/generated.js';
+import { pinnedInstall } from '../init/ci.js';
+import { reindex } from '../reindex.js';
 import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from './templates.js';
-import { findRegistryRoot, type Workspace } from '../../authoring/workspace.js';
 
 export interface NewOptions extends RunOptions {
   readonly description?: string;

@@ -212,7 +212,14 @@ function readWorkflows(file: ConfigFile, address: Address): SourceRequest[] {
   if (workflows !== true && !include?.length) return [];
   const from = readOrigin(file, address, ref, ['workflows_ref']);
   return [
-    { kind: 'workflows', name: 'workflows', ...from, ...readFilter(file, {}, ['workflows']), include, rename: new Map() },
+    {
+      kind: 'workflows',
+      name: 'workflows',
+      ...from,
+      ...readFilter(file, {}, ['workflows']),
+      include,
+      rename: new Map(),
+    },
   ];
 }
 
@@ -221,7 +228,9 @@ export function parseConfig(text: string, name: string, folder: string): Config 
   const file = readConfigFile(text, name);
   const { raw } = file;
   const address = parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
-  const specialists = raw.specialists_ref ? readOrigin(file, address, raw.specialists_ref, ['specialists_ref']) : undefined;
+  const specialists = raw.specialists_ref
+    ? readOrigin(file, address, raw.specialists_ref, ['specialists_ref'])
+    : undefined;
   const entries = categoryEntries(file).map((entry) => ({
     ...entry,
     name: entry.name === ALL ? ALL : toValidName(entry.name, entry.name),

@@ -84,12 +84,18 @@ function blockYamlLines(value: unknown, indent: string): string[] {
     return value.flatMap((item) =>
       isFlat(item)
         ? `${indent}- ${flowYaml(item)}`
-        : blockYamlLines(item, `${indent}  `).map((line, index) => (index === 0 ? `${indent}- ${line.trimStart()}` : line)),
+        : blockYamlLines(item, `${indent}  `).map((line, index) =>
+            index === 0 ? `${indent}- ${line.trimStart()}` : line,
+          ),
     );
   }
   return Object.entries(value as object).flatMap(([key, item]) => {
     const head = `${indent}${flowYaml(key)}:`;
-    return item === null ? head : isFlat(item) ? `${head} ${flowYaml(item)}` : [head, ...blockYamlLines(item, `${indent}  `)];
+    return item === null
+      ? head
+      : isFlat(item)
+        ? `${head} ${flowYaml(item)}`
+        : [head, ...blockYamlLines(item, `${indent}  `)];
   });
 }
 

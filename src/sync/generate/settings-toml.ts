@@ -1,3 +1,4 @@
+import { parse as parseValues, TomlError } from 'smol-toml';
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser';
 import { valueAt } from '../../base/collections.js';
 import { decode, encodeLike } from '../../base/encoding.js';
@@ -36,15 +37,28 @@ interface Replacement {
   readonly text: string;
 }
 
-function parse(bytes: Buffer | undefined): TomlFile | ParseError {
+interface InvalidToml {
+  readonly invalidLine: number;
+}
+
+/**
+ * One parser gives the positions, and another the values. The first can give values too, but it would let a table
+ * named `__proto__` change every object in this process.
+ */
+function parse(bytes: Buffer | undefined): TomlFile | InvalidToml {
   const text = bytes ? decode(bytes) : '';
   try {
-    const tree = parseTOML(text, { tomlVersion: '1.1' });
-    return { text, tree, data: structuredClone(getStaticTOMLValue(tree)) };
+    const data = parseValues(text, { integersAsBigInt: 'asNeeded' });
+    return { text, data, tree: parseTOML(text, { tomlVersion: '1.1' }) };
   } catch (error) {
-    if (error instanceof ParseError) return error;
+    if (error instanceof TomlError) return { invalidLine: error.line };
+    if (error instanceof ParseError) return { invalidLine: error.lineNumber };
     throw error;
   }
+}
+
+function isValid(toml: TomlFile | InvalidToml): toml is TomlFile {
+  return 'tree' in toml;
 }
 
 function unusable(file: string, reason: string): SkillsError {
@@ -96,7 +110,7 @@ function addTable(bytes: Buffer | undefined, server: ServerRegistration, form: C
   // Markers that are left from an earlier table may stand around text of the user's, which a new block would replace.
   const unmarked = bytes && withoutMarkers(bytes, COMMENT_MARKERS, file);
   const result = withBlock(unmarked, tableText(server, form), COMMENT_MARKERS, file);
-  if (parse(result) instanceof ParseError) throw unusable(file, `"${server.path[0]}" cannot take another table`);
+  if (!isValid(parse(result))) throw unusable(file, `"${server.path[0]}" cannot take another table`);
   return result;
 }
 
@@ -144,11 +158,10 @@ function removeTable(bytes: Buffer, toml: TomlFile, server: ServerRegistration, 
 
 /** Where the user has written a table of the same name beside our unchanged block, the block gives way. */
 function withoutDuplicateBlock(bytes: Buffer, server: ServerRegistration, file: string): Buffer {
-  if (!isOurTableText(readBlock(bytes, COMMENT_MARKERS, file), server) || !(parse(bytes) instanceof ParseError))
-    return bytes;
+  if (!isOurTableText(readBlock(bytes, COMMENT_MARKERS, file), server) || isValid(parse(bytes))) return bytes;
   const without = withoutBlock(bytes, COMMENT_MARKERS, file);
   const toml = parse(without);
-  return without && !(toml instanceof ParseError) && valueAt(toml.data, ...server.path) ? without : bytes;
+  return without && isValid(toml) && valueAt(toml.data, ...server.path) ? without : bytes;
 }
 
 /** Adds or updates our server in a TOML file, or removes it if `form` is `undefined`. */
@@ -160,7 +173,7 @@ export function editTomlSettings(
 ): SettingsEdit<Buffer> {
   const bytes = original && withoutDuplicateBlock(original, server, file);
   const toml = parse(bytes);
-  if (toml instanceof ParseError) throw unusable(file, `line ${toml.lineNumber} is not valid TOML (${toml.message})`);
+  if (!isValid(toml)) throw unusable(file, `line ${toml.invalidLine} is not valid TOML`);
   const entry = valueAt(toml.data, ...server.path);
   // An entry inside an inline table of all the servers has no lines of its own. We never write one like that.
   const currentForm = statementsOf(toml, server).length > 0 ? commandFormOf(entry, server) : undefined;
@@ -173,5 +186,5 @@ export function editTomlSettings(
   const isUsersEntry = entry !== undefined && currentForm === undefined;
   const edit = bytes && !isUsersEntry ? removeTable(bytes, toml, server, file) : { content: bytes };
   const remaining = parse(edit.content);
-  return { ...edit, stillRuns: !(remaining instanceof ParseError) && anyServerRunsSkillsrc(remaining.data, server) };
+  return { ...edit, stillRuns: isValid(remaining) && anyServerRunsSkillsrc(remaining.data, server) };
 }

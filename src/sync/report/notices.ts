@@ -4,6 +4,7 @@ import { pathBelow } from '../../base/paths.js';
 import { countOf, firstFew } from '../../base/text.js';
 import { LISTING_FIX, listingProblem } from '../../indexes/listing.js';
 import type { Owner } from '../../installed/owners.js';
+import { describeFlaw } from '../../model/flaws.js';
 import type { Change } from '../../model/report.js';
 import { flawsOf } from '../../model/skill.js';
 import type { Lock } from '../../project/lock/lock.js';
@@ -110,7 +111,7 @@ function newsOf(plan: Plan, changes: readonly Change[]): Notice[] {
     desired.placed.filter(
       (skill) => arriving.has(skill.name) && skill.folders.length > 0 && !skill.bundle.workflow && needsRepair(skill),
     ),
-    (skill) => flawsOf(skill.info, skill.name).join(', '),
+    (skill) => flawsOf(skill.info, skill.name).map(describeFlaw).join(', '),
   );
   const moved = chosen.snapshots.filter(
     ({ key, pin }) =>

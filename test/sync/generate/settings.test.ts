@@ -260,3 +260,9 @@ test("an uninstall backs up the user's keys that go with our entry", async () =>
   await p.ok('restore', backup.id);
   expect(p.read('.codex/config.toml')).toBe(text);
 });
+
+test('a TOML table named __proto__ is only data', () => {
+  const folder = new Folder().write({ '.codex/config.toml': '[__proto__]\npolluted = true\n' });
+  expect(settle(folder, [TOML]).changes).toHaveLength(1);
+  expect({}.polluted).toBeUndefined();
+});
