@@ -12,7 +12,9 @@ export interface Handler extends HandlerContent {
 
 type Exports = { handle?: unknown; commands?: unknown; default?: Exports } | undefined;
 
-/** Evaluates a handler and its imports without using cached modules. jiti compiles TypeScript, which Node 20 cannot run. */
+/**
+ * Evaluates a handler and its imports without using cached modules. jiti compiles TypeScript, which Node 20 cannot run.
+ */
 async function evaluate(path: string, { files }: HandlerContent): Promise<Exports> {
   const { createJiti } = await import('jiti');
   const jiti = createJiti(path, { moduleCache: false, fsCache: false, interopDefault: false });

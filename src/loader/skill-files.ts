@@ -12,7 +12,9 @@ import type { LockedSkill } from '../project/lock/lock.js';
 import { SCOPES, type SearchFolder } from './search-folders.js';
 import type { LoadError } from './types.js';
 
-/** A `SKILL.md` that has been found but not read. `root` and `home` are absolute unless the folder has an installation. */
+/**
+ * A `SKILL.md` that has been found but not read. `root` and `home` are absolute unless the folder has an installation.
+ */
 interface FoundFile extends CopyLocation {
   readonly folder: SearchFolder;
   /** The absolute path at which the file was found. */

@@ -100,7 +100,9 @@ export class SkillLoader {
       .map((skill) => this.#describe(skill));
   }
 
-  /** Returns a block for a system prompt. `bodies` adds the text of the skills that `skill-index.json` marks `always`. */
+  /**
+   * Returns a block for a system prompt. `bodies` adds the text of the skills that `skill-index.json` marks `always`.
+   */
   async prompt({ bodies = false }: { readonly bodies?: boolean } = {}): Promise<string> {
     const available = this.#availableSkills();
     if (available.length === 0) return '';
@@ -130,7 +132,10 @@ export class SkillLoader {
     return report;
   }
 
-  /** Runs `/command args` and returns the handler's result. The command is a skill's id or one of a handler's `commands`. */
+  /**
+   * Runs `/command args` and returns the handler's result. The command is a skill's id or one of a handler's
+   * `commands`.
+   */
   async dispatch(line: string): Promise<unknown> {
     const [, command = '', args = ''] = COMMAND_LINE.exec(line) ?? [];
     const id = await this.#skillForCommand(command);

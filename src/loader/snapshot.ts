@@ -75,7 +75,9 @@ function handlerOf(copies: SkillCopies): string | undefined {
   return HANDLER_FILES.map((name) => preferredPathOf(copies, name)).find((path) => lstat(path)?.isFile());
 }
 
-/** The indexes list a skill whose `applies_to` lists are malformed, so the commands serve it too, without those limits. */
+/**
+ * The indexes list a skill whose `applies_to` lists are malformed, so the commands serve it too, without those limits.
+ */
 export function checkHeader({ folder }: SkillFile, header: SkillHeader): void {
   if (header.applicability || folder.asScanned) return;
   throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
@@ -124,7 +126,9 @@ function shadowedBy(winner: ReadableFile, candidates: readonly ReadableFile[]): 
   }));
 }
 
-/** Reads the front matter of each file that has changed since the `previous` snapshot, and chooses a file for each id. */
+/**
+ * Reads the front matter of each file that has changed since the `previous` snapshot, and chooses a file for each id.
+ */
 export async function takeSnapshot(
   folders: readonly SearchFolder[],
   found: FoundFiles,

@@ -2,7 +2,9 @@ export type Scope = 'user' | 'repo' | 'org';
 
 /** A skill without its body. */
 export interface SkillMetadata {
-  /** Its folder's name. In a project's skills folders, a nested skill whose name is taken is called `<parent>-<name>`. */
+  /**
+   * Its folder's name. In a project's skills folders, a nested skill whose name is taken is called `<parent>-<name>`.
+   */
   readonly id: string;
   readonly scope: Scope;
   readonly tier: 'always' | 'deferred';

@@ -36,7 +36,9 @@ function parseCopy(disk: Disk, name: string, path: string): Workflow | undefined
   }
 }
 
-/** Reads each installed workflow from one of its copies. An edited copy is preferred, and after that one in Markdown. */
+/**
+ * Reads each installed workflow from one of its copies. An edited copy is preferred, and after that one in Markdown.
+ */
 export function readWorkflows(options: ProjectOptions): Workflow[] {
   const loaded = loadNearestOrEmpty(options);
   const { disk, lock } = loaded;

@@ -91,7 +91,9 @@ export function routedCategories({ routes }: MatchIndex, path: string): string[]
     .map(({ category }) => category);
 }
 
-/** Applies the indexes' File Match tables. A base skill's broad globs count only if an agent would open its category. */
+/**
+ * Applies the indexes' File Match tables. A base skill's broad globs count only if an agent would open its category.
+ */
 function fileHits(index: MatchIndex, path: string): Hit[] {
   const routed = new Set(routedCategories(index, path));
   const withoutPatterns = new Set(
@@ -123,7 +125,9 @@ function foundationHits({ skills }: MatchIndex, dependent: MatchableSkill): Hit[
     .map((skill) => ({ skill, score: SCORES.foundation, reason: { kind: 'foundation', dependent: dependent.name } }));
 }
 
-/** Combines all the hits of one skill. Many matching files are no more evidence than one, but the request adds to them. */
+/**
+ * Combines all the hits of one skill. Many matching files are no more evidence than one, but the request adds to them.
+ */
 function toMatch(skill: MatchableSkill, hits: readonly Hit[]): Match {
   const { name, category, path, description, scope, tier, tokens } = skill;
   const requestHit = hits.find(({ reason }) => reason.kind === 'request');

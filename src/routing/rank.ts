@@ -1,9 +1,9 @@
 import { groupBy, sum, unique } from '../base/collections.js';
 import { termsOf, wordsOf } from './terms.js';
 
-// The ranking is BM25F over five fields, with pairs of neighbouring words as extra terms. It has three additions. A skill
-// gains if the rest of its category fits the request, and it loses if the request names only other categories. A
-// request matches nothing unless some skill covers enough of it.
+// The ranking is BM25F over five fields, with pairs of neighbouring words as extra terms. It has three additions.
+// A skill gains if the rest of its category fits the request, and it loses if the request names only other categories.
+// A request matches nothing unless some skill covers enough of it.
 
 export interface Document {
   readonly name: string;
@@ -14,7 +14,9 @@ export interface Document {
   readonly body: string;
 }
 
-/** The index is plain data. Its postings are one sorted text, so that a stored index is searched without being parsed. */
+/**
+ * The index is plain data. Its postings are one sorted text, so that a stored index is searched without being parsed.
+ */
 export interface SearchIndex {
   /** The category of each document. */
   readonly categories: readonly string[];
@@ -191,7 +193,9 @@ function gatherEvidence(
   return { byDocument, requestLength };
 }
 
-/** The average evidence in each category. Two empty documents are added, so that a small category gives less support. */
+/**
+ * The average evidence in each category. Two empty documents are added, so that a small category gives less support.
+ */
 function supportByCategory(
   categories: readonly string[],
   byDocument: ReadonlyMap<number, Evidence>,

@@ -59,7 +59,10 @@ function orgFolders(): SearchFolder[] {
   return unique(paths.map((path) => resolve(path))).map((root) => ({ scope: 'org', root }));
 }
 
-/** The user scope is every agent's user-wide folder, the repo scope is the project, and the org scope is `SKILLS_ORG_DIR`. */
+/**
+ * The user scope is every agent's user-wide folder, the repo scope is the project, and the org scope is
+ * `SKILLS_ORG_DIR`.
+ */
 export function scopesOf(setup: SkillsSetup): Scopes {
   const otherFolders = [...(setup.project.global ? [] : projectFolders(setup)), ...orgFolders()];
   if (!findHomeFolder()) return { folders: otherFolders, userWide: undefined, homeDisk: undefined };
