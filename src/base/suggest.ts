@@ -1,14 +1,18 @@
 import leven from 'leven';
 
-/** The Levenshtein distance, except that one pair of swapped neighbours, as in "raect", counts as one edit, not two. */
-function editsBetween(word: string, candidate: string): number {
+/**
+ * The Levenshtein distance, except that a pair of swapped neighbours, as in "raect", counts as one edit and not two.
+ * The result is exact only up to `maxEdits`, which keeps the search for swaps short.
+ */
+function editsBetween(word: string, candidate: string, maxEdits: number): number {
   let edits = leven(word, candidate);
   for (let inWord = 0; inWord + 1 < word.length; inWord++) {
-    const inCandidate = candidate.indexOf(word.charAt(inWord + 1) + word.charAt(inWord), inWord - 1);
+    const inCandidate = candidate.indexOf(word.charAt(inWord + 1) + word.charAt(inWord), inWord - maxEdits + 1);
     if (inCandidate === -1) continue;
-    const before = leven(word.slice(0, inWord), candidate.slice(0, inCandidate));
-    const after = leven(word.slice(inWord + 2), candidate.slice(inCandidate + 2));
-    edits = Math.min(edits, before + 1 + after);
+    const upToSwap = leven(word.slice(0, inWord), candidate.slice(0, inCandidate)) + 1;
+    if (upToSwap > maxEdits || upToSwap >= edits) continue;
+    const afterSwap = editsBetween(word.slice(inWord + 2), candidate.slice(inCandidate + 2), maxEdits - upToSwap);
+    edits = Math.min(edits, upToSwap + afterSwap);
   }
   return edits;
 }
@@ -26,7 +30,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   let editsToBeat = maxEditsFor(word) + 1;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) >= editsToBeat) continue;
-    const edits = editsBetween(word.toLowerCase(), candidate.toLowerCase());
+    const edits = editsBetween(word.toLowerCase(), candidate.toLowerCase(), editsToBeat - 1);
     if (edits < editsToBeat) {
       best = candidate;
       editsToBeat = edits;

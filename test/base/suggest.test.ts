@@ -9,6 +9,7 @@ test.each([
   ['rfe', 'ref'],
   ['typscript', 'typescript'],
   ['tpyescrpt', 'typescript'],
+  ['tpyescirpt', 'typescript'],
   ['agnet', undefined],
   ['cutsom-override', 'custom_overrides'],
   // In a config, each of these is an unknown key that gets a warning. A suggestion would make it an error.
