@@ -68,7 +68,9 @@ function findByIdentity(recorded: BackedUpSkill, { lock }: LoadedProject): Insta
   return isSame ? [recorded.name, namesake] : undefined;
 }
 
-/** Finds the installed skill for a copy whose identity the backup does not hold, as in a backup by an earlier version. */
+/**
+ * Finds the installed skill for a copy whose identity the backup does not hold, as in a backup by an earlier version.
+ */
 function findByEvidence(copy: SavedCopy, backup: Backup, { lock, disk }: LoadedProject): Installed | undefined {
   const namesake = lock.skills.get(copy.name);
   // A copy that is still in its place, although the lock does not put it there, is the user's own.

@@ -102,7 +102,10 @@ function selectTargets(backup: Backup, targets: readonly RestoreTarget[], only: 
   return targets.filter((target) => only.length === 0 || only.some((argument) => isNamedBy(target, argument)));
 }
 
-/** Agents go by the `name` in a skill's front matter or a sub-agent's TOML, so it must follow a rename. No other byte changes. */
+/**
+ * Agents go by the `name` in a skill's front matter or a sub-agent's TOML, so it must follow a rename. No other byte
+ * changes.
+ */
 function withCurrentName(bytes: Buffer, { names, isMainFile, savedPath }: RestoreTarget): Buffer {
   if (!isMainFile || !names || names.saved === names.current || !isValidName(names.saved)) return bytes;
   const value = savedPath.endsWith('.toml') ? JSON.stringify(names.current) : yamlString(names.current);

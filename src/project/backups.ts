@@ -95,7 +95,9 @@ function lockedSkillsOf(project: Project, files: readonly string[]): BackedUpSki
     .map(([name, { source, path, folders }]) => ({ name, source: sourceOfKey(source).id, path, folders }));
 }
 
-/** Whether the checkout that made a backup still has its id at its old path, so that this project is only a copy of it. */
+/**
+ * Whether the checkout that made a backup still has its id at its old path, so that this project is only a copy of it.
+ */
 function wasCopiedFrom(backup: Backup, project: Project): boolean {
   return backup.project !== project.root && readCheckoutId({ ...project, root: backup.project }) === backup.checkoutId;
 }

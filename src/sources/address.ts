@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
-import { unescape as unescaped } from 'node:querystring';
+import { unescape as percentDecode } from 'node:querystring';
 import { SkillsError } from '../base/errors.js';
 import { keyOf } from '../base/hash.js';
 import { packageRoot } from '../base/package.js';
@@ -12,30 +12,34 @@ export interface Credentials {
   readonly password: string;
 }
 
-/** Where a source lives. */
+/** The parsed location of a source. */
 export interface Address {
   readonly kind: 'builtin' | 'folder' | 'git' | 'archive' | 'site';
-  /** An absolute path, or a URL without credentials. */
+  /** The absolute path, or the URL without its credentials. */
   readonly location: string;
-  /** How the lock knows it: never a credential or an absolute path. */
+  /** The lock stores this id, so it never holds a credential or an absolute path. */
   readonly id: string;
-  /** How messages name it. */
+  /** The name that messages use for the source. */
   readonly label: string;
-  /** A valid name, for skills that have no folder or category to be named by. */
+  /** A valid skill name. It stands in where a skill has no folder or category to be named after. */
   readonly name: string;
-  /** A URL's query, which may hold a signature and so is never shown or stored. */
+  /** The URL's query. It may hold a signature, so it is never shown or stored. */
   readonly query?: string;
   readonly credentials?: Credentials;
-  /** A folder of the same name as an `owner/repo`. */
+  /** Set if an `owner/repo` is also the path of a local folder, which the user may have meant. */
   readonly lookalike?: string;
 }
 
 const BUILT_IN = 'built-in';
+const MAX_REF_LENGTH = 255;
+/** GitHub's `owner/repo` form. */
 export const SHORTHAND = /^\w[\w.-]*\/[\w.][\w.-]*$/;
-const SITE_INDEX = '/.well-known/agent-skills/index.json';
+const SITE_INDEX_PATH = '/.well-known/agent-skills/index.json';
+/** Git's short form of an SSH address, such as `git@example.com:owner/repo`. */
 const SCP_STYLE = /^(?:\w[\w.-]*@)?[a-z\d][\w.-]+:(?!\/\/|-)[^\s:]+$/i;
-const FORMS = 'write a Git URL, owner/repo, an https URL of a .tar.gz, or a folder that starts with ./';
+const ADDRESS_FORMS_HINT = 'write a Git URL, owner/repo, an https URL of a .tar.gz, or a folder that starts with ./';
 
+/** Whether a source is written as a folder: an absolute path, or one that starts with `.`, `..` or `~`. */
 export function isFolderText(text: string): boolean {
   return /^(\.\.?|~)([\\/]|$)/.test(text) || isAbsolute(text);
 }
@@ -51,79 +55,77 @@ export function redact(text: string): string {
     .replace(/(https?:\/\/[^\s?'"]*)\?[^\s'"]*/gi, '$1');
 }
 
-function nameIn(path: string): string {
-  const last =
-    path
-      .replace(/[\\/]+(\.git)?$/, '')
-      .split(/[\\/:]/)
-      .at(-1) ?? '';
-  return toValidName(last.replace(/\.(git|tar\.gz|tgz)$/, ''), 'skills');
+function nameFromPath(path: string): string {
+  const parts = path.replace(/[\\/]+(\.git)?$/, '').split(/[\\/:]/);
+  const lastPart = parts.at(-1) ?? '';
+  return toValidName(lastPart.replace(/\.(git|tar\.gz|tgz)$/, ''), 'skills');
 }
 
-function parseUrl(text: string, refuse: (why: string) => SkillsError): Address {
-  if (!URL.canParse(text.replace(/^git\+/, ''))) throw refuse('is not a valid URL');
-  const url = new URL(text.replace(/^git\+/, ''));
+function kindOfWebUrl({ pathname }: URL): Address['kind'] {
+  if (/\/\.well-known\/[\w-]+\/index\.json$/.test(pathname)) return 'site';
+  return /\.(tar\.gz|tgz)$/.test(pathname) ? 'archive' : 'git';
+}
+
+function parseUrl(text: string, invalid: (reason: string) => SkillsError): Address {
+  const href = text.replace(/^git\+/, '');
+  if (!URL.canParse(href)) throw invalid('is not a valid URL');
+  const url = new URL(href);
   if (!['https:', 'http:', 'ssh:', 'git:', 'file:'].includes(url.protocol))
-    throw refuse('uses an unsupported protocol');
-  if (url.protocol === 'http:' && !isLoopback(url)) throw refuse('is plain HTTP, which is allowed only on loopback');
-  if (/^(-|%2d)/i.test(url.hostname) || url.username.startsWith('-')) throw refuse('could be taken for an option');
-  const web = url.protocol.startsWith('http');
-  const credentials =
-    web && url.username + url.password
-      ? { username: unescaped(url.username), password: unescaped(url.password) }
-      : undefined;
+    throw invalid('uses an unsupported protocol');
+  if (url.protocol === 'http:' && !isLoopback(url)) throw invalid('is plain HTTP, which is allowed only on loopback');
+  if (/^(-|%2d)/i.test(url.hostname) || url.username.startsWith('-')) throw invalid('could be taken for an option');
+
+  const isWeb = url.protocol.startsWith('http');
+  const hasCredentials = isWeb && (url.username !== '' || url.password !== '');
+  const credentials = hasCredentials
+    ? { username: percentDecode(url.username), password: percentDecode(url.password) }
+    : undefined;
   const query = url.search;
-  Object.assign(url, { password: '', search: '', hash: '' }, web && { username: '' });
-  if (web && /^\/(\.well-known\/agent-skills\/?)?$/.test(url.pathname)) url.pathname = SITE_INDEX;
-  const isSite = web && /\/\.well-known\/[\w-]+\/index\.json$/.test(url.pathname);
-  const kind = isSite ? 'site' : web && /\.(tar\.gz|tgz)$/.test(url.pathname) ? 'archive' : 'git';
+  Object.assign(url, { password: '', search: '', hash: '' });
+  // An SSH user name, such as `git`, is part of the address and no secret.
+  if (isWeb) url.username = '';
+  if (isWeb && /^\/(\.well-known\/agent-skills\/?)?$/.test(url.pathname)) url.pathname = SITE_INDEX_PATH;
+
+  const kind = isWeb ? kindOfWebUrl(url) : 'git';
   const location = url.href.replace(/\/+$/, '');
   const id = url.protocol === 'file:' ? `file:${keyOf(location)}` : location.replace(/\.git$/, '');
-  return {
-    kind,
-    location,
-    id,
-    label: location,
-    name: nameIn(isSite ? url.hostname : unescaped(url.pathname)),
-    query,
-    credentials,
-  };
+  const name = nameFromPath(kind === 'site' ? url.hostname : percentDecode(url.pathname));
+  return { kind, location, id, label: location, name, query, credentials };
 }
 
-/** Reads a source as `.skillsrc` names it. `where` starts any error. */
+/** Parses a source as `.skillsrc` names it. `where` is the position in the config, with which any error starts. */
 export function parseAddress(written: string | undefined, configFolder: string, where: string): Address {
   const text = written?.trim() ?? BUILT_IN;
-  const refuse = (why: string): SkillsError =>
-    new SkillsError('source_invalid', `${where}: the source "${redact(text)}" ${why}`, `${FORMS}.`);
+  const invalid = (reason: string): SkillsError =>
+    new SkillsError('source_invalid', `${where}: the source "${redact(text)}" ${reason}`, `${ADDRESS_FORMS_HINT}.`);
   if (text === BUILT_IN) {
     return { kind: 'builtin', location: packageRoot(), id: BUILT_IN, label: 'the built-in registry', name: BUILT_IN };
   }
-  if (/\p{Cc}/u.test(text)) throw refuse('holds a control character');
+  if (/\p{Cc}/u.test(text)) throw invalid('holds a control character');
   if (isFolderText(text)) {
     const portable = text.replaceAll('\\', '/');
     const location = text.startsWith('~') ? join(homeFolder(text), portable.slice(1)) : resolve(configFolder, portable);
     const id = isAbsolute(text) ? `folder:${keyOf(text)}` : portable.replace(/(?<=.)\/+$/, '');
-    // The project's own folder may be called anything on another machine.
-    const name = /^[./]+$/.test(portable) ? 'project' : nameIn(basename(location));
+    // The project's own folder may have another name on another machine, so its name must not reach the lock.
+    const name = /^[./]+$/.test(portable) ? 'project' : nameFromPath(basename(location));
     return { kind: 'folder', location, id, label: text, name };
   }
-  if (text.startsWith('-')) throw refuse('could be taken for an option');
-  if (/^[\w+.-]*::/.test(text)) throw refuse('names a Git transport helper, which could run a command');
-  if (text.includes('://')) return parseUrl(text, refuse);
-  if (/^(github\.com|gitlab\.com|bitbucket\.org)\/./.test(text)) return parseUrl(`https://${text}`, refuse);
+  if (text.startsWith('-')) throw invalid('could be taken for an option');
+  if (/^[\w+.-]*::/.test(text)) throw invalid('names a Git transport helper, which could run a command');
+  if (text.includes('://')) return parseUrl(text, invalid);
+  if (/^(github\.com|gitlab\.com|bitbucket\.org)\/./.test(text)) return parseUrl(`https://${text}`, invalid);
   const shorthand = text.replace(/^github:/, '');
   if (SHORTHAND.test(shorthand)) {
     const lookalike = existsSync(resolve(configFolder, shorthand)) ? shorthand : undefined;
-    return { ...parseUrl(`https://github.com/${shorthand}`, refuse), label: shorthand, lookalike };
+    return { ...parseUrl(`https://github.com/${shorthand}`, invalid), label: shorthand, lookalike };
   }
   if (SCP_STYLE.test(text))
-    return { kind: 'git', location: text, id: text.replace(/\.git$/, ''), label: text, name: nameIn(text) };
-  throw refuse(existsSync(resolve(configFolder, text)) ? `is a folder, so write ./${text}` : 'is not in a known form');
+    return { kind: 'git', location: text, id: text.replace(/\.git$/, ''), label: text, name: nameFromPath(text) };
+  throw invalid(existsSync(resolve(configFolder, text)) ? `is a folder, so write ./${text}` : 'is not in a known form');
 }
 
-/** Git's rules for a ref's name, which also keep it from being read as an option or a refspec. */
+/** Applies Git's rules for the name of a ref. They also keep Git from reading it as an option or a refspec. */
 export function isSafeRef(ref: string): boolean {
-  return (
-    ref.length > 0 && ref.length < 256 && !/^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|[./]$|\.lock$/u.test(ref)
-  );
+  const forbidden = /^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|[./]$|\.lock$/u;
+  return ref.length > 0 && ref.length <= MAX_REF_LENGTH && !forbidden.test(ref);
 }

@@ -5,12 +5,14 @@ import { ancestorsOf, foldPath, pathProblem } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Bundle } from './discover.js';
 
-/** Refuses a bundle whose paths could not be written safely on every platform. It needs no download. */
-export function checkPaths({ path: home, files }: Bundle): void {
+/**
+ * Refuses a bundle whose paths could not be written safely on every platform. It needs only the listing, not the files.
+ */
+export function checkPaths({ path: bundlePath, files }: Bundle): void {
   enforceLimit('skillFiles', files.size, 'it');
-  const depth = home.split('/').length;
+  const bundleDepth = bundlePath.split('/').length;
   const spellings = new Map<string, string>();
-  const claim = (name: string, spelling: string): void => {
+  const requireOneSpelling = (name: string, spelling: string): void => {
     const folded = foldPath(name);
     const other = spellings.get(folded);
     if (other === spelling) return;
@@ -23,15 +25,15 @@ export function checkPaths({ path: home, files }: Bundle): void {
     if (kind === 'link')
       throw new SkillsError('symlink_refused', `${path} is a link that leads to no file inside its source`);
     const folders = ancestorsOf(path);
-    enforceLimit('sourceDepth', folders.length + depth, path);
-    claim(path, path);
-    for (const folder of folders) claim(folder, `${folder}/`);
+    enforceLimit('sourceDepth', folders.length + bundleDepth, path);
+    requireOneSpelling(path, path);
+    for (const folder of folders) requireOneSpelling(folder, `${folder}/`);
   });
 }
 
-/** Refuses a measured bundle that is too large, before any of it is read. */
+/** Refuses a bundle that is too large before any of it is read. Its entries must have been measured. */
 export function checkSizes({ files }: Bundle): void {
   for (const [path, { size = 0 }] of files) enforceLimit(path === SKILL_FILE ? 'skillFile' : 'file', size, path);
-  const total = sum(files.values(), ({ size = 0 }) => size);
-  enforceLimit('skillBytes', total, 'it');
+  const totalBytes = sum(files.values(), ({ size = 0 }) => size);
+  enforceLimit('skillBytes', totalBytes, 'it');
 }

@@ -13,11 +13,12 @@ export interface Bundle {
 }
 
 export interface SourceSkill extends Bundle {
+  /** The name of the skill's folder in the source. */
   readonly folder: string;
   readonly category: string;
-  /** Valid, and unambiguous in its source. */
+  /** The name is valid, and no other skill of the source has it. */
   readonly name: string;
-  /** `path` is then a single file, which stands as its `SKILL.md`. */
+  /** For a workflow, `path` is a single file, which serves as its `SKILL.md`. */
   readonly workflow?: boolean;
 }
 
@@ -28,52 +29,59 @@ export interface SourceContents {
   readonly references: ReadonlyMap<string, Bundle>;
   readonly workflows: ReadonlyMap<string, { readonly path: string; readonly entry: TreeEntry }>;
   readonly metadata: { readonly path: string; readonly entry: TreeEntry } | undefined;
-  /** What `<SKILLS>` stands for. */
+  /** The folder that the `<SKILLS>` placeholder in a link stands for. */
   readonly skillsFolder: string;
 }
 
+/** Where to look for skills, and what is known about the source. */
 export interface Search {
   /** The folder to look in. */
   readonly base: string;
-  /** The source's name and label. */
+  /** The `name` and `label` of the source's address. */
   readonly name: string;
   readonly label: string;
+  /** The paths that exist only through a link. */
   readonly aliases: ReadonlySet<string>;
 }
 
-const NO_CATEGORY = /^(\..*|skills?|agent-skills|plugins|packages|src|dist)$/i;
+/** These folder names say nothing about the skills inside, so a category is never named after one. */
+const GENERIC_FOLDER_NAMES = /^(\..*|skills?|agent-skills|plugins|packages|src|dist)$/i;
 
-function registryFolder(tree: Tree, base: string, folders: readonly string[]): string | undefined {
+/** The folder that holds a registry's `metadata.json` and its categories, if the source is a registry. */
+function findRegistryFolder(tree: Tree, base: string, skillFolders: readonly string[]): string | undefined {
   const candidates = [
     joinPath(base, 'skills'),
     ...[base, ...ancestorsOf(base)].filter((folder) => nameOf(folder) === 'skills'),
   ];
-  const hasCategories = unique(folders.map(parentOf)).some(
-    (parent) => parentOf(parent) === base && parent !== base && !NO_CATEGORY.test(nameOf(parent)),
+  const hasCategories = unique(skillFolders.map(parentOf)).some(
+    (parent) => parentOf(parent) === base && parent !== base && !GENERIC_FOLDER_NAMES.test(nameOf(parent)),
   );
   return [...candidates, ...(hasCategories ? [base] : [])].find(
     (folder) => tree.get(joinPath(folder, METADATA_FILE))?.kind === 'file',
   );
 }
 
-/** The same skill is often kept once for each agent. The plainest path stands for them all. */
-function withoutMirrors(
+/**
+ * A repository often holds a copy of the same skill for each agent. This keeps one of them, and prefers a folder that
+ * is neither an agent's nor a link, and then the one nearest the root.
+ */
+function dropMirrors(
   folders: readonly string[],
-  manifests: ReadonlyMap<string, string>,
+  skillFiles: ReadonlyMap<string, string>,
   tree: Tree,
   search: Search,
 ): string[] {
-  const isCopy = (folder: string): boolean =>
-    /(^|\/)\.[\w-]+\/skills\//.test(folder) || search.aliases.has(manifests.get(folder) ?? '');
-  const content = (folder: string): string | undefined => tree.get(manifests.get(folder) ?? '')?.id;
+  const isMirror = (folder: string): boolean =>
+    /(^|\/)\.[\w-]+\/skills\//.test(folder) || search.aliases.has(skillFiles.get(folder) ?? '');
+  const contentId = (folder: string): string | undefined => tree.get(skillFiles.get(folder) ?? '')?.id;
   return [...groupBy(folders, nameOf).values()].flatMap((namesakes) => {
     if (namesakes.length === 1) return namesakes;
     const ranked = namesakes.toSorted(
-      (a, b) => Number(isCopy(a)) - Number(isCopy(b)) || a.split('/').length - b.split('/').length || compare(a, b),
+      (a, b) => Number(isMirror(a)) - Number(isMirror(b)) || a.split('/').length - b.split('/').length || compare(a, b),
     );
     const distinct = groupBy(
-      ranked.filter((folder, index) => index === 0 || !isCopy(folder)),
-      content,
+      ranked.filter((folder, index) => index === 0 || !isMirror(folder)),
+      contentId,
     );
     return [...distinct.values()].map(([first]) => first);
   });
@@ -90,39 +98,42 @@ function nameSkills(skills: readonly Omit<SourceSkill, 'name'>[]): SourceSkill[]
     name: toValidName(folder),
   }));
   const namesakes = groupBy(named, (skill) => skill.name);
-  const isClear = ({ name, category }: SourceSkill): boolean =>
+  const isUnambiguous = ({ name, category }: SourceSkill): boolean =>
     namesakes.get(name)?.length === 1 && (name === category || !categories.has(name)) && !isReservedName(name);
-  const unclear = new Set(named.filter((skill) => !isClear(skill)));
-  const taken = new Set([...categories, ...named.filter((skill) => !unclear.has(skill)).map((skill) => skill.name)]);
-  for (const skill of unclear) {
+  const ambiguous = new Set(named.filter((skill) => !isUnambiguous(skill)));
+  const taken = new Set([...categories, ...named.filter((skill) => !ambiguous.has(skill)).map((skill) => skill.name)]);
+  for (const skill of ambiguous) {
     skill.name = freeName(toValidName(`${skill.category}-${skill.name}`), (candidate) => taken.has(candidate));
     taken.add(skill.name);
   }
   return named;
 }
 
-/** Each skill's folder, and the path of its `SKILL.md` in whatever letter case. */
-function findManifests(tree: Tree, { base }: Search): Map<string, string> {
-  const manifests = new Map<string, string>();
+/** Maps each skill's folder to the path of its `SKILL.md`, which may be written in any letter case. */
+function findSkillFiles(tree: Tree, { base }: Search): Map<string, string> {
+  const skillFiles = new Map<string, string>();
   for (const path of tree.keys()) {
-    if (!/(^|\/)skill\.md$/i.test(path) || !isWithin(base, path) || /(^|\/)node_modules\//.test(pathBelow(base, path)))
-      continue;
+    if (!/(^|\/)skill\.md$/i.test(path) || !isWithin(base, path)) continue;
+    if (/(^|\/)node_modules\//.test(pathBelow(base, path))) continue;
     const folder = parentOf(path);
-    if (path.endsWith(SKILL_FILE) || !manifests.has(folder)) manifests.set(folder, path);
+    if (path.endsWith(SKILL_FILE) || !skillFiles.has(folder)) skillFiles.set(folder, path);
   }
-  // "docs/skill.md" is a page about skills, unless the source has no other kind.
-  const isExact = (folder: string): boolean => manifests.get(folder)?.endsWith(SKILL_FILE) === true;
-  const homes = new Set([...manifests.keys()].filter(isExact).map(parentOf));
-  for (const folder of homes.size > 0 ? manifests.keys() : [])
-    if (!isExact(folder) && (folder === '' || folder === 'docs' || !homes.has(parentOf(folder))))
-      manifests.delete(folder);
-  return manifests;
+  // A file such as "docs/skill.md" is a page about skills. So if the source has any exact SKILL.md, a file in another
+  // letter case counts only in a folder that lies beside such a skill.
+  const hasExactName = (folder: string): boolean => skillFiles.get(folder)?.endsWith(SKILL_FILE) === true;
+  const skillParents = new Set([...skillFiles.keys()].filter(hasExactName).map(parentOf));
+  if (skillParents.size === 0) return skillFiles;
+  for (const folder of skillFiles.keys()) {
+    const isBesideSkills = folder !== '' && folder !== 'docs' && skillParents.has(parentOf(folder));
+    if (!hasExactName(folder) && !isBesideSkills) skillFiles.delete(folder);
+  }
+  return skillFiles;
 }
 
 /** The category of the skills in a folder, and the folder that it is named after. */
 function categoryOf(parent: string, registry: string | undefined, search: Search): { name: string; folder?: string } {
   const folder = (parent ? [parent, ...ancestorsOf(parent)] : []).find((above) =>
-    registry === undefined ? !NO_CATEGORY.test(nameOf(above)) : parentOf(above) === registry,
+    registry === undefined ? !GENERIC_FOLDER_NAMES.test(nameOf(above)) : parentOf(above) === registry,
   );
   const name = toValidName(nameOf(folder ?? ''), search.name);
   return { name: isReservedName(name) ? `${name}-skills` : name, folder };
@@ -133,35 +144,34 @@ function findWorkflows(tree: Tree, base: string): SourceContents['workflows'] {
   const folders = WORKFLOW_FOLDERS.flatMap((folder) => [joinPath(base, folder), folder]);
   tree.forEach((entry, path) => {
     if (!/workflows\/[^/]*\.md$/.test(path) || entry.kind !== 'file' || !folders.includes(parentOf(path))) return;
-    const name = toValidName(nameOf(path).slice(0, -3));
-    if (name !== 'readme' && !isReservedName(name) && !(workflows.has(name) && path.includes('.agent/')))
-      workflows.set(name, { path, entry });
+    const name = toValidName(nameOf(path).replace(/\.md$/, ''));
+    const isInOlderFolder = path.includes('.agent/');
+    if (name === 'readme' || isReservedName(name) || (isInOlderFolder && workflows.has(name))) return;
+    workflows.set(name, { path, entry });
   });
   return new Map(sortBy(workflows, ([name]) => name));
 }
 
-/** The folder itself or the nearest one above it, the root included, that is among these. */
-function nearestAmong(folders: { has(folder: string): boolean }, folder: string): string | undefined {
+/** The nearest of `folders` that is `folder` itself or lies above it. The root counts too. */
+function nearestEnclosing(folders: { has(folder: string): boolean }, folder: string): string | undefined {
   return [folder, ...ancestorsOf(folder), ''].find((above) => folders.has(above));
 }
 
 /** Finds the skills in a repository of any layout. */
 export function discover(tree: Tree, search: Search): SourceContents {
-  const manifests = findManifests(tree, search);
-  const candidates = [...manifests.keys()];
-  const registry = registryFolder(tree, search.base, candidates);
+  const skillFiles = findSkillFiles(tree, search);
+  const candidates = [...skillFiles.keys()];
+  const registry = findRegistryFolder(tree, search.base, candidates);
   const eligible = new Set(
     candidates.filter((folder) => registry === undefined || (isWithin(registry, folder) && folder !== registry)),
   );
-  const isInSkill = memoized((folder: string) => nearestAmong(eligible, folder) !== undefined);
+  const isInSkill = memoized((folder: string) => nearestEnclosing(eligible, folder) !== undefined);
+  // A SKILL.md inside another skill is one of that skill's files.
   const outermost = [...eligible].filter((folder) => folder === '' || !isInSkill(parentOf(folder)));
-  enforceLimit(
-    'sourceSkills',
-    registry === undefined ? new Set(outermost.map(nameOf)).size : outermost.length,
-    search.label,
-    'source_refused',
-  );
-  const folders = (registry === undefined ? withoutMirrors(outermost, manifests, tree, search) : outermost).sort();
+  // The limit is checked before the mirrors are compared, because comparing them may read every SKILL.md.
+  const minimumCount = registry === undefined ? new Set(outermost.map(nameOf)).size : outermost.length;
+  enforceLimit('sourceSkills', minimumCount, search.label, 'source_refused');
+  const folders = (registry === undefined ? dropMirrors(outermost, skillFiles, tree, search) : outermost).sort();
   enforceLimit('sourceSkills', folders.length, search.label, 'source_refused');
 
   const categoryIn = memoized((parent: string) => categoryOf(parent, registry, search));
@@ -174,11 +184,12 @@ export function discover(tree: Tree, search: Search): SourceContents {
     references.set(name, { path, files: bundles.get(path) as Tree });
   }
 
-  const homeOf = memoized((folder: string) => nearestAmong(bundles, folder) ?? '');
+  // Each file goes to the bundle around it. A skill's evals are for its authors, so they are not installed.
+  const bundleFolderOf = memoized((folder: string) => nearestEnclosing(bundles, folder) ?? '');
   tree.forEach((entry, path) => {
-    const home = homeOf(parentOf(path));
-    const inner = path === manifests.get(home) ? SKILL_FILE : pathBelow(home, path);
-    if (!/^evals\/|(^|\/)\.git(\/|$)/.test(inner)) bundles.get(home)?.set(inner, entry);
+    const bundleFolder = bundleFolderOf(parentOf(path));
+    const pathInBundle = path === skillFiles.get(bundleFolder) ? SKILL_FILE : pathBelow(bundleFolder, path);
+    if (!/^evals\/|(^|\/)\.git(\/|$)/.test(pathInBundle)) bundles.get(bundleFolder)?.set(pathInBundle, entry);
   });
 
   const metadataPath = joinPath(registry ?? '', METADATA_FILE);

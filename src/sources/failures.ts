@@ -7,21 +7,26 @@ export type FetchFailure = Extract<
   `source_${'unreachable' | 'unauthorized' | 'forbidden' | 'not_found' | 'rate_limited' | 'timeout'}`
 >;
 
-/** How long a server may stay silent. */
+const DEFAULT_TIMEOUT_SECONDS = 30;
+
+/** How long a server may stay silent before a request fails. */
 export function timeoutMs(): number {
-  return (Number(process.env.SKILLS_TIMEOUT) > 0 ? Number(process.env.SKILLS_TIMEOUT) : 30) * 1000;
+  const seconds = Number(process.env.SKILLS_TIMEOUT);
+  return (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS) * 1000;
 }
 
 function hintFor(code: FetchFailure, address: Address): string {
-  const token = tokenFor(address.location)?.variable;
-  const signIn = /^https?:/.test(address.location)
+  const tokenVariable = tokenFor(address.location)?.variable;
+  const signInHint = /^https?:/.test(address.location)
     ? 'sign in with a Git credential helper, or set GITHUB_TOKEN, GITLAB_TOKEN, or SKILLS_TOKEN with SKILLS_TOKEN_HOST.'
     : 'check that your SSH agent holds a key for this server, and that the server is in known_hosts.';
   const hints: Record<FetchFailure, string> = {
-    source_unauthorized: token ? `the server did not accept ${token}; it may have expired.` : signIn,
-    source_forbidden: `${token ?? 'your account'} may not read this source; ask for access, or check its scopes and single sign-on.`,
+    source_unauthorized: tokenVariable
+      ? `the server did not accept ${tokenVariable}; it may have expired.`
+      : signInHint,
+    source_forbidden: `${tokenVariable ?? 'your account'} may not read this source; ask for access, or check its scopes and single sign-on.`,
     source_not_found: 'check the spelling. Servers also say this of a private source that you may not read.',
-    source_rate_limited: `wait, and try again.${token ? '' : ' Requests with a token get a higher limit.'}`,
+    source_rate_limited: `wait, and try again.${tokenVariable ? '' : ' Requests with a token get a higher limit.'}`,
     source_timeout: 'check the network and any proxy. SKILLS_TIMEOUT sets the seconds to wait.',
     source_unreachable: 'check the address, the network and any proxy. `--offline` works from the cache.',
   };
@@ -30,10 +35,11 @@ function hintFor(code: FetchFailure, address: Address): string {
     : hints[code];
 }
 
+/** The error for a failed request. The cause may quote a URL or a token, so its secrets are hidden. */
 export function fetchFailure(code: FetchFailure, address: Address, cause: string): SkillsError {
   const secrets = [tokenFor(address.location)?.password, address.credentials?.password].filter(Boolean) as string[];
-  const shown = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), redact(cause));
-  return new SkillsError(code, `cannot fetch ${address.label}: ${shown}`, hintFor(code, address));
+  const safeCause = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), redact(cause));
+  return new SkillsError(code, `cannot fetch ${address.label}: ${safeCause}`, hintFor(code, address));
 }
 
 export function notCached(address: Address, what: string): SkillsError {
@@ -41,13 +47,13 @@ export function notCached(address: Address, what: string): SkillsError {
 }
 
 export function failureOfStatus(status: number): FetchFailure {
-  const known: Record<number, FetchFailure> = {
+  const failures: Record<number, FetchFailure> = {
     401: 'source_unauthorized',
     403: 'source_forbidden',
     404: 'source_not_found',
     429: 'source_rate_limited',
   };
-  return known[status] ?? 'source_unreachable';
+  return failures[status] ?? 'source_unreachable';
 }
 
 const GIT_FAILURES: readonly (readonly [RegExp, FetchFailure])[] = [
@@ -68,12 +74,12 @@ const GIT_FAILURES: readonly (readonly [RegExp, FetchFailure])[] = [
   ],
 ];
 
-/** Which fault of the server or the network Git reported. `undefined` leaves the cache as a suspect. */
+/** The fault of the server or the network that Git reported. If there is none, the cache may be damaged. */
 export function failureOfGit(output: string): FetchFailure | undefined {
   return GIT_FAILURES.find(([pattern]) => pattern.test(output))?.[1];
 }
 
-/** The lines of Git's output that say what went wrong. */
+/** The first lines of Git's output that say what went wrong, without its progress messages. */
 export function gitErrorSummary(output: string): string {
   if (output.includes('block timeout')) return `no answer for ${timeoutMs() / 1000} seconds`;
   if (/could not read (Username|Password)/.test(output)) return 'the server asks for a password';

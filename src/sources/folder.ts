@@ -6,12 +6,12 @@ import { joinPath, portablePath } from '../base/paths.js';
 import { METADATA_FILE } from '../model/metadata.js';
 import { type Store, type Tree, type TreeEntry, WORKFLOW_FOLDERS } from './tree.js';
 
-// Left out because they differ between two checkouts of the same content.
-const IGNORED = /^(\.git|node_modules|\.skillsrc\.local|__pycache__|\.venv|\.DS_Store|Thumbs\.db)$/;
+// These names are left out because they differ between two checkouts of the same content.
+const IGNORED_NAMES = /^(\.git|node_modules|\.skillsrc\.local|__pycache__|\.venv|\.DS_Store|Thumbs\.db)$/;
 
-/** Hashed only when asked, since most files of a large folder belong to no skill. */
+/** A file is measured and hashed only on demand, since most files of a large folder belong to no skill. */
 class FolderEntry implements TreeEntry {
-  private measured: number | undefined;
+  private cachedSize: number | undefined;
 
   constructor(
     readonly kind: 'file' | 'link',
@@ -20,8 +20,8 @@ class FolderEntry implements TreeEntry {
   ) {}
 
   get size(): number {
-    this.measured ??= this.store.disk.size(this.path);
-    return this.measured;
+    this.cachedSize ??= this.store.disk.size(this.path);
+    return this.cachedSize;
   }
 
   get id(): string {
@@ -41,47 +41,49 @@ class FolderStore implements Store {
 
   async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
     return (entries as readonly FolderEntry[]).map(({ kind, path }) => {
-      const bytes = kind === 'link' ? this.target(path) : this.disk.read(path);
+      const bytes = kind === 'link' ? this.linkTarget(path) : this.disk.read(path);
       if (!bytes) throw new SkillsError('source_changed', `${path} disappeared while it was being read`, 'try again.');
       return bytes;
     });
   }
 
-  private target(path: string): Buffer {
+  private linkTarget(path: string): Buffer {
     try {
+      // Resolving the link throws if it is part of a loop.
       this.disk.realPath(path);
       const target = this.disk.linkTarget(path);
       return Buffer.from(isAbsolute(target) ? portablePath(dirname(path), target) : target.replaceAll('\\', '/'));
     } catch {
-      // A loop, a socket or a device: no target inside the source, so it is refused like any such link.
+      // A loop of links, a socket or a device has no target in the source. An absolute target gets it refused.
       return Buffer.from('/');
     }
   }
 }
 
-function readFolder(disk: Disk, root: string, parts: readonly string[], skip: ReadonlySet<string>): Tree {
+function listSubfolders(disk: Disk, root: string, subfolders: readonly string[], skip: ReadonlySet<string>): Tree {
   const store = new FolderStore(disk);
   const tree = new Map<string, TreeEntry>();
   const walk = (folder: string): void => {
     for (const { name, kind } of disk.list(join(root, folder))) {
       const path = joinPath(folder, name);
       const absolute = join(root, path);
-      if (IGNORED.test(name) || skip.has(absolute)) continue;
+      if (IGNORED_NAMES.test(name) || skip.has(absolute)) continue;
       if (kind === 'folder') walk(path);
       else tree.set(path, new FolderEntry(kind, absolute, store));
     }
     enforceLimit('sourceFiles', tree.size, root, 'source_refused');
   };
-  for (const part of parts) walk(part);
+  for (const subfolder of subfolders) walk(subfolder);
   return tree;
 }
 
-/** Lists a folder, leaving out the absolute paths in `skip`. */
+/** Lists a source that is a folder, leaving out the absolute paths in `skip`. */
 export function readSourceFolder(disk: Disk, root: string, skip: ReadonlySet<string>): Tree {
-  // In a registry nothing else can hold a skill, but a link may lead anywhere in it.
+  // Only a registry's skills and workflows need listing, unless they hold a link, which may lead anywhere in it.
   const isRegistry = disk.kind(join(root, 'skills', METADATA_FILE)) === 'file';
-  const parts = isRegistry ? readFolder(disk, root, ['skills', ...WORKFLOW_FOLDERS], skip) : undefined;
-  return parts && ![...parts.values()].some((entry) => entry.kind === 'link')
-    ? parts
-    : readFolder(disk, root, [''], skip);
+  if (isRegistry) {
+    const tree = listSubfolders(disk, root, ['skills', ...WORKFLOW_FOLDERS], skip);
+    if (![...tree.values()].some((entry) => entry.kind === 'link')) return tree;
+  }
+  return listSubfolders(disk, root, [''], skip);
 }

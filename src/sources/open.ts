@@ -13,7 +13,7 @@ import type { FetchedTree, Network, Pin, WantedRef } from './tree.js';
 export interface SourceContext {
   readonly disk: Disk;
   readonly network: Network;
-  /** Absolute paths that sync itself writes. A folder source that holds the project must not offer them back. */
+  /** The absolute paths that sync writes. If a folder source holds the project, it must not offer these as skills. */
   readonly installed: ReadonlySet<string>;
   readonly notices: Notice[];
 }
@@ -39,19 +39,19 @@ async function openFolder(address: Address, { disk, installed }: SourceContext):
   return { tree: readSourceFolder(disk, root, installed), pin: address.kind === 'builtin' ? { package: VERSION } : {} };
 }
 
-async function openWhole(address: Address, pin: Pin | undefined, around: SourceContext): Promise<FetchedTree> {
-  if (address.kind === 'archive') return (await import('./http/archive.js')).openArchive(address, pin, around.network);
-  if (address.kind === 'site') return (await import('./http/site.js')).openSite(address, pin, around.network);
-  return openFolder(address, around);
+/** Opens a source that has no refs, and so has only one version. */
+async function openUnversioned(address: Address, pin: Pin | undefined, context: SourceContext): Promise<FetchedTree> {
+  if (address.kind === 'archive') return (await import('./http/archive.js')).openArchive(address, pin, context.network);
+  if (address.kind === 'site') return (await import('./http/site.js')).openSite(address, pin, context.network);
+  return openFolder(address, context);
 }
 
-/** Handles the lack of Git, for a server that can do without. */
-function orHosted<T>(address: Address, fallback: () => Promise<T>): (error: unknown) => Promise<T> {
+/** Gives an error handler that runs `fallback` if Git is not installed and the server is GitHub or GitLab. */
+function ifGitIsMissing<T>(address: Address, fallback: () => Promise<T>): (error: unknown) => Promise<T> {
   return (error) => {
     const isHosted = /^https?:/.test(address.location) && forgeOf(new URL(address.location).host) !== undefined;
-    return isHosted && error instanceof SkillsError && error.code === 'git_missing'
-      ? fallback()
-      : Promise.reject(error);
+    const isGitMissing = error instanceof SkillsError && error.code === 'git_missing';
+    return isHosted && isGitMissing ? fallback() : Promise.reject(error);
   };
 }
 
@@ -59,32 +59,31 @@ function orHosted<T>(address: Address, fallback: () => Promise<T>): (error: unkn
 export async function openSource(
   address: Address,
   wanted: readonly WantedRef[],
-  around: SourceContext,
+  context: SourceContext,
 ): Promise<FetchedTree[]> {
-  const { disk, network, notices } = around;
+  const { disk, network, notices } = context;
   if (address.kind === 'git') {
     const withoutGit = async (): Promise<FetchedTree[]> =>
       (await import('./http/hosted.js')).openHosted(address, wanted, network);
-    return new GitSource(address, network).open(wanted).catch(orHosted(address, withoutGit));
+    return new GitSource(address, network).open(wanted).catch(ifGitIsMissing(address, withoutGit));
   }
-  const isFolder = address.kind === 'folder';
-  const inGit = wanted.filter(
-    ({ ref }) => isFolder && (ref === undefined ? isBareRepository : isRepository)(disk, address.location),
-  );
-  const commits = inGit.length > 0 ? await new GitSource(address, network).open(inGit) : [];
-  const plain = wanted.find((want) => !inGit.includes(want));
-  const whole = plain && (await openWhole(address, plain.pin, around));
-  return wanted.map((want) => {
-    if (inGit.includes(want)) return commits.shift() as FetchedTree;
-    if (want.ref !== undefined) {
-      notices.push(
-        warning(
-          'ref_ignored',
-          `${want.where}: ${address.label} is not a Git repository, so the ref "${want.ref}" is ignored`,
-        ),
-      );
+  // A folder is read through Git if a ref is asked for, or if it is a bare repository and so has no files of its own.
+  const needsGit = ({ ref }: WantedRef): boolean => {
+    if (address.kind !== 'folder') return false;
+    return ref === undefined ? isBareRepository(disk, address.location) : isRepository(disk, address.location);
+  };
+  const gitRefs = wanted.filter(needsGit);
+  const gitTrees = gitRefs.length > 0 ? await new GitSource(address, network).open(gitRefs) : [];
+  const otherRef = wanted.find((wantedRef) => !gitRefs.includes(wantedRef));
+  const unversionedTree = otherRef && (await openUnversioned(address, otherRef.pin, context));
+  return wanted.map((wantedRef) => {
+    if (gitRefs.includes(wantedRef)) return gitTrees.shift() as FetchedTree;
+    const { ref, where } = wantedRef;
+    if (ref !== undefined) {
+      const message = `${where}: ${address.label} is not a Git repository, so the ref "${ref}" is ignored`;
+      notices.push(warning('ref_ignored', message));
     }
-    return whole as FetchedTree;
+    return unversionedTree as FetchedTree;
   });
 }
 
@@ -92,19 +91,16 @@ export async function openSource(
 export async function listRefs(address: Address, disk: Disk, network: Network): Promise<RemoteRefs | undefined> {
   const hasRefs = address.kind === 'git' || (address.kind === 'folder' && isRepository(disk, address.location));
   const withoutGit = async (): Promise<RemoteRefs> => (await import('./http/hosted.js')).hostedRefs(address, network);
-  return hasRefs ? new GitSource(address, network).refs().catch(orHosted(address, withoutGit)) : undefined;
+  return hasRefs ? new GitSource(address, network).refs().catch(ifGitIsMissing(address, withoutGit)) : undefined;
 }
 
 /** Completes the pin of a source that has no commit, with a digest of all that it offers. */
-export function withDigest(pin: Pin, offer: SourceContents): Pin {
+export function withDigest(pin: Pin, contents: SourceContents): Pin {
   if (pin.commit || pin.digest) return pin;
-  const lines = [
-    ...[...offer.skills, ...offer.references.values()].flatMap(({ path, files }) =>
-      [...files].map(([name, entry]) => `${path}/${name} ${entry.id}`),
-    ),
-    ...[...offer.workflows.values(), ...(offer.metadata ? [offer.metadata] : [])].map(
-      ({ path, entry }) => `${path} ${entry.id}`,
-    ),
-  ];
+  const bundleLines = [...contents.skills, ...contents.references.values()].flatMap(({ path, files }) =>
+    [...files].map(([name, entry]) => `${path}/${name} ${entry.id}`),
+  );
+  const singleFiles = [...contents.workflows.values(), ...(contents.metadata ? [contents.metadata] : [])];
+  const lines = [...bundleLines, ...singleFiles.map(({ path, entry }) => `${path} ${entry.id}`)];
   return { digest: `sha256:${sha256(lines.sort().join('\n').normalize('NFC'))}`, ...pin };
 }

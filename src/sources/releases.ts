@@ -1,7 +1,8 @@
 import semver from 'semver';
 import type { RemoteRefs } from './git/output.js';
 
-const RELEASE = /^(.*?)(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$/;
+/** Splits a tag such as `react-v1.2.0` into its prefix and its version. */
+const RELEASE_TAG = /^(.*?)(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$/;
 
 /** The releases among the tags with a prefix, newest first, without pre-releases. */
 export function releasesOf(prefix: string, refs: RemoteRefs): { tag: string; version: string }[] {
@@ -12,9 +13,12 @@ export function releasesOf(prefix: string, refs: RemoteRefs): { tag: string; ver
     .sort((a, b) => semver.rcompare(a.version, b.version));
 }
 
-/** The newest release tags with the same prefix as a ref: within its major version, and of all. */
+/**
+ * Finds the release tags that are newer than a ref and have its prefix. `wanted` is the newest one of the same major
+ * version, and `latest` is the newest of all.
+ */
 export function newerReleases(ref: string, refs: RemoteRefs): { wanted?: string; latest?: string } {
-  const [, prefix = '', current = ''] = RELEASE.exec(ref) ?? [];
+  const [, prefix = '', current = ''] = RELEASE_TAG.exec(ref) ?? [];
   if (!semver.valid(current) || !refs.tags.has(ref)) return {};
   const newer = releasesOf(prefix, refs).filter(({ version }) => semver.gt(version, current));
   return {

@@ -2,28 +2,30 @@ import { enforceLimit } from '../base/limits.js';
 import { ancestorsOf, isWithin, joinPath, parentOf, pathBelow } from '../base/paths.js';
 import type { Blobs, Tree, TreeEntry } from './tree.js';
 
-const LONGEST_TARGET = 4096;
-const MOST_HOPS = 40;
+const MAX_TARGET_BYTES = 4096;
+const MAX_HOPS = 40;
+/** Links to folders of links multiply quickly, so towards the limit on files each alias counts as several. */
+const ALIAS_WEIGHT = 5;
 
-/** Follows a path as the system would. `undefined`: it leaves the source, or goes round in a circle. */
-function follow(path: string, targets: ReadonlyMap<string, string>): string | undefined {
-  const ahead = path.split('/');
-  let at = '';
-  for (let hops = 0, part = ahead.shift(); part !== undefined; part = ahead.shift()) {
+/** Resolves the links in a path as the system would. It gives `undefined` if the path leaves the source or loops. */
+function resolveLinks(path: string, targets: ReadonlyMap<string, string>): string | undefined {
+  const remainingParts = path.split('/');
+  let resolved = '';
+  for (let hops = 0, part = remainingParts.shift(); part !== undefined; part = remainingParts.shift()) {
     if (part === '' || part === '.') continue;
-    if (part === '..' && at === '') return undefined;
-    const next = part === '..' ? parentOf(at) : joinPath(at, part);
+    if (part === '..' && resolved === '') return undefined;
+    const next = part === '..' ? parentOf(resolved) : joinPath(resolved, part);
     const target = targets.get(next);
-    if (target === undefined) at = next;
-    else if (/^([\\/]|[a-z]:)/i.test(target) || ++hops > MOST_HOPS) return undefined;
-    else ahead.unshift(...target.split('/'));
+    if (target === undefined) resolved = next;
+    else if (/^([\\/]|[a-z]:)/i.test(target) || ++hops > MAX_HOPS) return undefined;
+    else remainingParts.unshift(...target.split('/'));
   }
-  return at;
+  return resolved;
 }
 
 /**
- * Replaces each link that stays inside the source by its target. Any other stays a link, for the skill that holds it
- * to be refused. `aliases` are the paths that exist only through a link.
+ * Replaces each link that stays inside the source by its target. Any other link remains, so that the skill that holds
+ * it is refused later. `aliases` are the paths that exist only through a link.
  */
 export async function followLinks(
   tree: Tree,
@@ -34,33 +36,31 @@ export async function followLinks(
   const links = [...tree].filter(([, entry]) => entry.kind === 'link');
   if (links.length === 0) return { tree, aliases };
   await blobs.measure(links.map(([, entry]) => entry));
-  const readable = links.filter(([, entry]) => (entry.size ?? 0) <= LONGEST_TARGET);
+  const readable = links.filter(([, entry]) => (entry.size ?? 0) <= MAX_TARGET_BYTES);
   await blobs.load(readable.map(([, entry]) => entry));
   const targets = new Map(readable.map(([path, entry]) => [path, blobs.get(entry).toString()]));
-  const ends = new Map([...targets.keys()].map((path) => [path, follow(path, targets)]));
+  const destinations = new Map([...targets.keys()].map((path) => [path, resolveLinks(path, targets)]));
 
-  const inside = new Map([...ends.values()].map((end) => [end, [] as string[]]));
-  for (const path of tree.keys()) for (const folder of ancestorsOf(path)) inside.get(folder)?.push(path);
+  const filesBelow = new Map([...destinations.values()].map((destination) => [destination, [] as string[]]));
+  for (const path of tree.keys()) for (const folder of ancestorsOf(path)) filesBelow.get(folder)?.push(path);
 
   const result = new Map<string, TreeEntry>();
-  const place = (as: string, path: string, through: readonly string[]): void => {
-    const end = ends.get(path);
-    const entry = (end === undefined ? undefined : tree.get(end)) ?? (tree.get(path) as TreeEntry);
-    const children = end !== undefined && !isWithin(end, path) && !through.includes(end) ? inside.get(end) : undefined;
-    if (end !== undefined && children?.length) {
-      for (const child of children) place(joinPath(as, pathBelow(end, child)), child, [...through, end]);
-      return;
+  /** Adds the entry at `path` as `newPath`. `enteredFolders` are the linked folders that led here. */
+  const add = (newPath: string, path: string, enteredFolders: readonly string[]): void => {
+    const destination = destinations.get(path);
+    if (destination !== undefined) {
+      const isLoop = isWithin(destination, path) || enteredFolders.includes(destination);
+      const children = isLoop ? [] : (filesBelow.get(destination) ?? []);
+      for (const child of children) {
+        add(joinPath(newPath, pathBelow(destination, child)), child, [...enteredFolders, destination]);
+      }
+      if (children.length > 0) return;
     }
-    result.set(as, entry);
-    if (as !== path || end !== undefined) aliases.add(as);
-    // Links to folders of links multiply, so they get a tighter bound than real files.
-    enforceLimit(
-      'sourceFiles',
-      Math.max(result.size, aliases.size * 5),
-      `${label}, with its links followed,`,
-      'source_refused',
-    );
+    result.set(newPath, tree.get(destination ?? path) ?? (tree.get(path) as TreeEntry));
+    if (newPath !== path || destination !== undefined) aliases.add(newPath);
+    const weight = Math.max(result.size, aliases.size * ALIAS_WEIGHT);
+    enforceLimit('sourceFiles', weight, `${label}, with its links followed,`, 'source_refused');
   };
-  for (const path of tree.keys()) place(path, path, []);
+  for (const path of tree.keys()) add(path, path, []);
   return { tree: result, aliases };
 }

@@ -1,60 +1,64 @@
 import { groupBy } from '../base/collections.js';
 import type { OnWait } from '../base/mutex.js';
 
-/** Where a source keeps its workflows. */
+/** The folders in which a source may keep its workflows. */
 export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
 
 /** One file of a source. Its bytes stay in the store until they are asked for. */
 export interface TreeEntry {
   readonly kind: 'file' | 'link' | 'submodule';
-  /** Equal for equal content, and known without reading it where the store allows. */
+  /** Entries with the same id have the same content. Most stores know the id without reading the file. */
   readonly id: string;
   readonly executable: boolean;
-  /** Unknown in a partial clone, until the store has measured it. */
+  /** In a partial clone, the size is unknown until the store has measured the entry. */
   size: number | undefined;
   readonly store: Store;
 }
 
+/** Holds the bytes of a source's files: a Git cache, an archive or a folder. */
 export interface Store {
   /** Downloads what is needed to set each entry's size, without holding it in memory. */
   measure?(entries: readonly TreeEntry[]): Promise<void>;
   read(entries: readonly TreeEntry[]): Promise<Buffer[]>;
 }
 
+/** The files of one version of a source, by path. */
 export type Tree = ReadonlyMap<string, TreeEntry>;
 
 /** What the lock keeps of a source, so that everyone gets the same content. */
 export interface Pin {
   readonly commit?: string;
+  /** A hash of the content, for a source that has no commits. */
   readonly digest?: string;
   /** The commit's date. */
   readonly date?: string;
-  /** Whether the ref moves. */
+  /** Whether the ref is a branch, which moves, rather than a tag or a commit. */
   readonly branch?: boolean;
   /** This package's version, for the built-in registry. */
   readonly package?: string;
 }
 
-/** A ref to read: at its pin if there is one, else at its newest. */
+/** A ref to read. It is read at its pin if it has one, and otherwise at its newest commit. */
 export interface WantedRef {
   readonly ref: string | undefined;
   readonly pin: Pin | undefined;
-  /** Where the config names it, for errors. */
+  /** The position in the config that names the ref, for error messages. */
   readonly where: string;
 }
 
 export interface FetchedTree {
   readonly tree: Tree;
   readonly pin: Pin;
-  /** What the source offered that could not be used. */
+  /** A message for each thing that the source offers but that could not be used. */
   readonly problems?: readonly string[];
 }
 
+/** How a run may use the network. */
 export interface Network {
   readonly offline: boolean;
-  /** Present on a terminal, and called before Git may ask for a password. */
+  /** It is called before Git may ask for a password. Without it, as outside a terminal, Git may not ask. */
   readonly beforePrompt?: () => void;
-  /** Called when another process holds a source's cache. */
+  /** It is called when the run must wait for another process that holds a source's cache. */
   readonly onWait?: OnWait;
 }
 
@@ -63,17 +67,16 @@ export class Blobs {
   private readonly bytes = new Map<TreeEntry, Buffer>();
 
   async measure(entries: readonly TreeEntry[]): Promise<void> {
-    const unknown = entries.filter((entry) => entry.kind !== 'submodule' && entry.size === undefined);
-    await Promise.all([...groupBy(unknown, (entry) => entry.store)].map(([store, group]) => store.measure?.(group)));
+    const unmeasured = entries.filter((entry) => entry.kind !== 'submodule' && entry.size === undefined);
+    await Promise.all([...groupBy(unmeasured, (entry) => entry.store)].map(([store, group]) => store.measure?.(group)));
   }
 
   async load(entries: readonly TreeEntry[]): Promise<void> {
     const missing = [...new Set(entries)].filter((entry) => !this.bytes.has(entry));
     await this.measure(missing);
     const batches = [...groupBy(missing, (entry) => entry.store)].map(async ([store, group]) => {
-      (await store.read(group)).forEach((bytes, index) => {
-        this.bytes.set(group[index] as TreeEntry, bytes);
-      });
+      const contents = await store.read(group);
+      for (const [index, entry] of group.entries()) this.bytes.set(entry, contents[index] as Buffer);
     });
     await Promise.all(batches);
   }

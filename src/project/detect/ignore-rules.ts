@@ -31,7 +31,10 @@ function compile(text: string, ignoreCase: boolean): Verdict {
   };
 }
 
-/** Combines ignore files as Git does: the nearest file with a matching pattern decides, unless a folder above is ignored. */
+/**
+ * Combines ignore files as Git does: the nearest file with a matching pattern decides, unless a folder above is
+ * ignored.
+ */
 export function ignoreRules({ gitignoreIn, excludes, ignoreCase }: IgnoreFiles): IsIgnored {
   const gitignoreOf = memoized((folder: string) => compile(gitignoreIn(folder), ignoreCase));
   const excludeVerdicts = excludes.map((text) => compile(text, ignoreCase));

@@ -10,7 +10,9 @@ export interface Manifest {
   readonly packages: readonly string[];
 }
 
-/** In a package's name a slash is an ordinary character, which `*` must match, so the glob matcher gets a space instead. */
+/**
+ * In a package's name a slash is an ordinary character, which `*` must match, so the glob matcher gets a space instead.
+ */
 function withoutSlashes(name: string): string {
   return name.replaceAll('/', ' ');
 }

@@ -92,7 +92,10 @@ export class ProjectFiles {
     return { fileNames: unique(fileNames).sort(), folderNames: unique(folderNames).sort() };
   }
 
-  /** Whether a path is a file of the project, or a folder with such a file somewhere below it. Git keeps no empty folder. */
+  /**
+   * Whether a path is a file of the project, or a folder with such a file somewhere below it. Git keeps no empty
+   * folder.
+   */
   exists(path: string): boolean {
     if (this.sparseFiles.has(path) || this.sparseFolders.has(path) || this.sparseEntry(path)) return true;
     const kind = this.kindOnDisk(path);

@@ -4,7 +4,7 @@ import type { Disk } from '../../base/disk.js';
 import { messageOf, SkillsError } from '../../base/errors.js';
 import { firstFew } from '../../base/text.js';
 import { gitErrorSummary } from '../../sources/failures.js';
-import { parseBatch } from '../../sources/git/output.js';
+import { kindOfMode, parseBatch } from '../../sources/git/output.js';
 import { git } from '../../sources/git/run.js';
 
 // Asks Git about the repository that holds a project. A sync with nothing to do answers from the reads that `Disk`
@@ -39,8 +39,6 @@ interface ConfigEntry {
   /** The absolute path of the file that sets it, unless the environment does. */
   readonly file: string | undefined;
 }
-
-const ENTRY_KINDS: Readonly<Record<string, IndexEntry['kind']>> = { '120000': 'link', '160000': 'submodule' };
 
 /** Reads a file that Git skips if it cannot be read. */
 export function readOptional(disk: Disk, path: string): Buffer | undefined {
@@ -97,7 +95,7 @@ async function readIndex(root: string, depth: number): Promise<IndexEntry[]> {
   const output = await git(['ls-files', '-z', '-t', '--stage', '--', '.', ...ignoreFilesAbove], { cwd: root });
   return Array.from(output.toString().matchAll(/(.) (\d+) (\w+) \d\t([^\0]+)\0/g), (match) => ({
     path: match[4] as string,
-    kind: ENTRY_KINDS[match[2] as string] ?? 'file',
+    kind: kindOfMode(match[2] as string),
     blobId: match[3] as string,
     skipWorktree: match[1] === 'S',
   }));

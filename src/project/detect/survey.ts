@@ -86,7 +86,9 @@ function shouldSearch(
   return depth <= MAX_WORKSPACE_DEPTH && leadsToWorkspace(folder, workspaceGlobs);
 }
 
-/** Searches one level of folders at a time, so that a sparse checkout needs only one read of the index for each level. */
+/**
+ * Searches one level of folders at a time, so that a sparse checkout needs only one read of the index for each level.
+ */
 async function findManifests(files: ProjectFiles): Promise<SurveyedManifest[]> {
   const workspaceGlobs = await readWorkspaceGlobs(files);
   const manifests: SurveyedManifest[] = [];

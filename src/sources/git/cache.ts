@@ -11,12 +11,17 @@ import { tokenFor } from '../tokens.js';
 import type { Network } from '../tree.js';
 import { type GitCall, type GitConfig, git } from './run.js';
 
-const FETCH = ['fetch', '--verbose', '--progress', '--no-tags', '--no-recurse-submodules', '--filter=blob:none'];
+const FETCH_ARGS = ['fetch', '--verbose', '--progress', '--no-tags', '--no-recurse-submodules', '--filter=blob:none'];
+
+function asInput(lines: readonly string[] | undefined): string | undefined {
+  return lines && `${lines.join('\n')}\n`;
+}
 
 /** The bare repository that caches one remote for all of a user's projects. */
 export class GitCache {
   readonly folder: string;
-  private prompt = false;
+  /** Git may ask for a password only after the server has refused a request without one. */
+  private mayPrompt = false;
 
   constructor(
     readonly address: Address,
@@ -29,15 +34,17 @@ export class GitCache {
     return existsSync(join(this.folder, 'HEAD'));
   }
 
-  local(args: readonly string[], lines?: readonly string[], watch?: GitCall['watch']): Promise<Buffer> {
-    return git(args, { cwd: this.folder, bare: true, watch, input: lines && `${lines.join('\n')}\n` });
+  /** Runs a Git command that needs no server. */
+  runLocal(args: readonly string[], lines?: readonly string[], watch?: GitCall['watch']): Promise<Buffer> {
+    return git(args, { cwd: this.folder, bare: true, watch, input: asInput(lines) });
   }
 
-  /** Talks to the server. Its faults and the network's become a `SkillsError`. */
-  async remote(args: readonly string[], lines?: readonly string[], extra: GitConfig = []): Promise<Buffer> {
+  /** Runs a Git command that talks to the server. A fault of the server or the network becomes a `SkillsError`. */
+  async runRemote(args: readonly string[], lines?: readonly string[], extraConfig: GitConfig = []): Promise<Buffer> {
     const { address, network } = this;
     if (network.offline) throw notCached(address, 'files');
-    // Only these commands know of the remote. To the others a blob is just missing, and is never fetched one by one.
+    // The remote is not saved in the repository's config. Otherwise local commands would fetch missing blobs one by
+    // one.
     const config: GitConfig = [
       ['remote.skillsrc.url', address.location],
       ['remote.skillsrc.promisor', 'true'],
@@ -47,42 +54,47 @@ export class GitCache {
       ['http.lowSpeedLimit', '1'],
       ['http.lowSpeedTime', String(Math.ceil(timeoutMs() / 1000))],
       ['fetch.unpackLimit', '1'],
-      // A cache that a power cut has damaged is noticed and fetched again.
+      // Flushing to disk is slow and needless, because a cache that a power cut has damaged is fetched again.
       ['core.fsync', 'none'],
       ['gc.auto', '0'],
       ['maintenance.auto', 'false'],
-      ...extra,
+      ...extraConfig,
     ];
     const remote = {
       url: address.location,
       credentials: address.credentials ?? tokenFor(address.location),
-      prompt: this.prompt,
+      prompt: this.mayPrompt,
     };
     try {
-      return await git(args, { cwd: this.folder, bare: true, input: lines && `${lines.join('\n')}\n`, config, remote });
+      return await git(args, { cwd: this.folder, bare: true, input: asInput(lines), config, remote });
     } catch (error) {
       const failure = error instanceof SkillsError ? undefined : failureOfGit(messageOf(error));
-      if (failure === 'source_unauthorized' && network.beforePrompt && !this.prompt && !remote.credentials) {
+      if (failure === 'source_unauthorized' && network.beforePrompt && !this.mayPrompt && !remote.credentials) {
         network.beforePrompt();
-        this.prompt = true;
-        return this.remote(args, lines, extra);
+        this.mayPrompt = true;
+        return this.runRemote(args, lines, extraConfig);
       }
       throw failure ? fetchFailure(failure, address, gitErrorSummary(messageOf(error))) : error;
     }
   }
 
-  /** Fetches commits and trees, and blobs too if the server cannot leave them out. */
+  /**
+   * Fetches commits and trees, and blobs too if the server cannot leave them out. It gives the text of `FETCH_HEAD`.
+   */
   async fetch(refspecs: readonly string[], depth: number): Promise<string> {
-    await this.remote([...FETCH, `--depth=${depth}`, '--stdin', 'skillsrc'], refspecs);
+    await this.runRemote([...FETCH_ARGS, `--depth=${depth}`, '--stdin', 'skillsrc'], refspecs);
     return readIfPresent(join(this.folder, 'FETCH_HEAD'))?.toString() ?? '';
   }
 
   async fetchBlobs(ids: readonly string[]): Promise<void> {
-    await this.remote([...FETCH, '--stdin', 'skillsrc'], ids, [['fetch.negotiationAlgorithm', 'noop']]);
+    await this.runRemote([...FETCH_ARGS, '--stdin', 'skillsrc'], ids, [['fetch.negotiationAlgorithm', 'noop']]);
   }
 
-  /** Does work that changes the cache, alone. If Git fails for no fault of the server's, it starts again from nothing. */
-  change<T>(work: () => Promise<T>): Promise<T> {
+  /**
+   * Runs work that changes the cache, while holding the cache's mutex. If Git fails and the server is not at fault, the
+   * cache may be damaged, so it is deleted and the work is tried once more.
+   */
+  withWriteAccess<T>(work: () => Promise<T>): Promise<T> {
     const workWithRetry = async (): Promise<T> => {
       for (let attempt = 1; ; attempt++) {
         try {
@@ -98,14 +110,15 @@ export class GitCache {
     return withMutex(`${this.folder}.busy`, workWithRetry, this.network.onWait);
   }
 
-  /** Makes the repository by hand, which saves a process, and clears what a killed Git left behind. */
+  /** Creates the repository without `git init`, which saves a process, and clears what a killed Git left behind. */
   private prepare(): void {
-    for (const part of ['objects/pack', 'refs/skillsrc']) mkdirSync(join(this.folder, part), { recursive: true });
-    for (const part of ['', 'objects/pack', 'refs/skillsrc']) {
-      const litter = readdirSync(join(this.folder, part)).filter((name) =>
+    for (const subfolder of ['objects/pack', 'refs/skillsrc'])
+      mkdirSync(join(this.folder, subfolder), { recursive: true });
+    for (const subfolder of ['', 'objects/pack', 'refs/skillsrc']) {
+      const leftovers = readdirSync(join(this.folder, subfolder)).filter((name) =>
         /\.(lock|keep)$|^(tmp_|shallow_)/.test(name),
       );
-      for (const name of litter) remove(join(this.folder, part, name));
+      for (const name of leftovers) remove(join(this.folder, subfolder, name));
     }
     if (this.exists()) return;
     writeFileSync(join(this.folder, 'config'), '[core]\n\trepositoryformatversion = 1\n\tbare = true\n');

@@ -8,40 +8,41 @@ export type GitConfig = readonly (readonly [key: string, value: string])[];
 
 export interface GitCall {
   readonly cwd: string;
-  /** `cwd` is one of our bare repositories. */
+  /** Set this if `cwd` is one of the cache's bare repositories. */
   readonly bare?: boolean;
   readonly input?: string;
-  /** Sees each piece of output, and stops Git by throwing. */
+  /** It is called with each piece of output, and may stop Git by throwing a `SkillsError`. */
   readonly watch?: (chunk: Buffer) => void;
-  /** Passed through the environment, so that none of it shows in a list of processes or is saved. */
+  /** These settings travel in the environment, so that they are neither saved nor shown in a list of processes. */
   readonly config?: GitConfig;
-  /** Present if the command talks to a server. */
+  /** Set this if the command talks to a server. `prompt` lets Git ask for a password. */
   readonly remote?: { readonly url?: string; readonly credentials?: Credentials; readonly prompt: boolean };
 }
 
-// Git sets these for hooks. Inherited, they would point our commands at the user's repository.
+// Git sets these variables for hooks. If our commands inherited them, they would act on the user's repository.
 const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|COMMON_DIR|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))$/;
 
-// Git asks a helper only about the URL that it is set for, so a redirect to another origin gets nothing.
-const HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SKILLSRC_USERNAME" "$SKILLSRC_PASSWORD"; }; f';
+// Git asks a credential helper only about the URL that it is set for, so a redirect to another origin gets no token.
+const CREDENTIAL_HELPER =
+  '!f() { printf "username=%s\\npassword=%s\\n" "$SKILLSRC_USERNAME" "$SKILLSRC_PASSWORD"; }; f';
 
 function environmentFor({ cwd, bare, config = [], remote }: GitCall): Record<string, string> {
   const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
-  const env = { ...Object.fromEntries(inherited), LC_ALL: 'C', ...(bare && { GIT_DIR: cwd }) } as Record<
-    string,
-    string
-  >;
+  const env = Object.fromEntries(inherited) as Record<string, string>;
+  // Failures are recognised by Git's messages, so these must be in English.
+  env.LC_ALL = 'C';
+  if (bare) env.GIT_DIR = cwd;
   const settings = [...config];
   if (remote && !remote.prompt) {
     Object.assign(env, { GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'force' });
-    // Makes ssh fail instead of asking, without replacing the user's own ssh command.
+    // This makes ssh fail instead of asking, without replacing the user's own ssh command.
     env.SSH_ASKPASS ??= 'false';
   }
   if (remote?.url && remote.credentials) {
     const key = `credential.${new URL(remote.url).origin}.helper`;
     // The empty value drops the user's helpers, which would save the token.
-    settings.push([key, ''], [key, HELPER]);
+    settings.push([key, ''], [key, CREDENTIAL_HELPER]);
     Object.assign(env, {
       SKILLSRC_USERNAME: remote.credentials.username,
       SKILLSRC_PASSWORD: remote.credentials.password,
@@ -59,13 +60,13 @@ function environmentFor({ cwd, bare, config = [], remote }: GitCall): Record<str
 export async function git(args: readonly string[], call: GitCall): Promise<Buffer> {
   const env = environmentFor(call);
   const streams: NodeJS.ReadableStream[] = [];
-  const stop = new AbortController();
+  const controller = new AbortController();
   const watch = (chunk: Buffer): void => {
     const failure = resultOrError(() => call.watch?.(chunk));
-    if (failure instanceof SkillsError) stop.abort(failure);
+    if (failure instanceof SkillsError) controller.abort(failure);
   };
   const client = simpleGit({
-    abort: stop.signal,
+    abort: controller.signal,
     baseDir: call.cwd,
     // The environment is the user's own, and their Git setup has to keep working. Arguments are checked by our callers.
     allowEnvironment: Object.keys(env),
@@ -73,23 +74,25 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
     unsafe: { allowUnsafeConfigEnvCount: true },
     input: () => call.input,
     timeout: call.remote && !call.remote.prompt ? { block: timeoutMs() } : undefined,
-    // A transport may outlive Git and keep the pipes open. A local command is always read to its end.
+    // A transport may outlive Git and keep the pipes open, so a remote command counts as done 50 ms after Git exits.
     completion: { onClose: true, onExit: call.remote ? 50 : false },
     errors: (error, { exitCode, stdErr }) => {
+      // A time-out or an abort comes from one of simple-git's plugins, and says more than Git's output does.
       if (error instanceof Error && 'plugin' in error) return error;
-      return exitCode === 0
-        ? undefined
-        : Buffer.concat([...stdErr, Buffer.from(stdErr.length ? '' : `git exited with ${exitCode}`)]);
+      if (exitCode === 0) return undefined;
+      // simple-git takes a failure for a success if it printed nothing.
+      return stdErr.length > 0 ? Buffer.concat(stdErr) : Buffer.from(`git exited with ${exitCode}`);
     },
   })
     .env(env)
     .outputHandler((_, stdout, stderr) => streams.push(stdout.on('data', watch), stderr));
   try {
+    // `raw` decodes the output as text, which would corrupt a blob.
     return args[0] === 'cat-file'
       ? ((await client.binaryCatFile(args.slice(1))) as Buffer)
       : Buffer.from(await client.raw([...args]));
   } catch (error) {
-    if (stop.signal.aborted) throw stop.signal.reason;
+    if (controller.signal.aborted) throw controller.signal.reason;
     if (!/spawn git.* ENOENT/.test(messageOf(error))) throw error;
     throw new SkillsError(
       'git_missing',

@@ -14,15 +14,18 @@ import { GitCache } from './cache.js';
 import { commitDate, parseBatch, parseRefs, parseTree, type RemoteRefs } from './output.js';
 import { git } from './run.js';
 
-const ALL_HISTORY = 2 ** 31 - 1;
-const EVERY_REF = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
-const NOT_SERVED = /couldn't find remote ref|not our ref|unadvertised object/;
+/** Git takes this depth to mean the whole history. */
+const UNLIMITED_DEPTH = 2 ** 31 - 1;
+const ALL_REFSPECS = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
+const REF_NOT_SERVED = /couldn't find remote ref|not our ref|unadvertised object/;
 
+/** Whether a ref looks like a commit's id, which may be shortened. */
 export function isCommitId(ref: string): boolean {
   return /^[\da-f]{7,40}$/.test(ref);
 }
 
-export function missingRef(address: Address, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
+/** The error for a ref or a locked commit that the server does not have. */
+export function missingRefError(address: Address, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
   if (pin?.commit) {
     const message = `${address.label} no longer has the locked commit ${pin.commit.slice(0, 7)}`;
     return new SkillsError(
@@ -47,70 +50,61 @@ export function missingRef(address: Address, { ref, pin, where }: WantedRef, ref
   );
 }
 
-/** What the server is asked for. */
-function remoteName({ ref, pin }: WantedRef): string {
+/** The name or commit id to request from the server. */
+function requestedName({ ref, pin }: WantedRef): string {
   return pin?.commit ?? ref ?? 'HEAD';
 }
 
-/** What a fetch brought. */
-interface Heads {
-  /** For each wanted ref, what the cache knows it by. */
+interface FetchResult {
+  /** For each wanted ref, the name by which Git finds it in the cache. */
   readonly revisions: readonly string[];
-  /** The server's refs, where they had to be listed. */
+  /** The server's refs, if the fetch had to list them. */
   readonly refs?: RemoteRefs;
   isBranch(name: string): boolean;
 }
 
-/** Reads a Git remote through the cache: shallow, only the refs needed, and blobs in batches. */
+/** Reads a Git remote through the cache. It fetches only the wanted commits, without history, and blobs in batches. */
 export class GitSource implements Store {
   private readonly cache: GitCache;
-  private readonly commits = new Set<string>();
+  private readonly openedCommits = new Set<string>();
 
   constructor(address: Address, network: Network) {
     this.cache = new GitCache(address, network);
   }
 
-  /** One snapshot for each wanted ref, with at most one round of fetching for them all. */
+  /** Gives one tree for each wanted ref. Those that the cache lacks are all fetched together. */
   async open(wanted: readonly WantedRef[]): Promise<FetchedTree[]> {
     const { address, network } = this.cache;
-    const pins = wanted.map(({ ref, pin }) => (pin?.commit ? pin : network.offline ? this.lastSeen(ref) : undefined));
-    const cached = await Promise.all(
-      pins.map((pin) =>
-        pin?.commit && this.cache.exists()
-          ? this.list(pin.commit).then((tree) => this.opened(pin, tree), ignoreDamage)
-          : undefined,
-      ),
-    );
+    const cached = await Promise.all(wanted.map((wantedRef) => this.openFromCache(wantedRef)));
     const missing = wanted.filter((_, index) => !cached[index]);
     if (missing.length === 0) return cached as FetchedTree[];
-    // Fails where Git is missing, in which case another cache may have it.
-    if (network.offline) await git(['--version'], { cwd: tmpdir() });
-    if (network.offline)
-      throw notCached(
-        address,
-        unique(missing.map(({ ref, pin }) => pin?.commit?.slice(0, 7) ?? ref ?? 'the default branch')).join(', '),
-      );
-    const fetched = await this.cache.change(async () => {
-      const heads = await this.fetch(missing);
+    if (network.offline) {
+      // This throws if Git is not installed. The caller then looks for the commits among the downloaded archives.
+      await git(['--version'], { cwd: tmpdir() });
+      const names = missing.map(({ ref, pin }) => pin?.commit?.slice(0, 7) ?? ref ?? 'the default branch');
+      throw notCached(address, unique(names).join(', '));
+    }
+    const fetched = await this.cache.withWriteAccess(async () => {
+      const result = await this.fetch(missing);
       const [pins, trees] = await allInOrder([
-        this.pinsOf(missing, heads),
-        allInOrder(heads.revisions.map((revision) => this.list(revision))),
+        this.resolvePins(missing, result),
+        allInOrder(result.revisions.map((revision) => this.listTree(revision))),
       ]);
-      return pins.map((pin, index) => this.opened(pin, trees[index] as Tree));
+      return pins.map((pin, index) => this.markOpened(pin, trees[index] as Tree));
     });
-    return cached.map((snapshot) => snapshot ?? (fetched.shift() as FetchedTree));
+    return cached.map((tree) => tree ?? (fetched.shift() as FetchedTree));
   }
 
   refs(): Promise<RemoteRefs> {
-    return this.cache.change(() => this.listRefs());
+    return this.cache.withWriteAccess(() => this.listRefs());
   }
 
   async measure(entries: readonly TreeEntry[]): Promise<void> {
     if (this.cache.network.offline) throw notCached(this.cache.address, `${entries.length} of the files`);
     const ids = unique(entries.map((entry) => entry.id));
-    const sizes = await this.cache.change(async () => {
-      await this.restore(ids);
-      return this.sizes(ids);
+    const sizes = await this.cache.withWriteAccess(async () => {
+      await this.fetchMissing(ids);
+      return this.readSizes(ids);
     });
     for (const entry of entries) entry.size = sizes.get(entry.id);
   }
@@ -118,118 +112,137 @@ export class GitSource implements Store {
   async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
     const ids = unique(entries.map((entry) => entry.id));
     const readAll = async (): Promise<Buffer[]> => {
-      const batch = parseBatch(await this.cache.local(['cat-file', '--batch', '--buffer'], ids));
+      const batch = parseBatch(await this.cache.runLocal(['cat-file', '--batch', '--buffer'], ids));
       const blobs = new Map(batch.map((blob) => [blob?.id, blob?.bytes]));
       if (!ids.every((id) => blobs.has(id))) throw new Error('the server did not send every file');
       return entries.map((entry) => blobs.get(entry.id) as Buffer);
     };
-    const read = await readAll().catch(ignoreDamage);
-    return read ?? this.cache.change(() => this.restore(ids).then(readAll));
+    const contents = await readAll().catch(asCacheMiss);
+    return contents ?? this.cache.withWriteAccess(() => this.fetchMissing(ids).then(readAll));
   }
 
   /** Every blob id in the history of the opened commits. */
   history(): Promise<Set<string>> {
-    return this.cache.change(async () => {
-      await this.cache.fetch([...this.commits], ALL_HISTORY);
-      const objects = await this.cache.local(
+    return this.cache.withWriteAccess(async () => {
+      await this.cache.fetch([...this.openedCommits], UNLIMITED_DEPTH);
+      const objects = await this.cache.runLocal(
         ['rev-list', '--objects', '--missing=print', '--stdin'],
-        [...this.commits],
+        [...this.openedCommits],
       );
       return new Set(objects.toString().match(/(?<=^\??)[\da-f]{40}/gm));
     });
   }
 
-  private opened(pin: Pin, tree: Tree): FetchedTree {
-    this.commits.add(pin.commit as string);
+  /** Opens a pinned commit if the cache has it. Offline, a ref without a pin is opened where it was last fetched. */
+  private async openFromCache({ ref, pin: lockedPin }: WantedRef): Promise<FetchedTree | undefined> {
+    const useLastFetch = !lockedPin?.commit && this.cache.network.offline;
+    const pin = useLastFetch ? this.lastFetchedPin(ref) : lockedPin;
+    if (!pin?.commit || !this.cache.exists()) return undefined;
+    return this.listTree(pin.commit).then((tree) => this.markOpened(pin, tree), asCacheMiss);
+  }
+
+  /** Remembers the commit, so that it can be fetched again if the cache is lost while its files are being read. */
+  private markOpened(pin: Pin, tree: Tree): FetchedTree {
+    this.openedCommits.add(pin.commit as string);
     return { tree, pin };
   }
 
-  private async list(revision: string): Promise<Tree> {
-    // Trees can share subtrees, so a tiny repository may list billions of files.
-    let files = 0;
-    const count = (chunk: Buffer): void => {
-      for (let at = chunk.indexOf(0); at !== -1; at = chunk.indexOf(0, at + 1)) files++;
-      enforceLimit('sourceFiles', files, this.cache.address.label, 'source_refused');
+  private async listTree(revision: string): Promise<Tree> {
+    // Trees can share subtrees, so a tiny repository may list billions of files. They are counted as they arrive.
+    let fileCount = 0;
+    const countFiles = (chunk: Buffer): void => {
+      for (let at = chunk.indexOf(0); at !== -1; at = chunk.indexOf(0, at + 1)) fileCount++;
+      enforceLimit('sourceFiles', fileCount, this.cache.address.label, 'source_refused');
     };
-    const listing = await this.cache.local(['ls-tree', '-r', '-l', '-z', `${revision}^{commit}`], undefined, count);
+    const listing = await this.cache.runLocal(
+      ['ls-tree', '-r', '-l', '-z', `${revision}^{commit}`],
+      undefined,
+      countFiles,
+    );
     return parseTree(listing.toString(), this);
   }
 
   private async listRefs(): Promise<RemoteRefs> {
-    return parseRefs((await this.cache.remote(['ls-remote', 'skillsrc'])).toString());
+    return parseRefs((await this.cache.runRemote(['ls-remote', 'skillsrc'])).toString());
   }
 
-  private async sizes(ids: readonly string[]): Promise<Map<string, number>> {
-    const lines = (await this.cache.local(['cat-file', '--batch-check', '--buffer'], ids)).toString();
+  private async readSizes(ids: readonly string[]): Promise<Map<string, number>> {
+    const lines = (await this.cache.runLocal(['cat-file', '--batch-check', '--buffer'], ids)).toString();
     return new Map([...lines.matchAll(/^(\w+) \w+ (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
   }
 
   /** Fetches whichever of the opened commits and these blobs the cache lacks. */
-  private async restore(ids: readonly string[]): Promise<void> {
-    let present = await this.sizes([...this.commits, ...ids]);
-    const lost = [...this.commits].filter((commit) => !present.has(commit));
+  private async fetchMissing(ids: readonly string[]): Promise<void> {
+    let present = await this.readSizes([...this.openedCommits, ...ids]);
+    const lost = [...this.openedCommits].filter((commit) => !present.has(commit));
     if (lost.length > 0) {
       const wanted = lost.map((commit) => ({ ref: undefined, pin: { commit }, where: '' }));
-      await this.pinsOf(wanted, await this.fetch(wanted));
-      present = await this.sizes(ids);
+      await this.resolvePins(wanted, await this.fetch(wanted));
+      present = await this.readSizes(ids);
     }
     const missing = ids.filter((id) => !present.has(id));
     if (missing.length > 0) await this.cache.fetchBlobs(missing);
   }
 
-  private async fetch(wanted: readonly WantedRef[]): Promise<Heads> {
-    const names = wanted.map(remoteName);
+  private async fetch(wanted: readonly WantedRef[]): Promise<FetchResult> {
+    const names = wanted.map(requestedName);
     try {
       const revisions = names.map((name) => `refs/skillsrc/${keyOf(name)}`);
-      const heads = await this.cache.fetch(unique(names.map((name, index) => `+${name}:${revisions[index]}`)), 1);
-      return { revisions, isBranch: (name) => heads.includes(`\tbranch '${name.replace(/^refs\/heads\//, '')}' of `) };
+      const refspecs = unique(names.map((name, index) => `+${name}:${revisions[index]}`));
+      const fetchHead = await this.cache.fetch(refspecs, 1);
+      return {
+        revisions,
+        isBranch: (name) => fetchHead.includes(`\tbranch '${name.replace(/^refs\/heads\//, '')}' of `),
+      };
     } catch (error) {
-      if (!NOT_SERVED.test(messageOf(error))) throw error;
-      // A misspelt ref, a shortened commit id, or a server that hands out only what its refs lead to.
+      if (!REF_NOT_SERVED.test(messageOf(error))) throw error;
+      // The ref is misspelt or is a shortened commit id, or the server does not hand out a commit by its id. A listing
+      // of the refs reveals the first case, and fetching everything solves the others.
       const refs = await this.listRefs();
       const { head, branches, tags } = refs;
-      const revisions = names.map((name) => (name === 'HEAD' ? head : (tags.get(name) ?? branches.get(name))) ?? name);
-      const unknown = wanted[revisions.findIndex((revision) => !isCommitId(revision))];
-      if (unknown) throw missingRef(this.cache.address, unknown, refs);
-      await this.cache.fetch(EVERY_REF, ALL_HISTORY);
+      const commitOf = (name: string): string | undefined =>
+        name === 'HEAD' ? head : (tags.get(name) ?? branches.get(name));
+      const revisions = names.map((name) => commitOf(name) ?? name);
+      const notFound = wanted[revisions.findIndex((revision) => !isCommitId(revision))];
+      if (notFound) throw missingRefError(this.cache.address, notFound, refs);
+      await this.cache.fetch(ALL_REFSPECS, UNLIMITED_DEPTH);
       return { revisions, refs, isBranch: (name) => branches.has(name) && !tags.has(name) };
     }
   }
 
-  private async pinsOf(wanted: readonly WantedRef[], { revisions, refs, isBranch }: Heads): Promise<Pin[]> {
-    const commits = parseBatch(
-      await this.cache.local(
-        ['cat-file', '--batch'],
-        revisions.map((revision) => `${revision}^{commit}`),
-      ),
-    );
-    return wanted.map((want, index) => {
+  /** Resolves each fetched ref to its commit, and notes the result for later use offline. */
+  private async resolvePins(wanted: readonly WantedRef[], { revisions, refs, isBranch }: FetchResult): Promise<Pin[]> {
+    const names = revisions.map((revision) => `${revision}^{commit}`);
+    const commits = parseBatch(await this.cache.runLocal(['cat-file', '--batch'], names));
+    return wanted.map((wantedRef, index) => {
       const commit = commits[index];
       if (!commit)
-        throw refs ? missingRef(this.cache.address, want, refs) : new Error(`${remoteName(want)} is not a commit`);
-      if (want.pin?.commit) return want.pin;
+        throw refs
+          ? missingRefError(this.cache.address, wantedRef, refs)
+          : new Error(`${requestedName(wantedRef)} is not a commit`);
+      if (wantedRef.pin?.commit) return wantedRef.pin;
       const pin = {
         commit: commit.id,
         date: commitDate(commit.bytes),
-        branch: want.ref === undefined || isBranch(want.ref) || undefined,
+        branch: wantedRef.ref === undefined || isBranch(wantedRef.ref) || undefined,
       };
-      writeAtomic(this.lastSeenPath(want.ref), JSON.stringify(pin));
+      writeAtomic(this.lastFetchedPinPath(wantedRef.ref), JSON.stringify(pin));
       return pin;
     });
   }
 
-  private lastSeenPath(ref: string | undefined): string {
+  private lastFetchedPinPath(ref: string | undefined): string {
     return join(this.cache.folder, 'seen', keyOf(ref ?? 'HEAD'));
   }
 
-  /** Where a ref was when it was last fetched, for use offline. */
-  private lastSeen(ref: string | undefined): Pin | undefined {
-    return parseJson(readIfPresent(this.lastSeenPath(ref))?.toString() ?? '') as Pin | undefined;
+  /** The pin that a ref had when it was last fetched. */
+  private lastFetchedPin(ref: string | undefined): Pin | undefined {
+    return parseJson(readIfPresent(this.lastFetchedPinPath(ref))?.toString() ?? '') as Pin | undefined;
   }
 }
 
-/** A failed read means that the cache lacks something or is damaged. The caller goes on to mend it. */
-function ignoreDamage(error: unknown): undefined {
+/** If Git cannot read from the cache, the cache lacks something or is damaged, and the caller fetches it again. */
+function asCacheMiss(error: unknown): undefined {
   if (error instanceof SkillsError) throw error;
   return undefined;
 }

@@ -7,12 +7,13 @@ import { SKILL_FILE } from '../../model/skill.js';
 import type { Address } from '../address.js';
 import type { FetchedTree, Network, Pin, Store, Tree, TreeEntry } from '../tree.js';
 import { cachedDownload, type Download, download } from './downloads.js';
-import { type Visit, walkArchive } from './unpack.js';
+import { type ArchiveMember, type MemberVisitor, walkArchive } from './unpack.js';
 
-interface Packed extends TreeEntry {
+interface ArchiveEntry extends TreeEntry {
   id: string;
-  /** Its place in the archive. */
+  /** The member's position in the archive. */
   readonly index: number;
+  /** Where a link leads, if its header says so. */
   readonly target: string | undefined;
 }
 
@@ -22,7 +23,7 @@ class ArchiveStore implements Store {
     private readonly label: string,
   ) {}
 
-  async walk(visit: Visit): Promise<void> {
+  async walk(visit: MemberVisitor): Promise<void> {
     try {
       await walkArchive(this.file.path, this.label, visit);
     } catch (error) {
@@ -36,29 +37,43 @@ class ArchiveStore implements Store {
   }
 
   async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
-    const packed = entries as readonly Packed[];
-    const wanted = new Set(packed.filter((entry) => entry.target === undefined).map((entry) => entry.index));
-    const found = new Map<number, Buffer>();
-    let next = 0;
+    const members = entries as readonly ArchiveEntry[];
+    const wantedIndexes = new Set(members.filter((entry) => entry.target === undefined).map((entry) => entry.index));
+    const contents = new Map<number, Buffer>();
+    let nextIndex = 0;
     await this.walk(() => {
-      const index = next++;
-      return wanted.has(index) ? (bytes) => found.set(index, bytes) : undefined;
+      const index = nextIndex++;
+      return wantedIndexes.has(index) ? (bytes) => contents.set(index, bytes) : undefined;
     });
-    return packed.map(({ index, target }) => found.get(index) ?? Buffer.from(target ?? ''));
+    return members.map(({ index, target }) => contents.get(index) ?? Buffer.from(target ?? ''));
   }
 }
 
-/** Lists an archive by its headers. `seconds` is its first member's time. */
-export async function listArchive(file: Download, label: string): Promise<{ tree: Tree; seconds: number | undefined }> {
+/** The target of a member that is not a regular file. An absolute target gets the member refused later. */
+function linkTargetOf({ type, target }: ArchiveMember, path: string): string | undefined {
+  if (type === 'file') return undefined;
+  if (type === 'link') return target;
+  if (type !== 'hard link') return '/';
+  // A hard link names its target from the archive's root, and a symbolic link from its own folder.
+  const fromRoot = posix.normalize(target ?? '/');
+  return leavesRoot(fromRoot) ? '/' : relativePath(parentOf(path), fromRoot);
+}
+
+/** Lists an archive by its headers. `modifiedAt` is the Unix time of its first member. */
+export async function listArchive(
+  file: Download,
+  label: string,
+): Promise<{ tree: Tree; modifiedAt: number | undefined }> {
   const store = new ArchiveStore(file, label);
   const tree = new Map<string, TreeEntry>();
-  let [index, total] = [-1, 0];
-  let seconds: number | undefined;
+  let index = -1;
+  let totalBytes = 0;
+  let modifiedAt: number | undefined;
   await store.walk((member) => {
     index++;
-    total += member.size;
-    seconds ??= member.seconds;
-    enforceLimit('sourceBytes', total, label, 'source_refused');
+    totalBytes += member.size;
+    modifiedAt ??= member.modifiedAt;
+    enforceLimit('sourceBytes', totalBytes, label, 'source_refused');
     enforceLimit('sourceFiles', index, label, 'source_refused');
     if (leavesRoot(member.path) || member.path.split(/[\\/]/).includes('..')) {
       throw new SkillsError(
@@ -69,36 +84,34 @@ export async function listArchive(file: Download, label: string): Promise<{ tree
     const path = posix.normalize(member.path);
     // macOS adds "._" files, which hold only its own attributes.
     if (member.type === 'folder' || nameOf(path).startsWith('._')) return undefined;
-    const linked = posix.normalize(member.target ?? '/');
-    const hard = leavesRoot(linked) ? '/' : relativePath(parentOf(path), linked);
-    const target = { file: undefined, link: member.target, 'hard link': hard, other: '/' }[member.type];
-    const entry: Packed = {
+    const entry: ArchiveEntry = {
       kind: member.type === 'file' ? 'file' : 'link',
       id: `${file.digest} ${index}`,
       executable: member.executable,
       size: member.size,
       store,
       index,
-      target,
+      target: linkTargetOf(member, path),
     };
     tree.set(path, entry);
-    // Mirrored copies of a skill are told by their SKILL.md.
+    // Discovery compares the ids of SKILL.md files to recognise copies of one skill, so these ids are real hashes.
     if (entry.kind !== 'file' || nameOf(path) !== SKILL_FILE || member.size > LIMITS.skillFile.max) return undefined;
     return (bytes) => {
       entry.id = hashContent(bytes);
     };
   });
-  return { tree, seconds };
+  return { tree, modifiedAt };
 }
 
-/** The tree inside the one folder that wraps it, or the tree itself. */
-export function unwrap(tree: Tree, isWrapper: (folder: string) => boolean = () => true): Tree {
+/** If all of a tree lies in one top folder, as in most archives, this gives the tree inside that folder. */
+export function stripTopFolder(tree: Tree, isWrapper: (folder: string) => boolean = () => true): Tree {
   const top = [...tree.keys()][0]?.split('/')[0] ?? '';
   const wrapped = [...tree.keys()].every((path) => path.startsWith(`${top}/`)) && isWrapper(top);
   return wrapped ? new Map([...tree].map(([path, entry]) => [pathBelow(top, path), entry])) : tree;
 }
 
-export function requireLocked(pin: Pin | undefined, digest: string, address: Address): void {
+/** Refuses content that differs from what the lock names. */
+export function requireLockedDigest(pin: Pin | undefined, digest: string, address: Address): void {
   if (!pin?.digest || pin.digest === digest) return;
   const message = `${address.label} no longer serves the locked content (${pin.digest.slice(0, 19)}, now ${digest.slice(0, 19)})`;
   throw new SkillsError(
@@ -112,8 +125,9 @@ export async function openArchive(address: Address, pin: Pin | undefined, networ
   const file =
     (await cachedDownload(pin?.digest)) ??
     (await download({ url: address.location + (address.query ?? ''), address }, 'sourceBytes', network));
-  requireLocked(pin, file.digest, address);
+  requireLockedDigest(pin, file.digest, address);
   const { tree } = await listArchive(file, address.label);
+  // A lone `skills/` folder, agent's folder or skill is the content itself, and not a wrapper around it.
   const isWrapper = (top: string): boolean => !/^(skills$|\.)/.test(top) && !tree.has(`${top}/${SKILL_FILE}`);
-  return { tree: unwrap(tree, isWrapper), pin: { digest: file.digest } };
+  return { tree: stripTopFolder(tree, isWrapper), pin: { digest: file.digest } };
 }

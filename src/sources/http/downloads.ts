@@ -9,49 +9,50 @@ import type { Address, Credentials } from '../address.js';
 import { notCached } from '../failures.js';
 import { tokenFor } from '../tokens.js';
 import type { Network } from '../tree.js';
-import type { Get, Response } from './client.js';
+import type { HttpRequest, HttpResponse } from './client.js';
 
 /** A file in the cache, named by its digest. */
 export interface Download {
   readonly digest: string;
   readonly path: string;
-  /** Where it came from, after redirects, if it was fetched just now. */
+  /** The URL after any redirects. It is known only if this run fetched the file. */
   readonly url?: string;
 }
 
-function pathOf(digest: string): string {
+function downloadPath(digest: string): string {
   return cacheFolder('downloads', digest.replace(':', '-'));
 }
 
-/** The cached file with this digest, if it is there and whole. */
+/** The cached file with this digest, unless it is missing or damaged. */
 export async function cachedDownload(digest: string | undefined): Promise<Download | undefined> {
   if (!digest || !/^sha256:[\da-f]{64}$/.test(digest)) return undefined;
   const hash = hasher();
   try {
-    for await (const chunk of createReadStream(pathOf(digest))) hash.update(chunk as Buffer);
+    for await (const chunk of createReadStream(downloadPath(digest))) hash.update(chunk as Buffer);
   } catch {
     return undefined;
   }
-  return `sha256:${hash.digest('hex')}` === digest ? { digest, path: pathOf(digest) } : undefined;
+  return `sha256:${hash.digest('hex')}` === digest ? { digest, path: downloadPath(digest) } : undefined;
 }
 
-function notePath(url: string): string {
+/** The file that records which digest and ETag a URL gave last. */
+function urlRecordPath(url: string): string {
   return cacheFolder('downloads', `${keyOf(url)}.json`);
 }
 
-/** What a URL gave when it was last fetched. */
+/** The file that a URL gave when it was last fetched, if the cache still has it. */
 export async function lastDownload(url: string): Promise<(Download & { etag?: string }) | undefined> {
-  const note = parseJson(readIfPresent(notePath(url))?.toString() ?? '');
-  const download = await cachedDownload(String(valueAt(note, 'digest')));
-  const etag = valueAt(note, 'etag');
+  const record = parseJson(readIfPresent(urlRecordPath(url))?.toString() ?? '');
+  const download = await cachedDownload(String(valueAt(record, 'digest')));
+  const etag = valueAt(record, 'etag');
   return download && { ...download, etag: typeof etag === 'string' ? etag : undefined };
 }
 
-/** Keeps a text as if it had been downloaded from a URL. */
-export function keepAsDownload(url: string, text: string): string {
+/** Stores a text in the cache as if it had been downloaded from a URL, and gives its digest. */
+export function storeAsDownload(url: string, text: string): string {
   const digest = `sha256:${sha256(text)}`;
-  writeAtomic(pathOf(digest), text);
-  writeAtomic(notePath(url), JSON.stringify({ digest }));
+  writeAtomic(downloadPath(digest), text);
+  writeAtomic(urlRecordPath(url), JSON.stringify({ digest }));
   return digest;
 }
 
@@ -59,20 +60,19 @@ export function basicAuthorization({ username, password }: Credentials): Record<
   return { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
 }
 
-/** The source's credentials as headers, for a URL on the source's own origin. */
+/** The headers that carry the source's credentials. A URL on another origin gets none. */
 export function authorizationFor(address: Address, url: string): Record<string, string> | undefined {
   if (new URL(url).origin !== new URL(address.location).origin) return undefined;
   if (address.credentials) return basicAuthorization(address.credentials);
   const token = tokenFor(address.location);
-  return (
-    token &&
-    (token.variable === 'CI_JOB_TOKEN'
-      ? { 'job-token': token.password }
-      : { authorization: `Bearer ${token.password}` })
-  );
+  if (!token) return undefined;
+  // GitLab accepts a CI job's token only in a header of its own.
+  if (token.variable === 'CI_JOB_TOKEN') return { 'job-token': token.password };
+  return { authorization: `Bearer ${token.password}` };
 }
 
-async function save(response: Response, limit: Limit, subject: string): Promise<string> {
+/** Streams a response into the cache, and gives its digest. */
+async function saveResponse(response: HttpResponse, limit: Limit, subject: string): Promise<string> {
   const temporary = temporaryName(cacheFolder('downloads', keyOf(response.url + Math.random())));
   const file = openSync(temporary, 'w');
   const hash = hasher();
@@ -91,26 +91,31 @@ async function save(response: Response, limit: Limit, subject: string): Promise<
       response.body.on('error', () => undefined).destroy();
     }
     const digest = `sha256:${hash.digest('hex')}`;
-    renameSync(temporary, pathOf(digest));
+    renameSync(temporary, downloadPath(digest));
     return digest;
   } finally {
     remove(temporary);
   }
 }
 
-/** Downloads to the cache, unless the server says by the ETag that the cache has it. Offline, the last download serves. */
-export async function download(target: Get, limit: Limit, network: Network): Promise<Download> {
-  const last = await lastDownload(target.url);
-  if (network.offline && last) return last;
-  if (network.offline) throw notCached(target.address, 'the download');
+/**
+ * Downloads a URL into the cache. The last download is used instead if the run is offline, or if the server says by
+ * the ETag that it has not changed.
+ */
+export async function download(target: HttpRequest, limit: Limit, network: Network): Promise<Download> {
+  const { url, address } = target;
+  const previous = await lastDownload(url);
+  if (network.offline && previous) return previous;
+  if (network.offline) throw notCached(address, 'the download');
   const { get } = await import('./client.js');
-  return get(
-    { secretHeaders: authorizationFor(target.address, target.url), ...target, etag: last?.etag },
-    async (response) => {
-      if (response.statusCode === 304 && last) return response.body.dump().then(() => ({ ...last, url: response.url }));
-      const digest = await save(response, limit, `the download from ${target.address.label}`);
-      writeAtomic(notePath(target.url), JSON.stringify({ digest, etag: response.headers.etag }));
-      return { digest, path: pathOf(digest), url: response.url };
-    },
-  );
+  const request = { secretHeaders: authorizationFor(address, url), ...target, etag: previous?.etag };
+  return get(request, async (response) => {
+    if (response.statusCode === 304 && previous) {
+      await response.body.dump();
+      return { ...previous, url: response.url };
+    }
+    const digest = await saveResponse(response, limit, `the download from ${address.label}`);
+    writeAtomic(urlRecordPath(url), JSON.stringify({ digest, etag: response.headers.etag }));
+    return { digest, path: downloadPath(digest), url: response.url };
+  });
 }

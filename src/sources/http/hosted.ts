@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { Address } from '../address.js';
-import { dayOf, parseRefs, type RemoteRefs } from '../git/output.js';
-import { missingRef } from '../git/source.js';
+import { isoDateOf, parseRefs, type RemoteRefs } from '../git/output.js';
+import { missingRefError } from '../git/source.js';
 import { forgeOf, tokenFor } from '../tokens.js';
 import type { FetchedTree, Network, WantedRef } from '../tree.js';
-import { listArchive, unwrap } from './archive.js';
+import { listArchive, stripTopFolder } from './archive.js';
 import { authorizationFor, basicAuthorization, download, lastDownload } from './downloads.js';
 
 // Where Git is not installed, GitHub and GitLab still list their refs and pack any commit over HTTPS. The pin is the
@@ -22,13 +22,20 @@ export async function hostedRefs(address: Address, network: Network): Promise<Re
   return parseRefs(readFileSync(file.path, 'utf8').replace(/^(0000)?[\da-f]{4}(?=[\da-f]{40} )/gm, ''));
 }
 
-function archiveUrl(address: Address, commit: string, signedIn: boolean): string {
+function archiveUrl(address: Address, commit: string, hasToken: boolean): string {
   const { host, origin, pathname } = new URL(address.id);
   if (forgeOf(host) === 'gitlab')
     return `${origin}/api/v4/projects/${encodeURIComponent(pathname.slice(1))}/repository/archive.tar.gz?sha=${commit}`;
-  // Only the API takes a token, and only the plain address has no rate limit without one.
-  if (!signedIn) return `${address.id}/archive/${commit}.tar.gz`;
-  return `${host === 'github.com' ? 'https://api.github.com' : `${origin}/api/v3`}/repos${pathname}/tarball/${commit}`;
+  // GitHub accepts a token only in its API. Without a token the API has a low rate limit, which the plain URL has not.
+  if (!hasToken) return `${address.id}/archive/${commit}.tar.gz`;
+  const api = host === 'github.com' ? 'https://api.github.com' : `${origin}/api/v3`;
+  return `${api}/repos${pathname}/tarball/${commit}`;
+}
+
+/** The commit that a ref names. Without Git, a commit's id cannot be shortened. */
+function commitOf(ref: string | undefined, refs: RemoteRefs | undefined): string | undefined {
+  if (ref === undefined) return refs?.head;
+  return refs?.tags.get(ref) ?? refs?.branches.get(ref) ?? /^[\da-f]{40}$/.exec(ref)?.[0];
 }
 
 export async function openHosted(
@@ -38,19 +45,18 @@ export async function openHosted(
 ): Promise<FetchedTree[]> {
   const refs = wanted.every(({ pin }) => pin?.commit) ? undefined : await hostedRefs(address, network);
   const secretHeaders = authorizationFor(address, address.location);
-  const open = async (want: WantedRef): Promise<FetchedTree> => {
-    const { ref, pin } = want;
-    const named =
-      ref === undefined
-        ? refs?.head
-        : (refs?.tags.get(ref) ?? refs?.branches.get(ref) ?? /^[\da-f]{40}$/.exec(ref)?.[0]);
-    const commit = pin?.commit ?? named;
-    if (!commit) throw missingRef(address, want, refs as RemoteRefs);
+  const open = async (wantedRef: WantedRef): Promise<FetchedTree> => {
+    const { ref, pin } = wantedRef;
+    const commit = pin?.commit ?? commitOf(ref, refs);
+    if (!commit) throw missingRefError(address, wantedRef, refs as RemoteRefs);
     const url = archiveUrl(address, commit, secretHeaders !== undefined);
     const file = (await lastDownload(url)) ?? (await download({ url, address, secretHeaders }, 'sourceBytes', network));
-    const { tree, seconds } = await listArchive(file, address.label);
+    const { tree, modifiedAt } = await listArchive(file, address.label);
     const branch = ref === undefined || (refs?.branches.has(ref) && !refs.tags.has(ref)) || undefined;
-    return { tree: unwrap(tree), pin: pin?.commit ? pin : { commit, date: dayOf(seconds ?? -1), branch } };
+    return {
+      tree: stripTopFolder(tree),
+      pin: pin?.commit ? pin : { commit, date: isoDateOf(modifiedAt ?? -1), branch },
+    };
   };
   return Promise.all(wanted.map(open));
 }

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { sortBy, valueAt } from '../../base/collections.js';
 import { decode } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
-import { enforceLimit } from '../../base/limits.js';
+import { enforceLimit, type Limit } from '../../base/limits.js';
 import { pathProblem } from '../../base/paths.js';
 import { parseJson } from '../../base/text.js';
 import { isValidName } from '../../model/names.js';
@@ -11,53 +11,72 @@ import { SKILL_FILE } from '../../model/skill.js';
 import type { Address } from '../address.js';
 import { followLinks } from '../symlinks.js';
 import { Blobs, type FetchedTree, type Network, type Pin, type Store, type TreeEntry } from '../tree.js';
-import { listArchive, requireLocked, unwrap } from './archive.js';
-import { cachedDownload, type Download, download, keepAsDownload, lastDownload } from './downloads.js';
+import { listArchive, requireLockedDigest, stripTopFolder } from './archive.js';
+import { cachedDownload, type Download, download, lastDownload, storeAsDownload } from './downloads.js';
 
-// The Agent Skills discovery draft. Version 0.2.0 lists one artifact and its digest for each skill. An index without
-// $schema is version 0.1.0, which lists each skill's files and has no digests.
+// Reads a website that follows the Agent Skills discovery draft. Version 0.2.0 of its index lists one file and its
+// digest for each skill. An index without $schema is version 0.1.0, which lists each skill's files and has no digests.
 
-const SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
-const AT_ONCE = 8;
+const SCHEMA_V2 = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
+const MAX_PARALLEL_DOWNLOADS = 8;
 
-const name = z.string().check(z.refine(isValidName));
-const current = z.object({
-  name,
+const skillName = z.string().check(z.refine(isValidName));
+const entryV2 = z.object({
+  name: skillName,
   type: z.enum(['skill-md', 'archive']),
   url: z.string(),
   digest: z.string().check(z.regex(/^sha256:[\da-f]{64}$/)),
 });
-const older = z.object({ name, files: z.array(z.union([z.string(), z.object({ path: z.string() })])) });
+const entryV1 = z.object({ name: skillName, files: z.array(z.union([z.string(), z.object({ path: z.string() })])) });
 
-/** A file of a skill, or with `path` absent, an archive of all of it. */
-interface Artifact {
+/** One file of a skill or, if it has no `path`, an archive of the whole skill. */
+interface SiteFile {
   readonly skill: string;
   readonly path?: string;
   readonly digest?: string;
   readonly url?: string;
 }
 
-/** What the lock's digest stands for. */
+/** Everything that a site offers. The lock pins the digest of this listing's JSON, so its keys must not change. */
 interface Listing {
-  readonly artifacts: readonly Artifact[];
+  readonly artifacts: readonly SiteFile[];
   readonly problems: readonly string[];
 }
 
-const files: Store = {
+const downloadStore: Store = {
   read: async (entries) => entries.map((entry) => readFileSync((entry as TreeEntry & Download).path)),
 };
 
+/** The files that an entry of the index lists, or `undefined` if the entry is not valid. */
+function parseEntry(entry: unknown, baseUrl: string, mayBeV1: boolean): SiteFile[] | undefined {
+  const v2 = entryV2.safeParse(entry).data;
+  if (v2 && URL.canParse(v2.url, baseUrl)) {
+    const path = v2.type === 'archive' ? undefined : SKILL_FILE;
+    return [{ skill: v2.name, path, digest: v2.digest, url: new URL(v2.url, baseUrl).href }];
+  }
+  const v1 = mayBeV1 ? entryV1.safeParse(entry).data : undefined;
+  if (!v1) return undefined;
+  const paths = v1.files.map((file) => (typeof file === 'string' ? file : file.path));
+  if (paths.some((path) => pathProblem(path))) return undefined;
+  enforceLimit('skillFiles', paths.length, v1.name, 'source_refused');
+  return paths.map((path) => {
+    const encodedPath = path.split('/').map(encodeURIComponent).join('/');
+    return { skill: v1.name, path, url: new URL(`${v1.name}/${encodedPath}`, baseUrl).href };
+  });
+}
+
 function readIndex(index: Download, address: Address): Listing {
-  const base = index.url ?? address.location;
+  const baseUrl = index.url ?? address.location;
   const document = parseJson(decode(readFileSync(index.path)));
-  const [schema, skills] = [valueAt(document, '$schema'), valueAt(document, 'skills')];
+  const schema = valueAt(document, '$schema');
+  const skills = valueAt(document, 'skills');
   if (!Array.isArray(skills))
     throw new SkillsError(
       'source_refused',
       `${address.label} is not an index of skills`,
       'it should be JSON with a "skills" list.',
     );
-  if (schema !== undefined && schema !== SCHEMA)
+  if (schema !== undefined && schema !== SCHEMA_V2)
     throw new SkillsError(
       'source_refused',
       `${address.label} has the unknown format ${JSON.stringify(schema)}`,
@@ -65,27 +84,9 @@ function readIndex(index: Download, address: Address): Listing {
     );
   enforceLimit('sourceSkills', skills.length, address.label, 'source_refused');
   const problems: string[] = [];
-  const artifacts = skills.flatMap((entry: unknown): Artifact[] => {
-    const [one, many] = [current.safeParse(entry).data, schema === undefined ? older.safeParse(entry).data : undefined];
-    if (one && URL.canParse(one.url, base)) {
-      return [
-        {
-          skill: one.name,
-          path: one.type === 'archive' ? undefined : SKILL_FILE,
-          digest: one.digest,
-          url: new URL(one.url, base).href,
-        },
-      ];
-    }
-    const paths = many?.files.map((file) => (typeof file === 'string' ? file : file.path));
-    if (many && paths?.every((path) => !pathProblem(path))) {
-      enforceLimit('skillFiles', paths.length, many.name, 'source_refused');
-      return paths.map((path) => ({
-        skill: many.name,
-        path,
-        url: new URL(`${many.name}/${path.split('/').map(encodeURIComponent).join('/')}`, base).href,
-      }));
-    }
+  const artifacts = skills.flatMap((entry: unknown): SiteFile[] => {
+    const files = parseEntry(entry, baseUrl, schema === undefined);
+    if (files) return files;
     problems.push(
       `the entry ${JSON.stringify(valueAt(entry, 'name'))} lacks a valid name, type, url or digest, or has an unsafe path`,
     );
@@ -94,29 +95,35 @@ function readIndex(index: Download, address: Address): Listing {
   return { artifacts, problems };
 }
 
+function sizeLimitOf({ path }: SiteFile): Limit {
+  if (path === undefined) return 'skillBytes';
+  return path === SKILL_FILE ? 'skillFile' : 'file';
+}
+
+/** Downloads the index and every file that it lists. */
 async function fetchListing(address: Address, network: Network): Promise<Listing> {
-  const { artifacts, problems } = readIndex(
-    await download({ url: address.location + (address.query ?? ''), address }, 'file', network),
-    address,
-  );
+  const index = await download({ url: address.location + (address.query ?? ''), address }, 'file', network);
+  const { artifacts, problems } = readIndex(index, address);
   const queue = [...artifacts];
-  const fetched: Artifact[] = [];
-  let total = 0;
-  const work = async (): Promise<void> => {
+  const fetched: SiteFile[] = [];
+  let totalBytes = 0;
+  const downloadQueued = async (): Promise<void> => {
     for (let next = queue.pop(); next; next = queue.pop()) {
       const { url = '', skill, path, digest } = next;
-      const limit = path === undefined ? 'skillBytes' : path === SKILL_FILE ? 'skillFile' : 'file';
-      const file = (await cachedDownload(digest)) ?? (await download({ url, address }, limit, network));
-      total += statSync(file.path).size;
-      enforceLimit('sourceBytes', total, address.label, 'source_refused');
+      const file = (await cachedDownload(digest)) ?? (await download({ url, address }, sizeLimitOf(next), network));
+      totalBytes += statSync(file.path).size;
+      enforceLimit('sourceBytes', totalBytes, address.label, 'source_refused');
       fetched.push({ skill, path, digest: digest ?? file.digest });
     }
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, () => work().finally(() => queue.splice(0))));
+  // A worker that fails empties the queue, so that the others stop too.
+  await Promise.all(
+    Array.from({ length: MAX_PARALLEL_DOWNLOADS }, () => downloadQueued().finally(() => queue.splice(0))),
+  );
   return { artifacts: sortBy(fetched, ({ skill, path }) => `${skill}/${path}`), problems };
 }
 
-async function entriesOf({ skill, path }: Artifact, file: Download): Promise<[string, TreeEntry][]> {
+async function entriesOf({ skill, path }: SiteFile, file: Download): Promise<[string, TreeEntry][]> {
   if (path !== undefined) {
     const entry = {
       ...file,
@@ -124,44 +131,47 @@ async function entriesOf({ skill, path }: Artifact, file: Download): Promise<[st
       id: file.digest,
       executable: false,
       size: statSync(file.path).size,
-      store: files,
+      store: downloadStore,
     } as const;
     return [[`${skill}/${path}`, entry]];
   }
-  // Its links are followed here, since they may not reach the site's other skills.
-  const { tree } = await followLinks(unwrap((await listArchive(file, skill)).tree), new Blobs(), skill);
+  // The archive's links are followed now, by themselves, so that they cannot reach the site's other skills.
+  const archive = await listArchive(file, skill);
+  const { tree } = await followLinks(stripTopFolder(archive.tree), new Blobs(), skill);
   if (!tree.has(SKILL_FILE))
     throw new SkillsError('source_refused', `the archive of ${skill} has no ${SKILL_FILE} at its top`);
   const link = [...tree].find(([, entry]) => entry.kind === 'link');
   if (link) throw new SkillsError('source_refused', `in ${skill}, ${link[0]} is a link that leaves the skill`);
-  return [...tree].map(([inner, entry]) => [`${skill}/${inner}`, entry]);
+  return [...tree].map(([pathInSkill, entry]) => [`${skill}/${pathInSkill}`, entry]);
 }
 
-async function treeOf(listing: Listing, digest: string): Promise<FetchedTree & { whole: boolean }> {
+/** Builds a tree from the cached files. `isComplete` is false if the cache lacks any of them. */
+async function treeOf(listing: Listing, digest: string): Promise<FetchedTree & { isComplete: boolean }> {
   const tree = new Map<string, TreeEntry>();
   const problems = [...listing.problems];
-  let whole = true;
-  for (const artifact of listing.artifacts) {
-    const file = await cachedDownload(artifact.digest);
-    whole &&= file !== undefined;
+  let isComplete = true;
+  for (const siteFile of listing.artifacts) {
+    const file = await cachedDownload(siteFile.digest);
+    isComplete &&= file !== undefined;
     try {
-      if (!file) throw new SkillsError('source_refused', `${artifact.skill} does not match the digest in the index`);
-      for (const [path, entry] of await entriesOf(artifact, file)) tree.set(path, entry);
+      if (!file) throw new SkillsError('source_refused', `${siteFile.skill} does not match the digest in the index`);
+      for (const [path, entry] of await entriesOf(siteFile, file)) tree.set(path, entry);
     } catch (error) {
       if (!(error instanceof SkillsError)) throw error;
       problems.push(error.message);
     }
   }
-  return { tree, pin: { digest }, problems, whole };
+  return { tree, pin: { digest }, problems, isComplete };
 }
 
 export async function openSite(address: Address, pin: Pin | undefined, network: Network): Promise<FetchedTree> {
-  const key = `listing of ${address.location}`;
-  const kept = pin?.digest ? await cachedDownload(pin.digest) : network.offline ? await lastDownload(key) : undefined;
-  const cached = kept && (await treeOf(JSON.parse(readFileSync(kept.path, 'utf8')) as Listing, kept.digest));
-  if (cached?.whole) return cached;
+  const cacheKey = `listing of ${address.location}`;
+  const useLastDownload = !pin?.digest && network.offline;
+  const stored = useLastDownload ? await lastDownload(cacheKey) : await cachedDownload(pin?.digest);
+  const cached = stored && (await treeOf(JSON.parse(readFileSync(stored.path, 'utf8')) as Listing, stored.digest));
+  if (cached?.isComplete) return cached;
   const listing = await fetchListing(address, network);
-  const digest = keepAsDownload(key, JSON.stringify(listing));
-  requireLocked(pin, digest, address);
+  const digest = storeAsDownload(cacheKey, JSON.stringify(listing));
+  requireLockedDigest(pin, digest, address);
   return treeOf(listing, digest);
 }

@@ -6,20 +6,23 @@ import yauzl from 'yauzl';
 import { enforceLimit } from '../../base/limits.js';
 
 /** One member of an archive, as its header describes it. */
-export interface Member {
+export interface ArchiveMember {
   readonly path: string;
   readonly type: 'file' | 'folder' | 'link' | 'hard link' | 'other';
   readonly size: number;
   readonly executable: boolean;
   /** Where a link leads. In a zip file, that is the member's content instead. */
   readonly target?: string;
-  readonly seconds?: number;
+  /** The Unix time of its last change. */
+  readonly modifiedAt?: number;
 }
 
-/** Sees each member before its bytes are unpacked, and gives a function to receive them if it wants them. */
-export type Visit = (member: Member) => ((bytes: Buffer) => void) | undefined;
+/**
+ * A visitor sees each member before its bytes are unpacked. If it wants them, it returns a function to receive them.
+ */
+export type MemberVisitor = (member: ArchiveMember) => ((bytes: Buffer) => void) | undefined;
 
-const TAR_TYPES: Readonly<Record<string, Member['type']>> = {
+const TAR_TYPES: Readonly<Record<string, ArchiveMember['type']>> = {
   File: 'file',
   OldFile: 'file',
   ContiguousFile: 'file',
@@ -28,21 +31,28 @@ const TAR_TYPES: Readonly<Record<string, Member['type']>> = {
   Link: 'hard link',
 };
 
-async function walkTar(path: string, label: string, visit: Visit): Promise<void> {
+const GZIP_SIGNATURE = 0x1f8b;
+/** Deflate packs 1,032 bytes into one at best. This figure leaves a margin. */
+const MAX_COMPRESSION_RATIO = 1100;
+
+function isExecutableMode(mode: number): boolean {
+  return (mode & 0o100) !== 0;
+}
+
+function zipMemberType(fileName: string, mode: number): ArchiveMember['type'] {
+  if (fileName.endsWith('/')) return 'folder';
+  return (mode & 0o170000) === 0o120000 ? 'link' : 'file';
+}
+
+async function walkTar(path: string, label: string, visit: MemberVisitor): Promise<void> {
   let failure: unknown;
   const onReadEntry = (entry: ReadEntry): void => {
     try {
       const { path, size, mode = 0, linkpath: target, mtime } = entry;
-      const receive = failure
-        ? undefined
-        : visit({
-            path,
-            type: TAR_TYPES[entry.type] ?? 'other',
-            size,
-            executable: (mode & 0o100) !== 0,
-            target,
-            seconds: mtime && mtime.getTime() / 1000,
-          });
+      const type = TAR_TYPES[entry.type] ?? 'other';
+      const modifiedAt = mtime && mtime.getTime() / 1000;
+      const member = { path, type, size, executable: isExecutableMode(mode), target, modifiedAt };
+      const receive = failure ? undefined : visit(member);
       const chunks: Buffer[] = [];
       if (receive) entry.on('end', () => receive(Buffer.concat(chunks))).on('data', (chunk) => chunks.push(chunk));
     } catch (error) {
@@ -53,13 +63,13 @@ async function walkTar(path: string, label: string, visit: Visit): Promise<void>
   const parser = new Parser({ strict: true, onReadEntry }).on('error', (error) => {
     failure ??= error;
   });
-  // Unpacking here, a small piece at a time, keeps a bomb from filling memory before the limit is seen.
+  // The file is unpacked here in small pieces, so that a decompression bomb hits the limit before it fills memory.
   const file = createReadStream(path);
-  let unpacked = 0;
+  let unpackedBytes = 0;
   try {
     for await (const chunk of file.pipe(createGunzip({ chunkSize: 256 * 1024 })) as AsyncIterable<Buffer>) {
-      unpacked += chunk.length;
-      enforceLimit('sourceBytes', unpacked, label, 'source_refused');
+      unpackedBytes += chunk.length;
+      enforceLimit('sourceBytes', unpackedBytes, label, 'source_refused');
       parser.write(chunk);
       if (failure) throw failure;
     }
@@ -70,16 +80,16 @@ async function walkTar(path: string, label: string, visit: Visit): Promise<void>
   if (failure) throw failure;
 }
 
-async function walkZip(path: string, visit: Visit): Promise<void> {
+async function walkZip(path: string, visit: MemberVisitor): Promise<void> {
   const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path, { lazyEntries: true });
   const onEntry = async (entry: yauzl.Entry): Promise<void> => {
+    // A zip file keeps the Unix mode in the upper half of these attributes.
     const mode = entry.externalFileAttributes >>> 16;
-    const type = entry.fileName.endsWith('/') ? 'folder' : (mode & 0o170000) === 0o120000 ? 'link' : 'file';
     const receive = visit({
       path: entry.fileName,
-      type,
+      type: zipMemberType(entry.fileName, mode),
       size: entry.uncompressedSize,
-      executable: (mode & 0o100) !== 0,
+      executable: isExecutableMode(mode),
     });
     if (receive) {
       const stream = await promisify<yauzl.Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry);
@@ -107,18 +117,20 @@ async function walkZip(path: string, visit: Visit): Promise<void> {
   }
 }
 
-/** Goes through a `.tar.gz` or a `.zip`, told apart by their first bytes. Nothing is written to disk. */
-export async function walkArchive(path: string, label: string, visit: Visit): Promise<void> {
-  const [head, tail] = [Buffer.alloc(2), Buffer.alloc(4)];
+/** Visits the members of a `.tar.gz` or a `.zip`, which its first bytes tell apart. Nothing is written to disk. */
+export async function walkArchive(path: string, label: string, visit: MemberVisitor): Promise<void> {
+  const signature = Buffer.alloc(2);
+  const trailer = Buffer.alloc(4);
   const file = openSync(path, 'r');
-  readSync(file, head, 0, 2, 0);
-  readSync(file, tail, 0, 4, Math.max(0, fstatSync(file).size - 4));
   const { size } = fstatSync(file);
+  readSync(file, signature, 0, signature.length, 0);
+  readSync(file, trailer, 0, trailer.length, Math.max(0, size - trailer.length));
   closeSync(file);
-  if (head.toString('latin1') === 'PK') return walkZip(path, visit);
-  if (head.readUInt16BE() !== 0x1f8b) throw new Error('it is neither gzip nor zip');
-  // A gzip file ends with its unpacked size, which refuses an honest bomb at once. Deflate packs 1,032 to 1 at best,
-  // so a larger figure only means that the file is cut off.
-  if (tail.readUInt32LE() < size * 1100) enforceLimit('sourceBytes', tail.readUInt32LE(), label, 'source_refused');
+  if (signature.toString('latin1') === 'PK') return walkZip(path, visit);
+  if (signature.readUInt16BE() !== GZIP_SIGNATURE) throw new Error('it is neither gzip nor zip');
+  // A gzip file ends with its unpacked size, so an archive that admits to being too large is refused at once. A size
+  // that no compression could reach only means that the file is cut off, which unpacking will report.
+  const statedSize = trailer.readUInt32LE();
+  if (statedSize < size * MAX_COMPRESSION_RATIO) enforceLimit('sourceBytes', statedSize, label, 'source_refused');
   return walkTar(path, label, visit);
 }
