@@ -25,7 +25,7 @@ export type { Match, MatchQuery, SyncOptions, SyncReport };
 
 /** Does what `skills sync` does. It throws a `SkillsError` where the command would stop with an error. */
 export async function sync(options: SyncOptions = {}): Promise<SyncReport> {
-  return (await import('./commands/sync.js')).quickSync(findProject(options), options);
+  return (await import('./commands/sync.js')).sync(findProject(options), options);
 }
 
 /** What `sync` would do, as plain data. It writes nothing into the project. */

@@ -242,3 +242,8 @@ export function agentNames(): string[] {
 export function inTableOrder(agents: readonly Agent[]): Agent[] {
   return [...AGENTS.filter((agent) => agents.includes(agent)), ...agents.filter((agent) => !AGENTS.includes(agent))];
 }
+
+/** The files of an agent's own that a sync may add to: its bridge and its settings. */
+export function configFilesOf({ bridge, hooks, mcp = [] }: Agent): string[] {
+  return [bridge?.path, hooks?.file, ...mcp.map(({ file }) => file)].filter((path) => path !== undefined);
+}

@@ -149,12 +149,12 @@ export async function changeWorkspace(
   dryRun = false,
   skip?: ReadonlySet<string>,
 ): Promise<{ files: { action: 'write' | 'delete'; path: string }[]; backup: Backup | undefined }> {
-  const { plan, backup } = await planAndApply(projectHere({ cwd: root }), { dryRun }, async () => {
+  const { prepared, backup } = await planAndApply(projectHere({ cwd: root }), { dryRun }, async () => {
     const workspace = await openWorkspace(root, skip);
-    return { session: workspace, transaction: onlyFiles(changesOf(workspace), 'registry maintenance') };
+    return { disk: workspace.disk, transaction: onlyFiles(changesOf(workspace), 'registry maintenance') };
   });
   return {
-    files: plan.transaction.files.map(({ path, bytes }) => ({ action: bytes ? 'write' : 'delete', path })),
+    files: prepared.transaction.files.map(({ path, bytes }) => ({ action: bytes ? 'write' : 'delete', path })),
     backup,
   };
 }

@@ -68,10 +68,56 @@ export class SkillsError extends Error {
   }
 }
 
-/** Something worth telling that does not stop the run. An `error` makes the exit code 1. */
+/** Every notice code. Like the error codes, they are part of the contract. A refused skill's notice has an error code. */
+export type NoticeCode =
+  | ErrorCode
+  | 'audit'
+  | 'budget_exceeded'
+  | 'ci_not_included'
+  | 'conflict'
+  | 'context_unused'
+  | 'database_failed'
+  | 'drift'
+  | 'edited'
+  | 'entry_kept'
+  | 'exclude_unused'
+  | 'file_added'
+  | 'file_skipped'
+  | 'file_taken'
+  | 'folder_taken'
+  | 'hidden_text'
+  | 'hook_failed'
+  | 'import_skipped'
+  | 'index_blocked'
+  | 'listing_too_large'
+  | 'lock_conflict'
+  | 'lock_path_ignored'
+  | 'major_available'
+  | 'manifest_unreadable'
+  | 'metadata_ignored'
+  | 'migrated'
+  | 'name_clash'
+  | 'nothing_chosen'
+  | 'nothing_registered'
+  | 'orphaned'
+  | 'overridden'
+  | 'package_missing'
+  | 'package_unpublished'
+  | 'path_clash'
+  | 'ref_ignored'
+  | 'ref_moved'
+  | 'rename_unused'
+  | 'repaired'
+  | 'settings_unusable'
+  | 'skill_unreadable'
+  | 'source_empty'
+  | 'source_followed'
+  | 'unknown_key';
+
+/** Something worth telling that does not stop the run. A notice at the level `error` makes the exit code 1. */
 export interface Notice {
   readonly level: 'info' | 'warning' | 'error';
-  readonly code: string;
+  readonly code: NoticeCode;
   readonly message: string;
   readonly hint?: string;
   /** The skill, workflow or category that it is about. */
@@ -79,7 +125,7 @@ export interface Notice {
   readonly path?: string;
 }
 
-export function warning(code: string, message: string, hint?: string): Notice {
+export function warning(code: NoticeCode, message: string, hint?: string): Notice {
   return { level: 'warning', code, message, hint };
 }
 

@@ -30,8 +30,7 @@ function groupLabel({ type, category, name }: Change): string {
 
 /** Changes with the same key share a row. A change that touched one of the user's edits always keeps its own. */
 function groupKey(change: Change): string {
-  const touchedEdit = change.detail?.includes('edit');
-  return [groupLabel(change), change.action, touchedEdit ? change.name : change.detail].join();
+  return [groupLabel(change), change.action, change.touchesEdit ? change.name : change.detail].join();
 }
 
 /** Gives a row for each change, or if there are many, a row for each category. */

@@ -1,21 +1,28 @@
 import { SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
 import type { SyncReport } from '../model/report.js';
+import { matchesSkill } from '../model/skill-pattern.js';
 import { ALL, type SourceRequest } from '../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config/edit.js';
+import { loadProject } from '../project/load.js';
 import { hasConfig, nearestProject, projectHere } from '../project/locate.js';
-import { identityOf } from '../project/lock/lock.js';
+import { identityOf, lockedIdentity } from '../project/lock/lock.js';
 import type { SourceSkill } from '../sources/discover.js';
+import { readSkillFiles } from '../sources/read-skills.js';
+import { describeSnapshot, type Snapshot } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
-import type { Plan } from '../sync/plan.js';
-import { describeSnapshot, resolveOne, type Snapshot } from '../sync/resolve/resolve.js';
-import { matchesSkill } from '../sync/select/candidates.js';
-import { openSession, type Session } from '../sync/session.js';
+import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { runSync } from '../sync/sync.js';
-import { readManifests } from './list-available.js';
-import { originOf, readPasted, refuseCredentials } from './source-argument.js';
+import {
+  type Browser,
+  browserFor,
+  openOrigin,
+  originOf,
+  parseSourceArgument,
+  refuseCredentials,
+} from './source-argument.js';
 
-export interface Offered {
+export interface OfferedSkill {
   readonly name: string;
   readonly category: string;
   readonly description: string;
@@ -24,95 +31,117 @@ export interface Offered {
 export interface AddOptions extends RunOptions {
   readonly skills?: readonly string[];
   readonly agents?: readonly string[];
-  /** Asks which skills to take. `undefined` is all of them, now and later. */
-  readonly pick?: (offered: readonly Offered[], label: string) => Promise<readonly string[] | undefined>;
+  /** Asks which skills to take. The answer `undefined` means all of them, including those that the source adds later. */
+  readonly pick?: (offered: readonly OfferedSkill[], label: string) => Promise<readonly string[] | undefined>;
 }
 
+/** The new text of the config, and the skills that it is meant to bring. */
 interface Addition {
-  readonly text: string;
+  readonly configText: string;
   readonly snapshot: Snapshot;
   readonly skills: readonly SourceSkill[];
 }
 
-function requireSkills(names: readonly string[], among: readonly SourceSkill[], snapshot: Snapshot): SourceSkill[] {
+function requireSkills(names: readonly string[], offered: readonly SourceSkill[], snapshot: Snapshot): SourceSkill[] {
   return names.flatMap((name) => {
-    const found = among.filter((skill) => matchesSkill(name, skill));
+    const found = offered.filter((skill) => matchesSkill(name, skill));
     if (found.length > 0) return found;
-    const hint = `${didYouMean(
-      name,
-      among.map((skill) => skill.name),
-    )}On a terminal, leave out the name to pick from a list.`;
+    const offeredNames = offered.map((skill) => skill.name);
+    const hint = `${didYouMean(name, offeredNames)}On a terminal, leave out the name to pick from a list.`;
     throw new SkillsError('skill_not_found', `no skill "${name}" in ${describeSnapshot(snapshot)}`, hint);
   });
 }
 
-/** Makes a choice that is already in the config take these skills too. Without names, it takes everything. */
-function widen(
-  text: string,
-  choice: SourceRequest,
+/** Makes a request that is in the config already take these skills too. Without names, it takes everything. */
+function widenRequest(
+  configText: string,
+  request: SourceRequest,
   names: readonly string[] | undefined,
   skills: readonly SourceSkill[],
 ): string {
-  let edited = text;
-  for (const [index, pattern] of [...choice.exclude.entries()].reverse()) {
+  let text = configText;
+  for (const [index, pattern] of [...request.exclude.entries()].reverse()) {
     if (names && !pattern.text.includes('*') && skills.some((skill) => matchesSkill(pattern.text, skill)))
-      edited = removeAt(edited, [...choice.path, 'exclude', index]);
+      text = removeAt(text, [...request.path, 'exclude', index]);
   }
-  if (!choice.include) return edited;
-  const fresh = (names ?? ['*']).filter((name) => !choice.include?.some((pattern) => pattern.text === name));
-  return fresh.length > 0 ? addTo(edited, [...choice.path, 'include'], fresh) : edited;
+  const { include } = request;
+  const newNames = include ? (names ?? ['*']).filter((name) => !include.some((pattern) => pattern.text === name)) : [];
+  return newNames.length > 0 ? addTo(text, [...request.path, 'include'], newNames) : text;
 }
 
-async function fromRegistry(target: string, session: Session, options: AddOptions): Promise<Addition | undefined> {
+/** Adds `category`, `category/skill` or `skill` of the registry. The result is `undefined` if the target is none of those. */
+async function addFromRegistry(target: string, browser: Browser, options: AddOptions): Promise<Addition | undefined> {
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
-  const { config, configText } = session;
-  const categories = config.requests.filter((choice) => choice.kind === 'category');
-  const choice = categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL);
-  const origin = choice ?? config.registry;
-  const snapshot = await resolveOne(session, origin, 'locked');
-  const members = snapshot.contents.skills.filter((member) => member.category === category);
-  if (members.length === 0 && skill) return undefined;
+  const { config, configText, disk } = browser.loaded;
+  const categories = config.requests.filter(({ kind }) => kind === 'category');
+  const request = categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL);
+  const snapshot = await openOrigin(request ?? config.registry, 'locked', browser);
+  const offered = snapshot.contents.skills;
+  const members = offered.filter((member) => member.category === category);
+
   if (members.length === 0) {
-    const named = snapshot.contents.skills.find(({ name }) => name === category);
-    if (named) return fromRegistry(`${named.category}/${named.name}`, session, options);
-    if (session.disk.kind(target) === 'folder') return undefined;
-    const known = snapshot.contents.skills.flatMap((offered) => [offered.category, offered.name]);
+    if (skill) return undefined;
+    const named = offered.find(({ name }) => name === target);
+    if (named) return addFromRegistry(`${named.category}/${named.name}`, browser, options);
+    if (disk.kind(target) === 'folder') return undefined;
+    const known = offered.flatMap((member) => [member.category, member.name]);
+    const hint = `${didYouMean(target, known)}\`skills list --available\` shows them all.`;
     throw new SkillsError(
       'category_not_found',
-      `no category or skill "${category}" in ${describeSnapshot(snapshot)}`,
-      `${didYouMean(category, known)}\`skills list --available\` shows them all.`,
+      `no category or skill "${target}" in ${describeSnapshot(snapshot)}`,
+      hint,
     );
   }
+
   const asked = skill && skill !== '*' ? [skill] : options.skills;
   const skills = asked ? requireSkills(asked, members, snapshot) : members;
   const names = asked && skills.map(({ name }) => name);
-  if (choice && !config.disabled.includes(category))
-    return {
-      text: widen(configText, choice, names ?? (choice.name === ALL ? [`${category}/*`] : undefined), skills),
-      snapshot,
-      skills,
-    };
+  const isDisabled = config.disabled.includes(category);
+  if (request && !isDisabled) {
+    const patterns = names ?? (request.name === ALL ? [`${category}/*`] : undefined);
+    return { configText: widenRequest(configText, request, patterns, skills), snapshot, skills };
+  }
   const text = asMap(configText, ['skills']);
   const entry = names ? { include: names } : null;
-  return {
-    text: config.disabled.includes(category)
-      ? setValue(text, ['skills', category], entry ?? {})
-      : addTo(text, ['skills'], { [category]: entry }),
-    snapshot,
-    skills,
-  };
+  const edited = isDisabled
+    ? setValue(text, ['skills', category], entry ?? {})
+    : addTo(text, ['skills'], { [category]: entry });
+  return { configText: edited, snapshot, skills };
 }
 
-async function fromSource(target: string, session: Session, options: AddOptions): Promise<Addition> {
-  const entry = await readPasted(target, session);
-  const origin = originOf(entry, session);
-  refuseCredentials(origin.address);
-  const existing = session.config.requests.find(
-    ({ kind, address, base }) => kind === 'source' && address.id === origin.address.id && base === origin.base,
+async function askForSkills(
+  snapshot: Snapshot,
+  { access }: Browser,
+  { pick }: AddOptions,
+): Promise<readonly string[] | undefined> {
+  const { skills } = snapshot.contents;
+  if (!pick || skills.length === 1) return undefined;
+  const parsedSkills = await readSkillFiles(skills, access.blobs);
+  const offered = skills.map((skill) => ({
+    name: skill.name,
+    category: skill.category,
+    description: parsedSkills.get(skill)?.info.description ?? '',
+  }));
+  return pick(offered, snapshot.address.label);
+}
+
+function withRef(configText: string, request: SourceRequest, ref: string | undefined): string {
+  if (ref === request.ref) return configText;
+  if (request.ref) return setValue(configText, request.refPath, ref);
+  return addTo(asMap(configText, request.path, 'from'), request.path, { ref });
+}
+
+async function addSource(target: string, browser: Browser, options: AddOptions): Promise<Addition> {
+  const { config, configText } = browser.loaded;
+  const entry = await parseSourceArgument(target, browser);
+  const given = originOf(entry, browser);
+  refuseCredentials(given.address);
+  const existing = config.requests.find(
+    ({ kind, address, base }) => kind === 'source' && address.id === given.address.id && base === given.base,
   );
-  const at = existing && origin.ref === undefined ? existing : origin;
-  const snapshot = await resolveOne(session, at, 'locked');
+  const origin = existing && given.ref === undefined ? existing : given;
+  const snapshot = await openOrigin(origin, 'locked', browser);
   const offered = snapshot.contents.skills;
   if (offered.length === 0)
     throw new SkillsError(
@@ -120,58 +149,39 @@ async function fromSource(target: string, session: Session, options: AddOptions)
       `there is no SKILL.md in ${describeSnapshot(snapshot)}`,
       'check the address.',
     );
-  let names = options.skills;
-  if (!names && options.pick && offered.length > 1) {
-    const manifests = await readManifests(offered, session);
-    names = await options.pick(
-      offered.map((skill) => ({
-        name: skill.name,
-        category: skill.category,
-        description: manifests.get(skill)?.info.description ?? '',
-      })),
-      origin.address.label,
-    );
-  }
+
+  const names = options.skills ?? (await askForSkills(snapshot, browser, options));
   const skills = names ? requireSkills(names, offered, snapshot) : offered;
-  if (!existing)
+  if (existing)
     return {
-      text: addTo(session.configText, ['sources'], [JSON.parse(JSON.stringify({ ...entry, include: names }))]),
+      configText: withRef(widenRequest(configText, existing, names, skills), existing, origin.ref),
       snapshot,
       skills,
     };
-  const text = widen(session.configText, existing, names, skills);
-  if (at.ref === existing.ref) return { text, snapshot, skills };
-  return {
-    text: existing.ref
-      ? setValue(text, existing.refPath, at.ref)
-      : addTo(asMap(text, existing.path, 'from'), existing.path, { ref: at.ref }),
-    snapshot,
-    skills,
-  };
+  const keys = Object.entries({ ...entry, include: names }).filter(([, value]) => value !== undefined);
+  return { configText: addTo(configText, ['sources'], [Object.fromEntries(keys)]), snapshot, skills };
 }
 
-/** Refuses the whole change if not one of the skills asked for would be installed. */
-function requireArrival({ snapshot, skills }: Addition, { desired, session, chosen }: Plan): void {
-  const paths = new Set(skills.map((skill) => skill.path));
-  const asked = desired.placed.filter(
-    (placed) => placed.snapshot.origin.address.id === snapshot.origin.address.id && paths.has(placed.skill.path),
+/** Refuses the whole change if not one of the skills that were asked for would be installed. */
+function requireSomethingInstalled({ snapshot, skills }: Addition, plan: SyncPlan): void {
+  const identities = new Set(skills.map(({ path }) => identityOf(snapshot.address.id, path)));
+  const namesWithFiles = new Set(plan.files.filter(({ isWanted }) => isWanted).map(({ owner }) => owner?.name));
+  const isInstalled = [...plan.lockAfter.skills].some(
+    ([name, skill]) => identities.has(lockedIdentity(skill)) && namesWithFiles.has(name),
   );
-  if (asked.some(({ name, folders }) => folders.length === 0 || desired.skills.get(name)?.folders.length)) return;
-  const problem = session.notices.find(
+  if (isInstalled) return;
+
+  const problem = plan.notices.find(
     ({ level, name }) => level === 'error' && skills.some((skill) => skill.name === name),
   );
-  const reason = problem
-    ? `${problem.name}: ${problem.message}`
-    : skills.map(({ path }) => chosen.reasons.get(identityOf(snapshot.origin.address.id, path))).find(Boolean);
+  const leftOutBecause = [...identities].map((identity) => plan.reasons.get(identity)).find(Boolean);
+  const reason = problem ? `${problem.name}: ${problem.message}` : leftOutBecause;
   const hint =
     problem?.code === 'name_clash'
       ? 'add the source to .skillsrc by hand, with `rename: {old: new}`.'
       : (problem?.hint ?? (reason && 'name a skill to take it anyway, or set `detect: false`.'));
-  throw new SkillsError(
-    'nothing_added',
-    `nothing would be installed, so ${session.project.config} is left as it was${reason ? `: ${reason}` : ''}`,
-    hint,
-  );
+  const message = `nothing would be installed, so ${plan.project.config} is left as it was${reason ? `: ${reason}` : ''}`;
+  throw new SkillsError('nothing_added', message, hint);
 }
 
 /** Adds a source, or skills of the registry, to the config and syncs. The config changes only along with the files. */
@@ -180,13 +190,18 @@ export async function add(target: string, options: AddOptions): Promise<SyncRepo
   const isNew = !hasConfig(project);
   if (options.agents && !isNew)
     throw new SkillsError('usage', '--agents is for a new config', `change \`agents\` in ${project.config} instead.`);
-  const start = `${options.agents ? addTo('', [], { agents: options.agents }) : ''}skills:\n`;
-  const session = openSession(project, options, isNew ? () => start : undefined);
-  const addition = (await fromRegistry(target, session, options)) ?? (await fromSource(target, session, options));
-  const edit = (current: () => string): string => {
-    if (hasConfig(project) && current() !== session.configText)
+  const newConfig = `${options.agents ? addTo('', [], { agents: options.agents }) : ''}skills:\n`;
+  const loaded = loadProject(project, { configText: isNew ? newConfig : undefined });
+  const browser = browserFor(loaded, options);
+  const addition = (await addFromRegistry(target, browser, options)) ?? (await addSource(target, browser, options));
+
+  const editConfig = (current: () => string): string => {
+    if (hasConfig(project) && current() !== loaded.configText)
       throw new SkillsError('busy', `${project.config} changed in the meantime`, 'run the command again.');
-    return isNew ? addition.text.replace(/^skills:\n(?=sources)/m, '') : addition.text;
+    return isNew ? addition.configText.replace(/^skills:\n(?=sources)/m, '') : addition.configText;
   };
-  return (await runSync(project, options, { edit, approve: (plan) => requireArrival(addition, plan) })).report;
+  const { report } = await runSync(project, { ...options, editConfig }, (plan) =>
+    requireSomethingInstalled(addition, plan),
+  );
+  return report;
 }

@@ -5,14 +5,17 @@ import { joinPath, pathBelow, portablePath } from '../base/paths.js';
 import { ownersIn } from '../installed/owners.js';
 import { findCopies } from '../installed/scan.js';
 import { auditFile, type Finding } from '../model/audit.js';
+import type { Config } from '../project/config/config.js';
+import { type LoadedProject, loadNearestOrEmpty, loadProject } from '../project/load.js';
+import { findProject } from '../project/locate.js';
 import { checkSizes } from '../sources/bundle-check.js';
 import type { Bundle } from '../sources/discover.js';
-import type { Snapshot } from '../sync/resolve/resolve.js';
-import type { Session } from '../sync/session.js';
+import type { RunOptions } from '../sync/options.js';
+import { type Browser, browserFor, openOrigin, originOf, parseSourceArgument } from './source-argument.js';
 
 export interface AuditFinding extends Finding {
   readonly skill: string;
-  /** `error` for hidden text that is not allowed, which keeps a skill from being installed. */
+  /** The level is `error` for hidden text that is not allowed, which keeps a skill from being installed. */
   readonly level: 'error' | 'warning';
 }
 
@@ -21,7 +24,7 @@ export interface Audit {
   readonly findings: readonly AuditFinding[];
 }
 
-function graded(skill: string, findings: readonly Finding[], { config }: Session): AuditFinding[] {
+function withLevels(skill: string, findings: readonly Finding[], config: Config): AuditFinding[] {
   return findings.map((finding) => ({
     skill,
     level: finding.rule === 'hidden-text' && !config.allowHidden.includes(skill) ? 'error' : 'warning',
@@ -29,11 +32,11 @@ function graded(skill: string, findings: readonly Finding[], { config }: Session
   }));
 }
 
-/** The skills, commands and sub-agents on disk, the user's own skills included. Equal copies count once. */
-export function auditProject(session: Session): Audit {
-  const { disk, lock } = session;
-  const ownerOf = ownersIn(session);
-  const copies = findCopies(session, new Map());
+/** Audits the skills, commands and sub-agents on disk, the user's own skills included. Equal copies count once. */
+function auditProject(loaded: LoadedProject): Audit {
+  const { disk, lock, config } = loaded;
+  const ownerOf = ownersIn(loaded);
+  const copies = findCopies(loaded, new Map());
   const files = [
     ...copies.flatMap(({ root, home }) =>
       disk.filesBelow(home).map((path) => ({ skill: pathBelow(root, home), path, inner: pathBelow(root, path) })),
@@ -46,7 +49,9 @@ export function auditProject(session: Session): Audit {
   const findings = uniqueBy(files, ({ path, inner }) => inner + JSON.stringify(disk.file(path))).flatMap(
     ({ skill, path }) => {
       const [bytes, state] = [disk.read(path), disk.file(path)];
-      return bytes ? graded(skill, auditFile(path, bytes, typeof state !== 'string' && state.executable), session) : [];
+      return bytes
+        ? withLevels(skill, auditFile(path, bytes, typeof state !== 'string' && state.executable), config)
+        : [];
     },
   );
   return {
@@ -55,17 +60,16 @@ export function auditProject(session: Session): Audit {
   };
 }
 
-/** Everything that a source offers, installed or not. */
-export async function auditSource(
-  { contents: offer, origin, pin }: Snapshot,
-  session: Session,
-  from: string,
-): Promise<Audit> {
-  const { blobs } = session;
+/** Audits everything that a source offers, whether or not it is installed. */
+async function auditSource(target: string, browser: Browser): Promise<Audit> {
+  const origin = originOf(await parseSourceArgument(target, browser, true), browser);
+  const { contents, address, pin } = await openOrigin(origin, 'newest', browser);
+  const { blobs } = browser.access;
+  const { config } = browser.loaded;
   const bundles: (Bundle & { name: string })[] = [
-    ...offer.skills,
-    ...[...offer.references].map(([name, bundle]) => ({ ...bundle, name })),
-    ...[...offer.workflows].map(([name, { path, entry }]) => ({ name, path: '', files: new Map([[path, entry]]) })),
+    ...contents.skills,
+    ...[...contents.references].map(([name, bundle]) => ({ ...bundle, name })),
+    ...[...contents.workflows].map(([name, { path, entry }]) => ({ name, path: '', files: new Map([[path, entry]]) })),
   ];
   await blobs.measure(bundles.flatMap((bundle) => [...bundle.files.values()]));
   const files = bundles
@@ -76,9 +80,15 @@ export async function auditSource(
         .map(([inner, entry]) => ({ name, path: joinPath(path, inner), entry })),
     );
   await blobs.load(files.map(({ entry }) => entry));
-  const prefix = origin.address.kind === 'folder' && !pin.commit ? portablePath(from, origin.address.location) : '';
+  const prefix = address.kind === 'folder' && !pin.commit ? portablePath(browser.cwd, address.location) : '';
   const findings = files.flatMap(({ name, path, entry }) =>
-    graded(name, auditFile(joinPath(prefix, path), blobs.get(entry), entry.executable), session),
+    withLevels(name, auditFile(joinPath(prefix, path), blobs.get(entry), entry.executable), config),
   );
-  return { skills: offer.skills.length, findings };
+  return { skills: contents.skills.length, findings };
+}
+
+/** Audits the source that `target` names, or the project if there is no target. */
+export async function audit(target: string | undefined, options: RunOptions): Promise<Audit> {
+  if (target === undefined) return auditProject(loadProject(findProject(options)));
+  return auditSource(target, browserFor(loadNearestOrEmpty(options), options));
 }

@@ -5,32 +5,46 @@ import { SkillsError } from '../base/errors.js';
 import { pathBelow } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import { isBinary, toLf } from '../base/text.js';
-import type { Verdict } from '../sync/plan/resolve-actions.js';
-import type { Plan } from '../sync/plan.js';
-import { loadDesired } from '../sync/render/files.js';
-import { addedFiles } from './status.js';
+import { findAddedFiles } from '../installed/added-files.js';
+import { installedFiles } from '../installed/files.js';
+import type { Owner } from '../installed/owners.js';
+import { readRecords } from '../installed/records.js';
+import { loadProject } from '../project/load.js';
+import type { Project } from '../project/locate.js';
+import type { RunOptions } from '../sync/options.js';
+import type { PlannedFile } from '../sync/plan/resolve-actions.js';
+import type { FileVersions, SyncPlan } from '../sync/plan/sync-plan.js';
+import { runSync } from '../sync/sync.js';
 
 export interface FileDiff {
   readonly name: string;
   /** Every copy that differs in this way. */
   readonly paths: readonly string[];
-  /** `yours`: what you changed. `theirs`: what the source changed, in a conflict. `sync`: what a sync would write. */
+  /** `yours` is what you changed, `theirs` what the source changed in a conflict, and `sync` what a sync would write. */
   readonly side: 'yours' | 'theirs' | 'sync';
   /** Unified hunks, or one line that says why there are none. */
   readonly patch: string;
 }
 
-type Comparison = {
+interface Comparison {
   readonly path: string;
+  readonly owner: Owner | undefined;
   readonly side: FileDiff['side'];
-  readonly before?: Buffer;
-  readonly after?: Buffer;
-};
+  readonly before?: Uint8Array;
+  readonly after?: Uint8Array;
+}
+
+const MAX_DIFF_MS = 2000;
+
+function nameOf({ owner, path }: Pick<Comparison, 'owner' | 'path'>): string {
+  return owner?.name ?? path;
+}
 
 function patchOf({ before, after }: Comparison): string {
-  if ([before, after].some((bytes) => bytes && isBinary(bytes))) return 'Binary files differ';
-  const [from = '', to = ''] = [before, after].map((bytes) => (bytes ? toLf(decode(bytes)) : ''));
-  const hunks = structuredPatch('', '', from, to, '', '', { context: 3, timeout: 2000 })?.hunks;
+  const versions = [before, after].map((bytes) => Buffer.from(bytes ?? []));
+  if (versions.some(isBinary)) return 'Binary files differ';
+  const [from = '', to = ''] = versions.map((bytes) => toLf(decode(bytes)));
+  const hunks = structuredPatch('', '', from, to, '', '', { context: 3, timeout: MAX_DIFF_MS })?.hunks;
   const lines = hunks?.flatMap((hunk) => [
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines,
@@ -38,52 +52,53 @@ function patchOf({ before, after }: Comparison): string {
   return lines?.join('\n') ?? 'The files differ too much to compare';
 }
 
-async function compare(
-  { path, outcome, base, change }: Verdict,
-  { session, desired, bases }: Plan,
-): Promise<Comparison[]> {
-  const mine = session.disk.read(path) ?? (outcome === 'written' ? undefined : (change?.bytes ?? undefined));
-  const file = desired.files.get(path);
+function comparisonsOf(
+  { path, owner, outcome, change }: PlannedFile,
+  { base, mine, theirs }: FileVersions,
+): Comparison[] {
   if (outcome === 'written' || outcome === 'deleted' || outcome === 'merged')
-    return [{ path, side: 'sync', before: mine, after: change?.bytes ?? undefined }];
-  const theirs = file && (await loadDesired([file], session.blobs))(file);
-  const original = outcome === 'conflict' || !theirs ? await bases.get(base ?? '') : undefined;
-  const yours: Comparison = { path, side: 'yours', before: original ?? theirs, after: mine };
-  return original && theirs ? [yours, { path, side: 'theirs', before: original, after: theirs }] : [yours];
+    return [{ path, owner, side: 'sync', before: mine, after: change?.bytes ?? undefined }];
+  if (outcome !== 'conflict' || !base) return [{ path, owner, side: 'yours', before: theirs ?? base, after: mine }];
+  return [
+    { path, owner, side: 'yours', before: base, after: mine },
+    { path, owner, side: 'theirs', before: base, after: theirs },
+  ];
 }
 
-/** The user's edits, both sides of each conflict, and what a sync would write. */
-export async function diffPlan(plan: Plan, only: string | undefined): Promise<FileDiff[]> {
-  const { ownerOf, verdicts, session } = plan;
-  const nameAt = (path: string): string => ownerOf(path)?.name ?? path;
-  const names = new Set([
-    ...verdicts.map(({ path }) => nameAt(path)),
-    ...plan.catalog.skills.map((skill) => skill.name),
-  ]);
-  if (only !== undefined && !names.has(only)) {
-    throw new SkillsError(
-      'skill_not_found',
-      `no installed skill is called "${only}"`,
-      `${didYouMean(only, names)}\`skills list\` shows them all.`,
-    );
-  }
-  const isAsked = ({ path }: { path: string }): boolean => only === undefined || nameAt(path) === only;
-  const planned = new Set(verdicts.map(({ path }) => path));
-  const added = addedFiles(session, (path) => planned.has(path)).filter(isAsked);
-  const comparisons = added.map(({ path }): Comparison => ({ path, side: 'yours', after: session.disk.read(path) }));
-  for (const verdict of verdicts
-    .filter(({ outcome }) => !['unchanged', 'forgotten', 'retained'].includes(outcome))
-    .filter(isAsked)) {
-    comparisons.push(...(await compare(verdict, plan)));
-  }
-  const patches = comparisons
+async function addedFileComparisons({ project, files }: SyncPlan): Promise<Comparison[]> {
+  const loaded = loadProject(project);
+  const installed = installedFiles(loaded, (await readRecords(loaded)).written);
+  const planned = new Set(files.map(({ path }) => path));
+  return findAddedFiles(loaded, installed)
+    .filter(({ path }) => !planned.has(path))
+    .map(({ path }) => ({ path, owner: installed.ownerOf(path), side: 'yours', after: loaded.disk.read(path) }));
+}
+
+function requireInstalled(name: string, { files, catalog }: SyncPlan): void {
+  const names = new Set([...files.map(nameOf), ...catalog.skills.map((skill) => skill.name)]);
+  if (names.has(name)) return;
+  const hint = `${didYouMean(name, names)}\`skills list\` shows them all.`;
+  throw new SkillsError('skill_not_found', `no installed skill is called "${name}"`, hint);
+}
+
+/** The user's edits, both sides of each conflict, and what a sync would write. `only` is the name of one skill. */
+export async function diff(project: Project, only: string | undefined, options: RunOptions): Promise<FileDiff[]> {
+  const { plan } = await runSync(project, { ...options, dryRun: true, withVersions: true });
+  if (only !== undefined) requireInstalled(only, plan);
+  const planned = plan.files.flatMap((file) => {
+    const versions = plan.versions?.get(file.path);
+    return versions ? comparisonsOf(file, versions) : [];
+  });
+  const patches = [...(await addedFileComparisons(plan)), ...planned]
+    .filter((comparison) => only === undefined || nameOf(comparison) === only)
     .map((comparison) => ({ ...comparison, patch: patchOf(comparison) }))
     .filter(({ patch }) => patch !== '');
-  const same = groupBy(patches, ({ path, side, patch }) =>
-    [pathBelow(ownerOf(path)?.folder ?? '', path), side === 'yours' ? 0 : 1, patch].join('\0'),
+  // Copies that differ in the same way are shown once, and the user's side of a file comes first.
+  const alike = groupBy(patches, ({ path, owner, side, patch }) =>
+    [pathBelow(owner?.folder ?? '', path), side === 'yours' ? 0 : 1, patch].join('\0'),
   );
-  return sortBy(same, ([key]) => key).map(([, group]) => ({
-    name: nameAt(group[0].path),
+  return sortBy(alike, ([key]) => key).map(([, group]) => ({
+    name: nameOf(group[0]),
     paths: group.map(({ path }) => path),
     side: group[0].side,
     patch: group[0].patch,

@@ -14,9 +14,9 @@ import { infoOf, type ScanContext, type SkillCopy, scannedFolders, scanReadable 
 import { describeFlaw, type Flaw } from '../model/flaws.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, SKILL_FILE } from '../model/skill.js';
+import { ignoredPaths } from '../project/checkout.js';
 import { type LoadedProject, loadNearestOrEmpty } from '../project/load.js';
 import { hasConfig, type ProjectOptions } from '../project/locate.js';
-import { ignoredPaths } from '../sources/git/run.js';
 
 type FlawCode = 'encoding' | 'invalid_yaml' | 'long_description' | 'name_mismatch' | 'front_matter';
 

@@ -1,15 +1,16 @@
+import { Memo } from '../base/cache.js';
 import { sortBy, uniqueBy } from '../base/collections.js';
-import { resultOrError, SkillsError } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
-import { ALL, type SourceRequest } from '../project/config/config.js';
+import type { ParsedSkill } from '../model/skill.js';
+import { ALL, type Origin, type SourceRequest } from '../project/config/config.js';
+import { loadNearestOrEmpty } from '../project/load.js';
 import { identityOf } from '../project/lock/lock.js';
 import type { SourceSkill } from '../sources/discover.js';
-import type { TreeEntry } from '../sources/tree.js';
-import { lockedRequest } from '../sync/resolve/requests.js';
-import { resolveOrigins, type Snapshot } from '../sync/resolve/resolve.js';
-import { choose } from '../sync/select/select.js';
-import type { Session } from '../sync/session.js';
+import { readSkillFiles } from '../sources/read-skills.js';
+import { type Snapshot, sourceAccess } from '../sources/snapshot.js';
+import type { RunOptions } from '../sync/options.js';
+import { pinnedRequests } from '../sync/resolve/requests.js';
+import { lockedPins, type Resolved, resolveSources } from '../sync/resolve/resolve.js';
+import { selectArtifacts } from '../sync/select/select.js';
 
 /** A skill that a source offers. */
 export interface AvailableSkill {
@@ -18,78 +19,88 @@ export interface AvailableSkill {
   readonly source: string;
   /** Its folder in the source. */
   readonly sourcePath: string;
-  /** Absent if its `SKILL.md` cannot be read. */
+  /** Its `SKILL.md`, if that can be read. */
   readonly parsed: ParsedSkill | undefined;
   readonly selected: boolean;
   /** Why it is not selected. */
   readonly reason: string | undefined;
+  /** Whether the config names its category or its source. */
+  readonly isInConfig: boolean;
 }
 
-/** Reads the `SKILL.md` of each skill, and none of its other files. */
-export async function readManifests(
-  skills: readonly SourceSkill[],
-  { blobs }: Pick<Session, 'blobs'>,
-): Promise<Map<SourceSkill, ParsedSkill | undefined>> {
-  const entryOf = (skill: SourceSkill): TreeEntry => skill.files.get(SKILL_FILE) as TreeEntry;
-  await blobs.measure(skills.map(entryOf));
-  const readable = skills.filter(
-    (skill) => entryOf(skill).kind === 'file' && (entryOf(skill).size ?? 0) <= LIMITS.skillFile.max,
-  );
-  await blobs.load(readable.map(entryOf));
-  const parsed = readable.map((skill) => [skill, resultOrError(() => parseSkill(blobs.get(entryOf(skill))))] as const);
-  return new Map(parsed.map(([skill, result]) => [skill, result instanceof SkillsError ? undefined : result]));
+interface Offered {
+  readonly snapshot: Snapshot;
+  readonly skill: SourceSkill;
+  readonly request?: SourceRequest;
 }
 
-/** Everything that the registry and the sources offer. It works even where the config names a category wrongly. */
-export async function listAvailable(session: Session): Promise<AvailableSkill[]> {
-  const { config } = session;
-  const { choices, moves } = lockedRequest(session);
-  const categories = choices.filter((choice) => choice.kind === 'category');
-  const wantsDefault = !session.network.offline || categories.length === 0;
-  const snapshotOf = await resolveOrigins(session, [...choices, ...(wantsDefault ? [config.registry] : [])], moves);
-  const exists = (choice: SourceRequest): boolean =>
-    choice.kind !== 'category' ||
-    choice.name === ALL ||
-    snapshotOf(choice).contents.skills.some((skill) => skill.category === choice.name);
-  const chosen = await choose(session, { choices: choices.filter(exists), moves }, snapshotOf);
+function offeredBy({ snapshot, request }: { snapshot: Snapshot; request?: SourceRequest }): Offered[] {
+  return snapshot.contents.skills.map((skill) => ({ snapshot, skill, request }));
+}
 
-  const offer = (
-    snapshot: Snapshot,
-    choice?: SourceRequest,
-  ): { snapshot: Snapshot; skill: SourceSkill; choice?: SourceRequest }[] =>
-    snapshot.contents.skills.map((skill) => ({ snapshot, skill, choice }));
-  const pinned = categories.flatMap((choice) =>
-    offer(snapshotOf(choice), choice).filter(({ skill }) => skill.category === choice.name),
+function hasItsCategory({ request, snapshot }: Resolved<SourceRequest>): boolean {
+  if (request.kind !== 'category' || request.name === ALL) return true;
+  return snapshot.contents.skills.some((skill) => skill.category === request.name);
+}
+
+/** A category in the config is offered at its own ref, and the registry's other categories at `registry`. */
+function everythingOffered(resolved: readonly Resolved<SourceRequest>[], registry: Snapshot): Offered[] {
+  const ofKind = (kind: SourceRequest['kind']): Offered[] =>
+    resolved.filter(({ request }) => request.kind === kind).flatMap(offeredBy);
+  const configured = ofKind('category').filter(({ skill, request }) => skill.category === request?.name);
+  const configuredCategories = new Set(configured.map(({ skill }) => skill.category));
+  const others = offeredBy({ snapshot: registry }).filter(({ skill }) => !configuredCategories.has(skill.category));
+  return [...configured, ...others, ...ofKind('source')];
+}
+
+/** Everything that the registry and the sources offer. It works even where the config misspells a category. */
+export async function listAvailable(options: RunOptions): Promise<AvailableSkill[]> {
+  const loaded = loadNearestOrEmpty(options);
+  const { config, lock, project } = loaded;
+  const access = sourceAccess(options);
+  const requests = pinnedRequests(config, lock);
+  // Offline, the registry's default branch may not be cached, so a category's ref stands in for it.
+  const registry = (options.offline && requests.find(({ kind }) => kind === 'category')) || config.registry;
+  const { resolved: all } = await resolveSources<Origin>([...requests, registry], lockedPins(lock), loaded, access);
+  const snapshots = all.map(({ snapshot }) => snapshot);
+  const resolved = requests.map((request, index) => ({ request, snapshot: snapshots[index] as Snapshot }));
+  const selection = await selectArtifacts(
+    resolved.filter(hasItsCategory),
+    loaded,
+    access,
+    new Memo(project.root, 'inspections'),
   );
-  const pinnedCategories = new Set(pinned.map(({ skill }) => skill.category));
-  const others = offer(snapshotOf(wantsDefault ? config.registry : (categories[0] as SourceRequest))).filter(
-    ({ skill }) => !pinnedCategories.has(skill.category),
-  );
-  const sourced = choices
-    .filter((choice) => choice.kind === 'source')
-    .flatMap((choice) => offer(snapshotOf(choice), choice));
+
+  const selected = selection.skills.filter(({ artifact }) => artifact.kind !== 'workflow');
+  const selectedNames = new Map(selected.map(({ identity, name }) => [identity, name]));
+  const identityOfOffered = ({ snapshot, skill }: Offered): string => identityOf(snapshot.address.id, skill.path);
   const offered = uniqueBy(
-    [...chosen.skills.filter(({ skill }) => !skill.workflow), ...pinned, ...others, ...sourced],
-    ({ snapshot, skill }) => identityOf(snapshot.origin.address.id, skill.path),
+    [
+      ...selected.map(({ snapshot, artifact, request }): Offered => ({ snapshot, skill: artifact, request })),
+      ...everythingOffered(resolved, snapshots.at(-1) as Snapshot),
+    ],
+    identityOfOffered,
+  );
+  const parsedSkills = await readSkillFiles(
+    offered.map(({ skill }) => skill),
+    access.blobs,
   );
 
-  const manifests = await readManifests(
-    offered.map(({ skill }) => skill),
-    session,
-  );
-  const selected = new Map(chosen.skills.map((pick) => [pick.identity, pick]));
-  const skills = offered.map(({ snapshot, skill, choice }): AvailableSkill => {
-    const identity = identityOf(snapshot.origin.address.id, skill.path);
-    const pick = selected.get(identity);
-    const unasked = choice ? 'not under `include`' : 'its category is not in .skillsrc';
+  const skills = offered.map((item): AvailableSkill => {
+    const { snapshot, skill, request } = item;
+    const identity = identityOfOffered(item);
+    const selectedName = selectedNames.get(identity);
+    const givenReason = selection.reasons.get(identity);
+    const defaultReason = request ? 'not under `include`' : 'its category is not in .skillsrc';
     return {
-      name: pick?.name ?? skill.name,
-      category: choice?.category ?? skill.category,
-      source: snapshot.origin.address.label,
+      name: selectedName ?? skill.name,
+      category: request?.category ?? skill.category,
+      source: snapshot.address.label,
       sourcePath: skill.path,
-      parsed: manifests.get(skill),
-      selected: pick !== undefined,
-      reason: pick ? undefined : (chosen.reasons.get(identity) ?? unasked),
+      parsed: parsedSkills.get(skill),
+      selected: selectedName !== undefined,
+      reason: selectedName === undefined ? (givenReason ?? defaultReason) : undefined,
+      isInConfig: request !== undefined || givenReason !== undefined,
     };
   });
   return sortBy(skills, (skill) => `${skill.category} ${skill.name}`);

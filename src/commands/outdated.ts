@@ -1,9 +1,13 @@
-import { sortBy, unique } from '../base/collections.js';
+import { groupBy, sortBy, unique } from '../base/collections.js';
+import { ownersIn } from '../installed/owners.js';
+import type { SourceRequest } from '../project/config/config.js';
+import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
-import { type Lock, sourceOfKey } from '../project/lock/lock.js';
+import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
 import { newerReleases } from '../sources/releases.js';
+import { sourceAccess } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
-import { versionOf } from '../sync/report/describe.js';
+import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { refsOf } from '../sync/resolve/update.js';
 import { runSync } from '../sync/sync.js';
 
@@ -19,48 +23,44 @@ export interface OutdatedRow {
   readonly skills: readonly string[];
 }
 
-function label(lock: Lock, key: string | undefined): string | null {
+function versionLabel(lock: Lock, key: string | undefined): string | null {
   return versionOf(lock, key) ?? lock.sources.get(key ?? '')?.digest?.slice(0, 14) ?? null;
+}
+
+/** The row that an artifact belongs to: that of its source if the config lists one, and otherwise its category's. */
+function rowNameOf(name: string, { lockBefore, lockAfter }: SyncPlan, requests: readonly SourceRequest[]): string {
+  const skill = lockAfter.skills.get(name) ?? lockBefore.skills.get(name);
+  const sourceId = sourceOfKey(skill?.source ?? '').id;
+  const source = requests.find(({ kind, address }) => kind === 'source' && address.id === sourceId);
+  return source?.name ?? skill?.category ?? name;
 }
 
 /** Plans an update, and writes nothing. A branch that moved without touching a category leaves that category current. */
 export async function outdated(project: Project, options: RunOptions): Promise<OutdatedRow[]> {
   const { plan } = await runSync(project, { ...options, update: true, dryRun: true });
-  const { session, lock: after, ownerOf } = plan;
-  const before = session.lock;
-  const origins = session.config.requests;
-  const refs = await refsOf(
-    origins.filter((origin) => origin.ref !== undefined),
-    session,
-  );
-  const groupOf = (name: string): { group: string; from?: string; to?: string } => {
-    const [was, is] = [before.skills.get(name), after.skills.get(name)];
-    const skill = is ?? was;
-    const source = session.config.requests.find(
-      (choice) => choice.kind === 'source' && choice.address.id === sourceOfKey(skill?.source ?? '').id,
-    );
-    return {
-      group: source?.name ?? skill?.category ?? name,
-      from: was?.source,
-      to: is?.source,
-    };
-  };
-  const changed = unique([...before.files.keys(), ...after.files.keys()]).filter(
+  const { lockBefore: before, lockAfter: after } = plan;
+  const loaded = loadProject(project);
+  const { requests } = loaded.config;
+  const withRefs = requests.filter(({ ref }) => ref !== undefined);
+  const refsBySource = await refsOf(withRefs, loaded.disk, sourceAccess(options).network);
+
+  const ownerOf = ownersIn(loaded);
+  const changedPaths = unique([...before.files.keys(), ...after.files.keys()]).filter(
     (path) => before.files.get(path) !== after.files.get(path),
   );
-  const touched = changed.flatMap((path) => ownerOf(path) ?? []).map(({ name }) => ({ name, ...groupOf(name) }));
-  const members = unique([...before.skills.keys(), ...after.skills.keys()]).map((name) => groupOf(name));
+  const changedNames = new Set(changedPaths.flatMap((path) => ownerOf(path)?.name ?? []));
+  const allNames = unique([...before.skills.keys(), ...after.skills.keys(), ...changedNames]);
 
-  const rows = unique([...members, ...touched].map(({ group }) => group)).flatMap((name) => {
-    const from = members.find((member) => member.group === name && member.from)?.from;
-    const to = members.find((member) => member.group === name && member.to)?.to;
-    const [current, wanted] = [label(before, from), label(after, to)];
-    const origin = origins.find((candidate) => candidate.name === name);
-    const known = origin && refs.get(origin.address.location);
-    const latest = (known && newerReleases(origin.ref ?? '', known).latest) || wanted;
-    const skills = unique(touched.filter(({ group }) => group === name).map((skill) => skill.name)).sort();
-    const tagMoved = sourceOfKey(from ?? '').ref !== sourceOfKey(to ?? '').ref;
-    return skills.length > 0 || tagMoved || latest !== wanted ? { name, current, wanted, latest, skills } : [];
+  const rows = [...groupBy(allNames, (name) => rowNameOf(name, plan, requests))].flatMap(([name, members]) => {
+    const keyIn = (lock: Lock): string | undefined =>
+      members.map((member) => lock.skills.get(member)?.source).find(Boolean);
+    const [current, wanted] = [versionLabel(before, keyIn(before)), versionLabel(after, keyIn(after))];
+    const request = requests.find((candidate) => candidate.name === name);
+    const refs = request && refsBySource.get(request.address.location);
+    const latest = (refs && newerReleases(request.ref ?? '', refs).latest) || wanted;
+    const skills = members.filter((member) => changedNames.has(member)).sort();
+    const hasTagMoved = sourceOfKey(keyIn(before) ?? '').ref !== sourceOfKey(keyIn(after) ?? '').ref;
+    return skills.length > 0 || hasTagMoved || latest !== wanted ? { name, current, wanted, latest, skills } : [];
   });
   return sortBy(rows, (row) => row.name);
 }

@@ -1,52 +1,73 @@
-import { type Notice, SkillsError } from '../base/errors.js';
-import { ownersIn } from '../installed/owners.js';
+import { SkillsError } from '../base/errors.js';
+import { installedFiles } from '../installed/files.js';
+import { trackedAgentFiles } from '../installed/records.js';
 import { scan } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { onlyFiles } from '../model/transaction.js';
 import { referenceTo } from '../project/backups.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
+import { formatState, statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
-import { generate } from '../sync/generate/generate.js';
+import { generateFiles } from '../sync/generate/generate.js';
 import type { RunOptions } from '../sync/options.js';
-import { overriddenIn } from '../sync/ownership.js';
-import { selfIgnore, stateChange } from '../sync/records.js';
-import { filesOf, summaryOf } from '../sync/report/describe.js';
-import { openSession } from '../sync/session.js';
+import { ignoreLocalFolder, rewrite } from '../sync/record/own-files.js';
+import { changedFiles, summaryOf } from '../sync/report/report.js';
+
+function requireInstalledSkills({ lock, state, disk }: LoadedProject): void {
+  const lockedPaths = [...lock.files.keys()];
+  if (lockedPaths.length === 0 || state.files.size > 0) return;
+  if (lockedPaths.some((path) => disk.fileWithoutLinks(path) !== 'missing')) return;
+  throw new SkillsError(
+    'not_synced',
+    'the locked skills are not installed in this checkout, so the indexes would lose them',
+    'run `skills sync`, which also builds the indexes.',
+  );
+}
 
 /** Rebuilds the indexes, the router and the bridges from the disk and the lock, without reading any source. */
 export async function reindex(project: Project, options: RunOptions): Promise<SyncReport> {
-  const { plan, backup } = await planAndApply(project, options, async () => {
-    const session = openSession(project, options);
-    const { lock, state } = session;
-    const { catalog, notices } = scan(session, lock);
-    if (
-      lock.files.size > 0 &&
-      state.files.size === 0 &&
-      [...lock.files.keys()].every((path) => session.disk.fileWithoutLinks(path) === 'missing')
-    ) {
-      throw new SkillsError(
-        'not_synced',
-        'the locked skills are not installed in this checkout, so the indexes would lose them',
-        'run `skills sync`, which also builds the indexes.',
-      );
-    }
-    const isOverridden = overriddenIn(session, ownersIn(session));
-    const { changes, hashes, router } = generate(catalog, lock, isOverridden, session);
+  const { prepared, backup } = await planAndApply(project, options, async () => {
+    const loaded = loadProject(project);
+    const { disk, lock, state } = loaded;
+    requireInstalledSkills(loaded);
+    const { catalog, notices } = scan(loaded, lock);
+    const { isOverridden } = installedFiles(loaded, new Map());
+    const tracked = await trackedAgentFiles(loaded);
+    const generated = generateFiles(
+      { catalog, lock, registrations: lock.registered, isOverridden },
+      { ...loaded, tracked },
+    );
+    const nextState = formatState({ ...state, generated: generated.hashes });
     const records =
-      changes.length > 0 ? [...selfIgnore(session), ...stateChange({ ...state, generated: hashes }, session)] : [];
-    const transaction = { ...onlyFiles(changes, 'generated files'), records, spared: state.foundEmpty };
-    return { session, transaction, catalog, router, notices: [...session.notices, ...notices] as Notice[] };
+      generated.changes.length > 0
+        ? [...ignoreLocalFolder(project, disk), ...rewrite(statePath(project), nextState, project, disk)]
+        : [];
+    const transaction = {
+      ...onlyFiles(generated.changes, 'generated files'),
+      records,
+      foldersToKeep: state.foundEmpty,
+    };
+    return {
+      disk,
+      transaction,
+      loaded,
+      catalog,
+      router: generated.router,
+      notices: [...loaded.notices, ...generated.notices, ...notices],
+    };
   });
-  const { session, catalog, notices } = plan;
-  session.parsedSkills.save();
+  const { loaded, catalog, notices, router, transaction } = prepared;
+  loaded.parsedSkills.save();
+  const agents = loaded.layout.agents.map(({ id }) => id);
   return {
-    ...summaryOf(session, catalog, notices),
+    ...summaryOf(catalog, agents, notices, options.dryRun ?? false),
     changes: [],
-    files: filesOf(plan.transaction, session),
+    files: changedFiles(transaction, project),
     notices,
     sources: [],
     leftOut: [],
-    router: plan.router,
+    router,
     backup: referenceTo(backup),
   };
 }

@@ -3,130 +3,129 @@ import { isGlob } from '../base/glob-syntax.js';
 import { didYouMean } from '../base/suggest.js';
 import { scan } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
+import { matchesSkill } from '../model/skill-pattern.js';
 import { ALL, type SourceRequest } from '../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config/edit.js';
+import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
+import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
-import { resolveOrigins } from '../sync/resolve/resolve.js';
-import { matchesSkill, type Pick, select } from '../sync/select/candidates.js';
-import { lockedNames, nameSkills } from '../sync/select/naming.js';
-import { openSession, type Session } from '../sync/session.js';
+import { lockedPins, resolveSources } from '../sync/resolve/resolve.js';
+import { type Candidate, findCandidates } from '../sync/select/candidates.js';
+import { assignNames, lockedNames } from '../sync/select/naming.js';
 import { runSync } from '../sync/sync.js';
 
-function withoutChoice(text: string, choice: SourceRequest, { config }: Session): string {
-  if (choice.kind === 'workflows') return setValue(text, choice.path, false);
-  if (choice.kind === 'source') return removeAt(text, choice.path);
-  const edited = removeAt(asMap(text, ['skills']), ['skills', choice.name]);
-  return config.requests.some(({ name }) => name === ALL)
-    ? addTo(edited, ['skills'], { [choice.name]: { enabled: false } })
-    : edited;
+/** One edit of the config, and the skills that it takes away. */
+interface Removal {
+  readonly configText: string;
+  readonly skills: readonly string[];
 }
 
-/** Takes a skill out of one choice, in the way that leaves the config shortest. */
+function withCategoryDisabled(configText: string, category: string): string {
+  return addTo(asMap(configText, ['skills']), ['skills'], { [category]: { enabled: false } });
+}
+
+function withoutRequest(request: SourceRequest, { config, configText }: LoadedProject): string {
+  if (request.kind === 'workflows') return setValue(configText, request.path, false);
+  if (request.kind === 'source') return removeAt(configText, request.path);
+  const text = removeAt(asMap(configText, ['skills']), ['skills', request.name]);
+  // Otherwise `*` would bring the category back.
+  return config.requests.some(({ name }) => name === ALL) ? withCategoryDisabled(text, request.name) : text;
+}
+
+/** Takes a skill out of its request, in the way that leaves the config shortest. `others` are the request's other skills. */
 function withoutSkill(
-  text: string,
-  pick: Pick & { name: string },
-  siblings: readonly Pick[],
-  session: Session,
+  skill: Candidate & { name: string },
+  others: readonly Candidate[],
+  loaded: LoadedProject,
 ): string {
-  const { choice, skill } = pick;
-  if (siblings.length === 0 && choice.name !== ALL && (choice.include || choice.kind !== 'category'))
-    return withoutChoice(text, choice, session);
-  if (choice.kind === 'workflows')
-    return setValue(
-      text,
-      choice.path,
-      siblings.map((other) => other.skill.name),
-    );
-  const including = (choice.include ?? []).flatMap((pattern, index) =>
-    matchesSkill(pattern.text, skill) || pattern.text === pick.name ? { pattern, index } : [],
-  );
-  if (including.length > 0 && including.every(({ pattern }) => !isGlob(pattern.text))) {
-    return including.reduceRight((edited, { index }) => removeAt(edited, [...choice.path, 'include', index]), text);
+  const { request, artifact } = skill;
+  const { configText } = loaded;
+  const isLastOfItsRequest = others.length === 0 && request.name !== ALL;
+  if (isLastOfItsRequest && (request.include || request.kind !== 'category')) return withoutRequest(request, loaded);
+  if (request.kind === 'workflows') {
+    const otherNames = others.map((other) => other.artifact.name);
+    return setValue(configText, request.path, otherNames);
   }
-  if (choice.kind === 'source')
-    return addTo(asMap(text, choice.path, 'from'), [...choice.path, 'exclude'], [skill.name]);
-  return addTo(
-    asMap(text, ['skills']),
-    ['skills', choice.name, 'exclude'],
-    [choice.name === ALL ? `${skill.category}/${skill.name}` : skill.name],
+
+  const including = [...(request.include ?? []).entries()].filter(
+    ([, { text }]) => matchesSkill(text, artifact) || text === skill.name,
   );
+  if (including.length > 0 && including.every(([, { text }]) => !isGlob(text)))
+    return including.reduceRight((text, [index]) => removeAt(text, [...request.path, 'include', index]), configText);
+  if (request.kind === 'source')
+    return addTo(asMap(configText, request.path, 'from'), [...request.path, 'exclude'], [artifact.name]);
+  const pattern = request.name === ALL ? `${artifact.category}/${artifact.name}` : artifact.name;
+  return addTo(asMap(configText, ['skills']), ['skills', request.name, 'exclude'], [pattern]);
 }
 
-/** One edit towards the removal of a skill, a category or a source, and the skills that it takes away. */
-async function nextEdit(name: string, session: Session): Promise<{ text: string; skills: string[] } | undefined> {
-  const { config, configText: text } = session;
-  const snapshotOf = await resolveOrigins(session, config.requests, () => false);
-  const locked = lockedNames(session.lock);
-  const { picks } = select(config.requests, config.disabled, snapshotOf, locked);
-  const { named } = nameSkills(picks, locked);
-  const pick = named.find(
-    (candidate) =>
-      candidate.name === name || (name.includes('/') && !isGlob(name) && matchesSkill(name, candidate.skill)),
-  );
-  if (pick)
-    return {
-      text: withoutSkill(
-        text,
-        pick,
-        picks.filter(({ choice, skill }) => choice === pick.choice && skill !== pick.skill),
-        session,
-      ),
-      skills: [pick.name],
-    };
-  const choice = config.requests.find(
-    (candidate) => candidate.name === name || (candidate.kind === 'source' && candidate.address.name === name),
-  );
-  if (choice)
-    return {
-      text: withoutChoice(text, choice, session),
-      skills: named.filter((candidate) => candidate.choice === choice).map((candidate) => candidate.name),
-    };
-  const members = named
-    .filter((candidate) => candidate.choice.name === ALL && candidate.category === name)
-    .map((member) => member.name);
-  return members.length > 0
-    ? { text: addTo(asMap(text, ['skills']), ['skills'], { [name]: { enabled: false } }), skills: members }
-    : undefined;
-}
+/** The next edit towards the removal of a skill, a category or a source, if the config still asks for it. */
+async function nextRemoval(name: string, loaded: LoadedProject, access: SourceAccess): Promise<Removal | undefined> {
+  const { config, configText, lock } = loaded;
+  const { resolved } = await resolveSources(config.requests, lockedPins(lock), loaded, access);
+  const { candidates } = findCandidates(resolved, config.disabled, lockedNames(lock));
+  const { named } = assignNames(candidates, lockedNames(lock));
+  const namesOf = (isMember: (candidate: Candidate) => boolean): string[] =>
+    named.filter(isMember).map((member) => member.name);
 
-function notInConfig(name: string, session: Session): SkillsError {
-  const own = scan(session, session.lock).catalog.skills.find((skill) => skill.name === name);
-  if (own)
-    return new SkillsError(
-      'skill_not_found',
-      `${name} does not come from ${session.project.config}`,
-      `to remove it, delete ${own.folders.join(' and ')}.`,
+  const isPath = name.includes('/') && !isGlob(name);
+  const skill = named.find(
+    (candidate) => candidate.name === name || (isPath && matchesSkill(name, candidate.artifact)),
+  );
+  if (skill) {
+    const others = candidates.filter(
+      ({ request, identity }) => request === skill.request && identity !== skill.identity,
     );
-  const known = [...session.lock.skills.keys(), ...session.config.requests.map((choice) => choice.name)];
-  return new SkillsError(
-    'skill_not_found',
-    `no skill, category or source "${name}" in ${session.project.config}`,
-    `${didYouMean(name, known)}\`skills list\` shows what is installed.`,
+    return { configText: withoutSkill(skill, others, loaded), skills: [skill.name] };
+  }
+  const request = config.requests.find(
+    (other) => other.name === name || (other.kind === 'source' && other.address.name === name),
   );
+  if (request)
+    return { configText: withoutRequest(request, loaded), skills: namesOf((member) => member.request === request) };
+
+  const skills = namesOf((member) => member.request.name === ALL && member.category === name);
+  return skills.length > 0 ? { configText: withCategoryDisabled(configText, name), skills } : undefined;
+}
+
+function notInConfig(name: string, loaded: LoadedProject): SkillsError {
+  const { project, lock, config } = loaded;
+  const own = scan(loaded, lock).catalog.skills.find((skill) => skill.name === name);
+  if (own) {
+    const hint = `to remove it, delete ${own.folders.join(' and ')}.`;
+    return new SkillsError('skill_not_found', `${name} does not come from ${project.config}`, hint);
+  }
+  const known = [...lock.skills.keys(), ...config.requests.map((request) => request.name)];
+  const hint = `${didYouMean(name, known)}\`skills list\` shows what is installed.`;
+  return new SkillsError('skill_not_found', `no skill, category or source "${name}" in ${project.config}`, hint);
+}
+
+/** A config with nothing but comments would be refused as empty. */
+function withSomeKey(configText: string): string {
+  return /^[^#\s]/m.test(configText) ? configText : `${configText}${EMPTY_CONFIG}\n`;
 }
 
 /** Takes skills, categories or sources out of the config, and syncs. */
 export async function remove(project: Project, names: readonly string[], options: RunOptions): Promise<SyncReport> {
-  const first = openSession(project, options);
-  let session = first;
+  const access = sourceAccess(options);
+  const original = loadProject(project);
+  let loaded = original;
   const removing: string[] = [];
   for (const name of names) {
-    let step = await nextEdit(name, session);
-    if (!step) throw notInConfig(name, session);
+    let removal = await nextRemoval(name, loaded, access);
+    if (!removal) throw notInConfig(name, loaded);
     // Several categories may each include the skill, and a later source may have one of the same name.
-    for (let rounds = first.config.requests.length; step && rounds > 0; rounds--) {
-      const { text, skills }: { text: string; skills: string[] } = step;
-      removing.push(...skills);
-      session = openSession(project, options, () => (/^[^#\s]/m.test(text) ? text : `${text}skills: []\n`));
-      const next: typeof step | undefined = await nextEdit(name, session);
-      step = next?.skills.join() === skills.join() ? next : undefined;
+    const { skills } = removal;
+    for (let edits = 0; edits < original.config.requests.length && removal?.skills.join() === skills.join(); edits++) {
+      loaded = loadProject(project, { configText: withSomeKey(removal.configText) });
+      removal = await nextRemoval(name, loaded, access);
     }
+    removing.push(...skills);
   }
-  const edit = (current: () => string): string => {
-    if (current() !== first.configText)
+  const editConfig = (current: () => string): string => {
+    if (current() !== original.configText)
       throw new SkillsError('busy', `${project.config} changed in the meantime`, 'run the command again.');
-    return session.configText;
+    return loaded.configText;
   };
-  return (await runSync(project, { ...options, removing }, { edit })).report;
+  return (await runSync(project, { ...options, removing, editConfig })).report;
 }

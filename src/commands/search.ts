@@ -1,8 +1,8 @@
 import { buildIndex, rank } from '../routing/rank.js';
-import type { Session } from '../sync/session.js';
+import type { RunOptions } from '../sync/options.js';
 import { listAvailable } from './list-available.js';
 
-export interface Found {
+export interface SearchResult {
   readonly name: string;
   readonly category: string;
   readonly description: string;
@@ -12,8 +12,8 @@ export interface Found {
 }
 
 /** Ranks everything that the sources offer. Someone who searches wants the weaker matches too. */
-export async function search(session: Session, words: string, limit: number): Promise<Found[]> {
-  const offered = (await listAvailable(session)).flatMap(({ parsed, name, category, source, selected }) => {
+export async function search(words: string, limit: number, options: RunOptions): Promise<SearchResult[]> {
+  const offered = (await listAvailable(options)).flatMap(({ parsed, name, category, source, selected }) => {
     if (!parsed) return [];
     const { description, triggers } = parsed.info;
     return {

@@ -1,14 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { unescape as unescaped } from 'node:querystring';
+import { unescape as unescapeUrl } from 'node:querystring';
 import { SkillsError } from '../base/errors.js';
 import { parentOf, pathProblem, portablePath } from '../base/paths.js';
 import type { Origin } from '../project/config/config.js';
+import type { LoadedProject } from '../project/load.js';
 import { workingFolder } from '../project/locate.js';
 import { type Address, isFolderText, isSafeRef, parseAddress, redact, SHORTHAND } from '../sources/address.js';
 import { isCommitId } from '../sources/git/source.js';
 import { listRefs } from '../sources/open.js';
-import type { Session } from '../sync/session.js';
+import { type Snapshot, type SourceAccess, sourceAccess } from '../sources/snapshot.js';
+import type { RunOptions } from '../sync/options.js';
+import { lockedPins, resolveOne } from '../sync/resolve/resolve.js';
+
+// These functions read a source as people type or paste it on the command line, and open it.
 
 /** A source as `.skillsrc` holds it. */
 export interface SourceEntry {
@@ -17,71 +22,96 @@ export interface SourceEntry {
   readonly path?: string;
 }
 
+/** What a command needs to look at a source that is not in the config yet. */
+export interface Browser {
+  readonly loaded: LoadedProject;
+  readonly access: SourceAccess;
+  /** The folder that relative paths start from. */
+  readonly cwd: string;
+}
+
 const WHERE = 'the command line';
+/** The addresses of a folder's or a file's page on GitLab and on GitHub. */
 const WEB_PAGES = [
   /^(https?:\/\/[^/]+\/.+?)\/-\/(tree|blob|raw)\/([^?#]+)/,
   /^(https?:\/\/[^/]+\/[^/]+\/[^/]+)\/(tree|blob|raw)\/([^?#]+)/,
 ];
 
-function configFolderOf({ disk, project }: Session): string {
+export function browserFor(loaded: LoadedProject, options: RunOptions): Browser {
+  return { loaded, access: sourceAccess(options), cwd: workingFolder(options) };
+}
+
+/** Opens a source at its newest commit, or at its locked one if the lock has it. */
+export function openOrigin(origin: Origin, at: 'locked' | 'newest', { loaded, access }: Browser): Promise<Snapshot> {
+  return resolveOne(origin, at === 'locked' ? lockedPins(loaded.lock)(origin) : undefined, loaded, access);
+}
+
+function configFolderOf({ disk, project }: LoadedProject): string {
   return dirname(disk.absolute(project.config));
 }
 
-/** A page's address runs the ref and the path together. Only the repository knows where the ref ends. */
-async function fromWebPage(from: string, kind: string, rest: string, session: Session): Promise<SourceEntry> {
-  const parts = rest
+/** A page's address runs the ref and the path together, and only the repository knows where the ref ends. */
+async function fromWebPage(
+  from: string,
+  kind: string,
+  refAndPath: string,
+  { loaded, access }: Browser,
+): Promise<SourceEntry> {
+  const parts = refAndPath
     .replace(/^refs\/(heads|tags)\/|\/+$/g, '')
     .split('/')
-    .flatMap((part) => unescaped(part).split('/'));
-  const refs = await listRefs(parseAddress(from, '', WHERE), session.disk, session.network);
-  const isRef = (length: number): boolean =>
-    [refs?.branches, refs?.tags].some((names) => names?.has(parts.slice(0, length).join('/')));
-  const length =
-    parts.map((_, index) => index + 1).findLast(isRef) ?? (isCommitId(parts[0] ?? '') || parts[0] === 'HEAD' ? 1 : 0);
-  if (length === 0)
-    throw new SkillsError(
-      'ref_not_found',
-      `no branch or tag of ${redact(from)} starts "${rest}"`,
-      'check the address in a browser.',
-    );
-  const [ref, path] = [parts.slice(0, length).join('/'), parts.slice(length).join('/')];
+    .flatMap((part) => unescapeUrl(part).split('/'));
+  const refs = await listRefs(parseAddress(from, '', WHERE), loaded.disk, access.network);
+  const prefixes = parts.map((_, index) => parts.slice(0, index + 1).join('/'));
+  const ref =
+    prefixes.findLast((prefix) => refs?.branches.has(prefix) || refs?.tags.has(prefix)) ??
+    prefixes.slice(0, 1).find((first) => isCommitId(first) || first === 'HEAD');
+  if (ref === undefined) {
+    const message = `no branch or tag of ${redact(from)} starts "${refAndPath}"`;
+    throw new SkillsError('ref_not_found', message, 'check the address in a browser.');
+  }
+  const path = parts.join('/').slice(ref.length + 1);
   return { from, ref: ref === 'HEAD' ? undefined : ref, path: (kind === 'tree' ? path : parentOf(path)) || undefined };
 }
 
-function fromFolder(text: string, session: Session): SourceEntry {
+function fromFolder(text: string, { loaded, cwd }: Browser): SourceEntry {
   if (text.startsWith('~')) return { from: text };
-  const named = resolve(workingFolder(session.options), text);
+  const named = resolve(cwd, text);
   const folder = existsSync(named) && statSync(named).isFile() ? dirname(named) : named;
-  const relative = portablePath(configFolderOf(session), folder);
-  const keepsAbsolute =
-    session.project.global || isAbsolute(relative) || (isAbsolute(text) && relative.startsWith('..'));
-  return { from: keepsAbsolute ? folder : relative.startsWith('..') ? relative : `./${relative}` };
+  const relative = portablePath(configFolderOf(loaded), folder);
+  const isOutside = relative.startsWith('..');
+  if (loaded.project.global || isAbsolute(relative) || (isAbsolute(text) && isOutside)) return { from: folder };
+  return { from: isOutside ? relative : `./${relative}` };
 }
 
-/** Reads what people paste. With `preferFolder`, a bare `a/b` that exists on disk is that folder. */
-export async function readPasted(pasted: string, session: Session, preferFolder = false): Promise<SourceEntry> {
-  const text = pasted
+/** Reads a source argument. With `preferFolder`, a bare `a/b` that exists on disk is that folder and not a repository. */
+export async function parseSourceArgument(
+  argument: string,
+  browser: Browser,
+  preferFolder = false,
+): Promise<SourceEntry> {
+  const text = argument
     .trim()
     .replace(/^(https:\/\/)?(www\.)?(?=(github|gitlab)\.com\/)/, 'https://')
     .replace(/^https:\/\/raw\.githubusercontent\.com\/([^/]+\/[^/]+)\//, 'https://github.com/$1/raw/');
-  const onDisk = !text.includes(':') && existsSync(resolve(workingFolder(session.options), text));
-  if (isFolderText(text) || (onDisk && (preferFolder || text.startsWith('node_modules') || !SHORTHAND.test(text))))
-    return fromFolder(text, session);
-  const [, repository, kind = '', rest = ''] = WEB_PAGES.map((page) => page.exec(text)).find(Boolean) ?? [];
-  if (repository && !/\.(tar\.gz|tgz)$/.test(rest)) return fromWebPage(repository, kind, rest, session);
+  const isOnDisk = !text.includes(':') && existsSync(resolve(browser.cwd, text));
+  if (isFolderText(text) || (isOnDisk && (preferFolder || text.startsWith('node_modules') || !SHORTHAND.test(text))))
+    return fromFolder(text, browser);
+  const [, repository, kind = '', refAndPath = ''] = WEB_PAGES.map((page) => page.exec(text)).find(Boolean) ?? [];
+  if (repository && !/\.(tar\.gz|tgz)$/.test(refAndPath)) return fromWebPage(repository, kind, refAndPath, browser);
   const [, from = text, ref] = /^([\w.-]+\/[\w.-]+)@(.+)$/.exec(text) ?? /^(.+?)#(?!readme)(.+)$/.exec(text) ?? [];
   return { from: ref === undefined ? from.replace(/(\?tab=[^#]*)?(#readme)?$/, '') : from, ref };
 }
 
-export function originOf({ from, ref, path = '' }: SourceEntry, session: Session): Origin {
-  const address = parseAddress(from, configFolderOf(session), WHERE);
+export function originOf({ from, ref, path = '' }: SourceEntry, { loaded }: Browser): Origin {
+  const address = parseAddress(from, configFolderOf(loaded), WHERE);
   if (ref !== undefined && !isSafeRef(ref))
     throw new SkillsError('source_invalid', `"${ref}" is not a valid name for a branch, tag or commit`);
   if (path && pathProblem(path)) throw new SkillsError('source_invalid', `the path "${path}" ${pathProblem(path)}`);
   return { address, ref, base: path, refPath: [], refWhere: WHERE };
 }
 
-/** For an address that is about to be written into the config. */
+/** Refuses an address that would put a secret into the config. */
 export function refuseCredentials({ credentials }: Address): void {
   if (!credentials) return;
   throw new SkillsError(

@@ -1,16 +1,17 @@
 import { groupBy, sortBy, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { nameOf, pathBelow } from '../base/paths.js';
-import { isIndexName } from '../indexes/category-index.js';
+import { pathBelow } from '../base/paths.js';
+import { findAddedFiles } from '../installed/added-files.js';
+import { type InstalledFiles, installedFiles } from '../installed/files.js';
+import { readRecords } from '../installed/records.js';
 import { scan } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import type { RunOptions } from '../sync/options.js';
-import { ownershipOf } from '../sync/ownership.js';
-import { planSync } from '../sync/plan.js';
-import { describePlan } from '../sync/report/describe.js';
-import { lockedRequest } from '../sync/resolve/requests.js';
-import { openSession, type Session } from '../sync/session.js';
+import { planSync } from '../sync/pipeline.js';
+import type { SyncPlan } from '../sync/plan/sync-plan.js';
+import { describePlan } from '../sync/report/report.js';
 
 export type SkillState = 'conflict' | 'edited' | 'missing' | 'overridden' | 'added' | 'differs' | 'own';
 
@@ -22,104 +23,123 @@ export interface StatusEntry {
 
 export interface Status {
   readonly entries: readonly StatusEntry[];
-  /** Installed skills that are exactly as their source has them. */
+  /** The number of installed skills that are exactly as their source has them. */
   readonly unchanged: number;
-  /** What a sync would do. `null` where that cannot be told without the network. */
+  /** What a sync would do, or `null` where that cannot be told without the network. */
   readonly pending: Pick<SyncReport, 'changes' | 'files' | 'notices'> | null;
 }
 
-type Finding = { readonly name: string; readonly state: SkillState; readonly path: string };
-
-/** The files that the user put into installed skills' folders. */
-export function addedFiles(
-  { lock, disk }: Session,
-  known: (path: string) => boolean,
-): { name: string; path: string }[] {
-  return [...lock.skills].flatMap(([name, { folders }]) =>
-    folders
-      .map((folder) => `${folder}/${name}`)
-      .flatMap((home) => (disk.obstacle(home) ? [] : disk.filesBelow(home)))
-      .filter((path) => !known(path) && !isIndexName(nameOf(path)))
-      .map((path) => ({ name, path })),
-  );
+interface PathState {
+  readonly name: string;
+  readonly state: SkillState;
+  readonly path: string;
 }
 
-function findings(session: Session, conflicts: readonly string[]): Finding[] {
-  const { lock, disk } = session;
-  const { ownerOf, written, isOverridden } = ownershipOf(session);
-  // An edit that stayed behind when its skill went is no longer in the lock.
-  const left = [...written.keys()].filter(
-    (path) => !lock.files.has(path) && typeof disk.fileWithoutLinks(path) !== 'string',
-  );
-  const files = [...lock.files.keys(), ...left].map((path) => {
-    const actual = disk.fileWithoutLinks(path);
-    const owner = ownerOf(path);
-    const hash = typeof actual === 'string' ? actual : actual.hash;
-    const ours = written.get(path)?.hashes.includes(hash);
-    const changed = conflicts.includes(path) ? 'conflict' : 'edited';
-    const state: SkillState | undefined =
-      hash === 'missing' ? hash : isOverridden(path) ? 'overridden' : ours ? undefined : changed;
-    return {
-      name: owner?.name ?? path,
-      path,
-      state,
-      copyOf: owner?.type === 'skill' ? pathBelow(owner.folder, path) : path,
-      content: ours ? '' : hash,
-    };
-  });
-  const copies = groupBy(
-    files.filter(({ state }) => state !== 'missing'),
-    (file) => file.copyOf,
-  );
-  const differing = [...copies.values()].filter((group) => unique(group.map((file) => file.content)).length > 1).flat();
+/** The locked files, and the edits that stayed behind when their skill was removed. */
+function recordedFiles({ lock }: LoadedProject, installed: InstalledFiles): string[] {
+  const leftBehind = installed.recordedPaths.filter((path) => typeof installed.classify(path).actual !== 'string');
+  return unique([...lock.files.keys(), ...leftBehind]);
+}
 
-  const scanned = scan(session, lock);
-  const hashes = new Map(scanned.copies.map((copy) => [copy.home, copy.hash]));
-  const own = scanned.catalog.skills.flatMap(({ name, folders, source }) => {
-    const homes = folders.filter(
-      (home) => source === undefined || !lock.skills.get(name)?.folders.some((folder) => home === `${folder}/${name}`),
+function fileStates(
+  paths: readonly string[],
+  installed: InstalledFiles,
+  isConflict: (path: string) => boolean,
+): PathState[] {
+  return paths.flatMap((path): PathState[] => {
+    const { state } = installed.classify(path);
+    const name = installed.ownerOf(path)?.name ?? path;
+    if (state === 'ours') return [];
+    if (state === 'missing' || state === 'overridden') return [{ name, state, path }];
+    return [{ name, state: isConflict(path) ? 'conflict' : 'edited', path }];
+  });
+}
+
+/** The files whose copies in different agents' folders were not changed in the same way. */
+function differingCopies(paths: readonly string[], { classify, ownerOf }: InstalledFiles): PathState[] {
+  const changeIn = (path: string): string => {
+    const { actual, base } = classify(path);
+    if (typeof actual === 'string') return actual;
+    return actual.hash === base ? 'none' : actual.hash;
+  };
+  const copies = groupBy(
+    paths.filter((path) => classify(path).state !== 'missing'),
+    (path) => {
+      const owner = ownerOf(path);
+      return owner && !owner.singleFileOf ? pathBelow(owner.folder, path) : path;
+    },
+  );
+  return [...copies.values()]
+    .filter((group) => unique(group.map(changeIn)).length > 1)
+    .flatMap((group) =>
+      group.map((path): PathState => ({ name: ownerOf(path)?.name ?? path, state: 'differs', path })),
     );
-    const differs = homes.length > 0 && unique(folders.map((home) => hashes.get(home))).length > 1;
+}
+
+function ownSkills(loaded: LoadedProject): PathState[] {
+  const { lock } = loaded;
+  const { catalog, copies } = scan(loaded, lock);
+  const hashes = new Map(copies.map((copy) => [copy.home, copy.hash]));
+  return catalog.skills.flatMap(({ name, folders, source }) => {
+    const lockedCopies =
+      source === undefined ? [] : lock.skills.get(name)?.folders.map((folder) => `${folder}/${name}`);
+    const ownCopies = folders.filter((folder) => !lockedCopies?.includes(folder));
+    const differ = ownCopies.length > 0 && unique(folders.map((folder) => hashes.get(folder))).length > 1;
     return [
-      ...homes.map((path): Finding => ({ name, state: 'own', path })),
-      ...(differs ? folders.map((path): Finding => ({ name, state: 'differs', path })) : []),
+      ...ownCopies.map((path): PathState => ({ name, state: 'own', path })),
+      ...(differ ? folders.map((path): PathState => ({ name, state: 'differs', path })) : []),
     ];
   });
-  return [
-    ...files.flatMap(({ name, state, path }) => (state ? { name, state, path } : [])),
-    ...addedFiles(session, (path) => written.has(path)).map((file): Finding => ({ ...file, state: 'added' })),
-    ...differing.map(({ name, path }): Finding => ({ name, state: 'differs', path })),
-    ...own,
-  ];
 }
 
-/** Never uses the network. */
-export async function status(project: Project, options: RunOptions): Promise<Status> {
-  const session = openSession(project, { ...options, dryRun: true, offline: true });
-  const plan = await planSync(session, lockedRequest(session)).catch((error: unknown) => {
+/** The plan of a sync, if the sources are cached. */
+async function planOffline(project: Project, options: RunOptions): Promise<SyncPlan | undefined> {
+  try {
+    return (await planSync(project, { ...options, dryRun: true, offline: true })).plan;
+  } catch (error) {
     if (error instanceof SkillsError && error.exitCode === 3) return undefined;
     throw error;
-  });
-  const conflicts = plan
-    ? plan.verdicts.filter(({ outcome }) => outcome === 'conflict').map(({ path }) => path)
-    : session.state.conflicts;
-  const groups = groupBy(findings(session, conflicts), ({ name, state }) => `${name} ${state}`);
+  }
+}
+
+function conflictTest(
+  plan: SyncPlan | undefined,
+  { lock, state }: LoadedProject,
+  installed: InstalledFiles,
+): (path: string) => boolean {
+  if (plan) {
+    const conflicts = new Set(plan.files.filter(({ outcome }) => outcome === 'conflict').map(({ path }) => path));
+    return (path) => conflicts.has(path);
+  }
+  // Without a plan, the conflicts are those that an earlier sync has recorded.
+  return (path) =>
+    state.conflicts.includes(path) ||
+    (lock.bases.has(path) && lock.files.has(path) && installed.classify(path).state === 'edited');
+}
+
+/** Says how the installed skills differ from their sources. It never uses the network. */
+export async function status(project: Project, options: RunOptions): Promise<Status> {
+  const plan = await planOffline(project, options);
+  const loaded = loadProject(project);
+  const installed = installedFiles(loaded, (await readRecords(loaded)).written);
+  const paths = recordedFiles(loaded, installed);
+  const states = [
+    ...fileStates(paths, installed, conflictTest(plan, loaded, installed)),
+    ...findAddedFiles(loaded, installed).map((file): PathState => ({ ...file, state: 'added' })),
+    ...differingCopies(paths, installed),
+    ...ownSkills(loaded),
+  ];
+  const groups = groupBy(states, ({ name, state }) => `${name} ${state}`);
   const entries = sortBy(groups, ([key]) => key).map(([, group]) => ({
     name: group[0].name,
     state: group[0].state,
-    paths: group.map(({ path }) => path).sort(),
+    paths: unique(group.map(({ path }) => path)).sort(),
   }));
-  const mentioned = new Set(entries.map((entry) => entry.name));
-  const report = plan && describePlan(plan);
-  return {
-    entries,
-    unchanged: [...session.lock.skills.keys()].filter((name) => !mentioned.has(name)).length,
-    pending: report
-      ? {
-          changes: report.changes,
-          files: report.files,
-          notices: report.notices.filter(({ level, code }) => level === 'error' && code !== 'conflict'),
-        }
-      : null,
-  };
+
+  const mentioned = new Set(entries.map(({ name }) => name));
+  const unchanged = [...loaded.lock.skills.keys()].filter((name) => !mentioned.has(name)).length;
+  if (!plan) return { entries, unchanged, pending: null };
+  const { changes, files, notices } = describePlan(plan, true);
+  const errors = notices.filter(({ level, code }) => level === 'error' && code !== 'conflict');
+  return { entries, unchanged, pending: { changes, files, notices: errors } };
 }

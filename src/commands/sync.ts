@@ -1,11 +1,39 @@
+import { hasErrors, type Notice } from '../base/errors.js';
+import { countOf } from '../base/text.js';
 import type { SyncReport } from '../model/report.js';
 import type { Project } from '../project/locate.js';
 import type { RunOptions } from '../sync/options.js';
 import { unchangedReport } from '../sync/stamp.js';
 
-/** Syncs, and loads the pipeline only if there may be something to do. */
-export async function quickSync(project: Project, options: RunOptions): Promise<SyncReport> {
-  return (
-    unchangedReport(project, options) ?? (await (await import('../sync/sync.js')).runSync(project, options)).report
-  );
+export interface SyncCommandOptions extends RunOptions {
+  /** Write nothing, and count every file that a sync would change as an error. */
+  readonly check?: boolean;
+  /** Count edits and added files as errors. */
+  readonly strict?: boolean;
+}
+
+function editAsError(notice: Notice): Notice {
+  if (notice.code !== 'edited' && notice.code !== 'orphaned') return notice;
+  return {
+    ...notice,
+    level: 'error',
+    hint: 'undo the edit with `skills sync --force`, or add it to `custom_overrides`.',
+  };
+}
+
+function driftError({ files }: SyncReport): Notice {
+  const message = `a sync would change ${countOf(files.length, 'file')}`;
+  return { level: 'error', code: 'drift', message, hint: 'run `skills sync`, and commit the result.' };
+}
+
+/** Syncs a project. The pipeline is loaded only if there may be something to do. */
+export async function sync(project: Project, { check, strict, ...given }: SyncCommandOptions): Promise<SyncReport> {
+  const options = { ...given, dryRun: given.dryRun || check };
+  const report =
+    unchangedReport(project, options) ?? (await (await import('../sync/sync.js')).runSync(project, options)).report;
+  const notices = strict
+    ? [...report.notices.map(editAsError), ...(await (await import('./strict.js')).addedFileErrors(project))]
+    : [...report.notices];
+  if (check && report.files.length > 0) notices.push(driftError(report));
+  return { ...report, notices, ok: !hasErrors(notices) };
 }

@@ -1,77 +1,99 @@
 import { uniqueBy } from '../base/collections.js';
-import type { Notice } from '../base/errors.js';
+import { hasErrors, type Notice } from '../base/errors.js';
+import { type InstalledFiles, installedFiles } from '../installed/files.js';
 import { skillFileOf } from '../installed/owners.js';
+import { readRecords } from '../installed/records.js';
 import type { SyncReport } from '../model/report.js';
-import type { FileChange } from '../model/transaction.js';
+import type { FileChange, Transaction } from '../model/transaction.js';
 import { referenceTo } from '../project/backups.js';
-import { basePacks } from '../project/bases.js';
-import { checkoutIdPath } from '../project/checkout-id.js';
+import { basePackPaths } from '../project/base-packs.js';
+import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
+import { localGitignorePath } from '../project/local-folder.js';
 import { hasConfig, type Project } from '../project/locate.js';
-import { NO_LOCK } from '../project/lock/lock.js';
 import { statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
-import { generate } from '../sync/generate/generate.js';
+import { generateFiles } from '../sync/generate/generate.js';
+import { wantedRegistrations } from '../sync/generate/settings.js';
 import type { RunOptions } from '../sync/options.js';
-import { ownershipOf } from '../sync/ownership.js';
-import { planRemovals } from '../sync/plan/plan-files.js';
-import { vanished } from '../sync/records.js';
-import { filesOf } from '../sync/report/describe.js';
-import { openSession } from '../sync/session.js';
+import { type Action, planRemovals } from '../sync/plan/plan-files.js';
+import { vanishedFiles } from '../sync/record/own-files.js';
+import { removeReceipts } from '../sync/record/receipts.js';
+import { changedFiles } from '../sync/report/report.js';
 
-export type Uninstalled = Pick<SyncReport, 'dryRun' | 'files' | 'notices' | 'backup'>;
+export type Uninstalled = Pick<SyncReport, 'ok' | 'dryRun' | 'files' | 'notices' | 'backup'>;
 
-/** The plan for wanting nothing. It reads no source. */
+function keptFileNotices(actions: readonly Action[], { ownerOf }: InstalledFiles): Notice[] {
+  return actions.flatMap((action): Notice[] => {
+    if (action.kind !== 'keep' || (action.because !== 'overridden' && action.because !== 'orphaned')) return [];
+    const { path, because } = action;
+    const message =
+      because === 'overridden' ? `kept ${path}, which is under custom_overrides` : `kept your edit in ${path}`;
+    return [{ level: 'warning', code: because, name: ownerOf(path)?.name, path, message }];
+  });
+}
+
+function removeRecords({ project, disk, managedFolders }: LoadedProject): FileChange[] {
+  const paths = [
+    project.lock,
+    statePath(project),
+    ...Object.values(basePackPaths(project)),
+    localGitignorePath(project),
+  ];
+  return [
+    ...removeReceipts(managedFolders, disk),
+    ...paths.filter((path) => disk.kind(path) !== 'missing').map((path) => ({ path, bytes: null })),
+  ];
+}
+
+async function planUninstall(
+  loaded: LoadedProject,
+  force: boolean,
+): Promise<{ transaction: Transaction; notices: Notice[] }> {
+  const { disk, state, lock, layout, config } = loaded;
+  const { written, tracked } = await readRecords(loaded);
+  const installed = installedFiles(loaded, written);
+  const actions = planRemovals(installed.recordedPaths, installed.classify, {
+    isRetained: () => false,
+    isForced: () => force,
+    isKept: () => false,
+    skillFileOf: (path) => skillFileOf(installed.ownerOf(path)),
+  });
+  const deletions = actions.flatMap((action): FileChange[] =>
+    action.kind === 'delete' ? [{ path: action.path, bytes: null, backup: action.backup }] : [],
+  );
+  // The config also says which entries were registered, in case the lock has been deleted.
+  const registered = [...lock.registered, ...wantedRegistrations(layout, config).keys];
+  const generated = generateFiles(undefined, { ...loaded, lock: { ...lock, registered }, tracked });
+
+  const transaction: Transaction = {
+    journal: [],
+    files: uniqueBy([...deletions, ...generated.changes], ({ path }) => path),
+    // While a hook or a server is still registered, the records stay, so that another uninstall can finish the job.
+    records: generated.registered.length > 0 ? [] : removeRecords(loaded),
+    alreadyDeleted: [
+      ...actions.filter(({ kind }) => kind === 'forget').map(({ path }) => path),
+      ...vanishedFiles(state, new Map(), disk),
+    ],
+    foldersToKeep: state.foundEmpty,
+    backupReason: 'uninstall',
+  };
+  const settingsNotices = generated.notices.map((notice) =>
+    notice.level === 'error' ? { ...notice, hint: 'mend it, then run `skills uninstall` again.' } : notice,
+  );
+  return { transaction, notices: [...keptFileNotices(actions, installed), ...settingsNotices] };
+}
+
+/** Removes all that syncs have written. This is the plan for wanting nothing, so it reads no source. */
 export async function uninstall(project: Project, options: RunOptions): Promise<Uninstalled> {
-  const { plan, backup } = await planAndApply(project, options, async () => {
-    const session = openSession(project, options, hasConfig(project) ? undefined : () => 'skills: []');
-    const { disk, state } = session;
-    const { ownerOf, written, isOverridden } = ownershipOf(session);
-    const actions = planRemovals(written, (path) => disk.fileWithoutLinks(path), {
-      isOverridden,
-      isRetained: () => false,
-      isForced: () => options.force === true,
-      skillFileOf: (path) => skillFileOf(ownerOf(path)),
-    });
-    const deletions = actions.flatMap((action): FileChange[] =>
-      action.kind === 'delete' ? [{ path: action.path, bytes: null, backup: action.backup }] : [],
-    );
-    const kept = actions.flatMap((action) => (action.kind === 'keep' && action.because !== 'retained' ? action : []));
-    const notices = kept.map(
-      ({ path, because }): Notice => ({
-        level: 'warning',
-        code: because,
-        name: ownerOf(path)?.name,
-        path,
-        message:
-          because === 'overridden' ? `kept ${path}, which is under custom_overrides` : `kept your edit in ${path}`,
-      }),
-    );
-    const records = [project.lock, statePath(project), ...basePacks(project), `${project.local}/.gitignore`].filter(
-      (path) => disk.kind(path) !== 'missing',
-    );
-    // A backup that this very run makes creates the id, so the id goes even if it does not exist yet.
-    if (records.length > 0 || disk.kind(checkoutIdPath(project)) !== 'missing')
-      records.unshift(checkoutIdPath(project));
-    const transaction = {
-      journal: [],
-      files: uniqueBy(
-        [...deletions, ...generate(undefined, NO_LOCK, isOverridden, session).changes],
-        ({ path }) => path,
-      ),
-      records: records.map((path) => ({ path, bytes: null })),
-      vacated: [
-        ...actions.filter((action) => action.kind === 'forget').map(({ path }) => path),
-        ...vanished(new Map(), session),
-      ],
-      spared: state.foundEmpty,
-      reason: 'uninstall',
-    };
-    return { session, transaction, notices };
+  const { prepared, backup } = await planAndApply(project, options, async () => {
+    const loaded = loadProject(project, { configText: hasConfig(project) ? undefined : EMPTY_CONFIG });
+    return { disk: loaded.disk, ...(await planUninstall(loaded, options.force === true)) };
   });
   return {
+    ok: !hasErrors(prepared.notices),
     dryRun: options.dryRun ?? false,
-    files: filesOf(plan.transaction, plan.session),
-    notices: plan.notices,
+    files: changedFiles(prepared.transaction, project),
+    notices: prepared.notices,
     backup: referenceTo(backup),
   };
 }

@@ -1,82 +1,95 @@
 import { groupBy, sum, uniqueBy } from '../base/collections.js';
 import { writeAtomic } from '../base/files.js';
 import { countOf } from '../base/text.js';
+import type { Catalog } from '../indexes/catalog.js';
 import { cell, code, table } from '../indexes/markdown.js';
 import type { Change, SyncReport } from '../model/report.js';
-import { sourceOfKey } from '../project/lock/lock.js';
-import { writeFailure } from '../sync/apply/write.js';
-import type { Plan } from '../sync/plan.js';
-import { versionOf } from '../sync/report/describe.js';
+import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
+import { writing } from '../sync/apply/write-failure.js';
+import type { SyncPlan } from '../sync/plan/sync-plan.js';
 
-// GitHub refuses a pull request whose text is over 65,536 characters.
-const MOST_ROWS = 150;
+// GitHub refuses a pull request whose text is over 65,536 characters, so every list is cut short.
+const MAX_ROWS = 150;
+const MAX_NOTICES = 50;
+const MAX_NOTICE_LENGTH = 300;
 const HEADINGS = { added: 'Added', changed: 'Changed', removed: 'Removed' } as const;
+
+interface Update {
+  readonly plan: SyncPlan;
+  readonly report: SyncReport;
+  /** The skills as they were on disk before the update. */
+  readonly catalogBefore: Catalog;
+}
 
 function signed(amount: number): string {
   return amount > 0 ? `+${amount}` : String(amount);
 }
 
-function capped(lines: readonly string[], most: number): string[] {
-  return lines.length > most ? [...lines.slice(0, most), '', `And ${lines.length - most} more.`] : [...lines];
+function section(heading: string, lines: readonly string[], maxLines: number): string[] {
+  if (lines.length === 0) return [];
+  const rest = lines.length > maxLines ? ['', `And ${lines.length - maxLines} more.`] : [];
+  return [`### ${heading}`, '', ...lines.slice(0, maxLines), ...rest, ''];
 }
 
-function versionRows({ session, lock }: Plan): string[][] {
-  const describe = (side: Plan['lock'], category: string, key: string | undefined): string => {
-    const pin = side.sources.get(key ?? '');
-    const release = !sourceOfKey(key ?? '').ref || pin?.branch ? side.categories.get(category)?.version : undefined;
-    return [release, versionOf(side, key) ?? pin?.digest?.slice(0, 14)].filter(Boolean).join(' at ');
-  };
-  const before = groupBy(session.lock.skills.values(), (skill) => skill.category);
-  return uniqueBy(lock.skills.values(), (skill) => skill.category)
+/** A category's version in a lock. Where the source follows a branch, the registry's own version number is added. */
+function describeVersion(lock: Lock, category: string, key: string | undefined): string {
+  const pin = lock.sources.get(key ?? '');
+  const isTagged = sourceOfKey(key ?? '').ref && !pin?.branch;
+  const release = isTagged ? undefined : lock.categories.get(category)?.version;
+  return [release, versionOf(lock, key) ?? pin?.digest?.slice(0, 14)].filter(Boolean).join(' at ');
+}
+
+function versionRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
+  const skillsBefore = groupBy(lockBefore.skills.values(), (skill) => skill.category);
+  return uniqueBy(lockAfter.skills.values(), (skill) => skill.category)
     .map(({ category, source }) => [
       category,
-      describe(session.lock, category, before.get(category)?.[0].source),
-      describe(lock, category, source),
+      describeVersion(lockBefore, category, skillsBefore.get(category)?.[0].source),
+      describeVersion(lockAfter, category, source),
     ])
     .filter(([, from, to]) => from !== to)
     .map((row) => row.map((text) => (text ? code(text) : 'none')));
 }
 
-/** A summary for a pull request. A source's text stands only in code spans or escaped, so it mentions and runs nothing. */
-function updateReport(plan: Plan, report: SyncReport): string {
-  const after = new Map(plan.catalog.skills.map((skill) => [skill.name, skill.info.tokens]));
-  const before = plan.tokensBefore ?? after;
-  const delta = ({ name, type }: Change): string =>
-    type === 'skill' ? signed((after.get(name) ?? 0) - (before.get(name) ?? 0)) : '';
-  const section = (heading: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [`### ${heading}`, '', ...lines, ''] : [];
-  const changes = Object.entries(HEADINGS).flatMap(([action, heading]) => {
-    const rows = report.changes
-      .filter((change) => change.action === action)
-      .map((change) => [
-        code(change.name),
-        change.type === 'skill' ? '' : change.type,
-        delta(change),
-        change.detail ? code(change.detail) : '',
-      ]);
-    return section(`${heading} (${rows.length})`, capped(table(['Name', 'Kind', 'Tokens', 'Note'], rows), MOST_ROWS));
+function tokensByName({ skills }: Catalog): Map<string, number> {
+  return new Map(skills.map(({ name, info }) => [name, info.tokens]));
+}
+
+/** A source's text stands only in code spans or escaped, so that it can neither mention anyone nor run anything. */
+function formatReport({ plan, report, catalogBefore }: Update): string {
+  const [before, after] = [tokensByName(catalogBefore), tokensByName(plan.catalog)];
+  const rowOf = ({ name, type, detail }: Change): string[] => [
+    code(name),
+    type === 'skill' ? '' : type,
+    type === 'skill' ? signed((after.get(name) ?? 0) - (before.get(name) ?? 0)) : '',
+    detail ? code(detail) : '',
+  ];
+  const changeSections = Object.entries(HEADINGS).flatMap(([action, heading]) => {
+    const rows = report.changes.filter((change) => change.action === action).map(rowOf);
+    return section(`${heading} (${rows.length})`, table(['Name', 'Kind', 'Tokens', 'Note'], rows), MAX_ROWS);
   });
   const attention = report.notices
     .filter((notice) => notice.level !== 'info' || notice.code === 'major_available')
-    .map(({ level, name, message }) => `- ${level}: ${name ? `${cell(name)}: ` : ''}${code(message.slice(0, 300))}`);
-  const [was, is] = [before, after].map((tokens) => sum(tokens.values(), (amount) => amount)) as [number, number];
+    .map(
+      ({ level, name, message }) =>
+        `- ${level}: ${name ? `${cell(name)}: ` : ''}${code(message.slice(0, MAX_NOTICE_LENGTH))}`,
+    );
+  const [totalBefore, totalAfter] = [sum(before.values(), Number), sum(after.values(), Number)];
+  const tokens = `${totalBefore} before, ${totalAfter} after (${signed(totalAfter - totalBefore)})`;
   return [
     '## Skills update',
     '',
     report.files.length === 0
       ? 'Everything is up to date.'
-      : `${countOf(after.size, 'skill')}. Estimated tokens in their SKILL.md files: ${was} before, ${is} after (${signed(is - was)}).`,
+      : `${countOf(after.size, 'skill')}. Estimated tokens in their SKILL.md files: ${tokens}.`,
     '',
-    ...section('Versions', capped(table(['Category', 'From', 'To'], versionRows(plan)), MOST_ROWS)),
-    ...changes,
-    ...section('Needs a look', capped(attention, 50)),
+    ...section('Versions', table(['Category', 'From', 'To'], versionRows(plan)), MAX_ROWS),
+    ...changeSections,
+    ...section('Needs a look', attention, MAX_NOTICES),
   ].join('\n');
 }
 
-export function writeUpdateReport(path: string, plan: Plan, report: SyncReport): void {
-  try {
-    writeAtomic(path, updateReport(plan, report));
-  } catch (error) {
-    throw writeFailure(path, error);
-  }
+/** Writes a Markdown summary of an update, for a pull request. */
+export function writeUpdateReport(path: string, update: Update): void {
+  writing(path, () => writeAtomic(path, formatReport(update)));
 }

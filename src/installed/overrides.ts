@@ -4,17 +4,15 @@ import { matchesGlob } from '../base/glob.js';
 import { isGlob } from '../base/glob-syntax.js';
 import { nameOf, pathBelow } from '../base/paths.js';
 import type { LockedSkill } from '../project/lock/lock.js';
-import { homeOf, type OwnerOf } from './owners.js';
+import { type OwnerOf, skillFolderOf } from './owners.js';
 
-function holds(path: string, entry: string): boolean {
-  return (
-    `/${path}/`.includes(`/${entry}/`) ||
-    (isGlob(entry) && [`**/${entry}`, `**/${entry}/**`].some((glob) => matchesGlob(glob, path)))
-  );
+function entryCovers(entry: string, path: string): boolean {
+  if (`/${path}/`.includes(`/${entry}/`)) return true;
+  return isGlob(entry) && [`**/${entry}`, `**/${entry}/**`].some((glob) => matchesGlob(glob, path));
 }
 
-/** Every folder under which a config may name what now lies in this one. */
-export function formerNames(folder: string, layout: Layout): string[] {
+/** A skills folder, and every other folder in which its skills may have been when the config was written. */
+export function folderAliases(folder: string, layout: Layout): string[] {
   const agents =
     folder === layout.library
       ? [...AGENTS, ...layout.agents]
@@ -22,25 +20,23 @@ export function formerNames(folder: string, layout: Layout): string[] {
   return [folder, ...agents.flatMap((agent) => [agent.folder, ...(agent.formerFolders ?? [])])];
 }
 
-/** Whether `custom_overrides` covers a path, by its flat name or by the one that it had in the nested layout. */
+/** Makes the test of whether `custom_overrides` covers a path, as it is now or as it was in a nested layout. */
 export function overrideTest(
   entries: readonly string[],
   layout: Layout,
   ownerOf: OwnerOf,
-  skillOf: (name: string) => LockedSkill | undefined,
+  skillNamed: (name: string) => LockedSkill | undefined,
 ): (path: string) => boolean {
   if (entries.length === 0) return () => false;
-  return (path) => {
+  const aliasesOf = (path: string): string[] => {
     const owner = ownerOf(path);
-    const skill = owner?.type === 'skill' ? skillOf(owner.name) : undefined;
-    const homes =
-      owner && skill ? [owner.name, `${skill.category}/${nameOf(skill.path)}`, `${skill.category}/${owner.name}`] : [];
-    const aliases = owner
-      ? formerNames(owner.folder, layout).flatMap((folder) => [
-          `${folder}/${pathBelow(owner.folder, path)}`,
-          ...homes.map((home) => `${folder}/${home}/${pathBelow(homeOf(owner), path)}`),
-        ])
-      : [path];
-    return entries.some((entry) => aliases.some((alias) => holds(alias, entry)));
+    if (!owner) return [path];
+    const skill = owner.singleFileOf ? undefined : skillNamed(owner.name);
+    const nestedNames = skill ? [nameOf(skill.path), owner.name].map((name) => `${skill.category}/${name}`) : [];
+    return folderAliases(owner.folder, layout).flatMap((folder) => [
+      `${folder}/${pathBelow(owner.folder, path)}`,
+      ...nestedNames.map((name) => `${folder}/${name}/${pathBelow(skillFolderOf(owner), path)}`),
+    ]);
   };
+  return (path) => aliasesOf(path).some((alias) => entries.some((entry) => entryCovers(entry, alias)));
 }

@@ -1,50 +1,46 @@
+import { agentFormatsOf } from '../agents/destinations.js';
 import { AGENTS } from '../agents/table.js';
 import { memoized } from '../base/collections.js';
+import type { ArtifactKind } from '../model/artifact.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
-import { folderOf } from '../project/lock/lock.js';
+import { containingFolder } from '../project/lock/confine.js';
 
-/** What an installed file is a part of. */
+/** The artifact that an installed file is a part of, as far as its path tells. */
 export interface Owner {
-  readonly type: 'skill' | 'workflow' | 'subagent';
-  /** For a category's shared references, the category. */
+  /** The artifact's name. For a category's shared references, it is the category. */
   readonly name: string;
   /** The agent's folder that holds it. */
   readonly folder: string;
+  /** The artifact's kind, if it is one file in an agent's own format. Otherwise it is a folder in a skills folder. */
+  readonly singleFileOf?: ArtifactKind;
 }
 
 export type OwnerOf = (path: string) => Owner | undefined;
 
-/** Reads the owner off a path, which works for files that the sources no longer have. */
-export function ownersIn({
-  managedFolders: managed,
-  layout,
-  disk,
-}: Pick<LoadedProject, 'managedFolders' | 'layout' | 'disk'>): OwnerOf {
-  const prompts = new Map<string, Owner['type']>();
+/** Reads the owner off a path, which also works for files that the sources no longer have. */
+export function ownersIn(loaded: Pick<LoadedProject, 'managedFolders' | 'layout' | 'disk'>): OwnerOf {
+  const { managedFolders, layout, disk } = loaded;
+  const kindsByFolder = new Map<string, ArtifactKind>();
   for (const agent of AGENTS) {
-    for (const [type, files] of [
-      ['workflow', agent.workflows],
-      ['subagent', agent.subagents],
-    ] as const) {
-      if (files) prompts.set(layout.agents.includes(agent) ? disk.realPath(files.folder) : files.folder, type);
-    }
+    for (const { kind, format } of agentFormatsOf(agent))
+      kindsByFolder.set(layout.agents.includes(agent) ? disk.realPath(format.folder) : format.folder, kind);
   }
   return memoized((path) => {
-    const folder = folderOf(path, managed);
+    const folder = containingFolder(path, managedFolders);
     if (folder === undefined) return undefined;
-    const type = prompts.get(folder) ?? 'skill';
-    const end = path.indexOf(type === 'skill' ? '/' : '.', folder.length + 1);
-    return { type, folder, name: path.slice(folder.length + 1, end === -1 ? undefined : end) };
+    const singleFileOf = kindsByFolder.get(folder);
+    const nameEnd = path.indexOf(singleFileOf ? '.' : '/', folder.length + 1);
+    return { name: path.slice(folder.length + 1, nameEnd === -1 ? undefined : nameEnd), folder, singleFileOf };
   });
 }
 
-/** The folder of a skill's copy. */
-export function homeOf({ folder, name }: Owner): string {
+/** The folder of this copy of a skill. */
+export function skillFolderOf({ folder, name }: Owner): string {
   return `${folder}/${name}`;
 }
 
-/** The `SKILL.md` of an owner that is a skill. */
+/** The `SKILL.md` of an owner that is installed as a folder. */
 export function skillFileOf(owner: Owner | undefined): string | undefined {
-  return owner?.type === 'skill' ? `${homeOf(owner)}/${SKILL_FILE}` : undefined;
+  return owner && !owner.singleFileOf ? `${skillFolderOf(owner)}/${SKILL_FILE}` : undefined;
 }

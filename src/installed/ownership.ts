@@ -1,5 +1,5 @@
 import type { DiskEntry } from '../base/disk.js';
-import type { Lock } from '../project/lock/lock.js';
+import { baseInLock, type Lock } from '../project/lock/lock.js';
 
 /** What a record says about a file that a sync wrote. */
 export interface Written {
@@ -42,8 +42,10 @@ export function classifyFile(actual: DiskEntry, written: Written | undefined, is
   return { state: written ? 'edited' : 'own', actual, base };
 }
 
-/** What the lock alone says about a path. Generated files rely on this, since they must not depend on local records. */
-export function writtenInLock(lock: Pick<Lock, 'files'>, path: string): Written | undefined {
-  const base = lock.files.get(path);
-  return base === undefined ? undefined : { base };
+/** What one lock says about a path. Generated files rely on this alone, since they must not depend on local records. */
+export function writtenInLock(lock: Lock, path: string): Written | undefined {
+  const base = baseInLock(lock, path);
+  if (base === undefined) return undefined;
+  const locked = lock.files.get(path);
+  return locked === undefined || locked === base ? { base } : { base, otherVersions: [locked] };
 }

@@ -2,11 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readIfPresent, writeAtomic } from '../base/files.js';
 import { sha256 } from '../base/hash.js';
-import { portablePath } from '../base/paths.js';
+import { parentOf, portablePath } from '../base/paths.js';
 import { lstat, readRegular, realPath } from '../base/probe.js';
 import { stateFolder } from '../base/user-folders.js';
+import { receiptPaths } from '../installed/receipts.js';
+import { SKILL_FILE } from '../model/skill.js';
 import { type Project, projectHere } from '../project/locate.js';
-import { parseLock } from '../project/lock/lock.js';
+import { parseLock, parseLockCopy } from '../project/lock/parse.js';
 import { parseState, statePath } from '../project/state.js';
 
 /** The code that a handler would run. */
@@ -49,18 +51,18 @@ export function handlerContent(handler: string): HandlerContent {
   return { files: [...files], digest: sha256(JSON.stringify([...hashes].sort())) };
 }
 
-function wrote(project: Project, handler: string): boolean {
+function isRecordedIn(project: Project, handler: string): boolean {
   const read = (path: string): Buffer | undefined => readIfPresent(resolve(project.root, path));
-  const manifest = portablePath(project.root, join(dirname(handler), 'SKILL.md'));
+  const skillFile = portablePath(project.root, join(dirname(handler), SKILL_FILE));
   try {
     const lock = parseLock(read(project.lock), project.lock);
     const state = parseState(read(statePath(project)));
-    return (
-      [lock.files, state.files, state.pending].some((paths) => paths.has(manifest)) ||
-      (lock.conflicted && lock.skills.size === 0)
-    );
+    const receipt = parseLockCopy(read(receiptPaths(parentOf(parentOf(skillFile))).receipt));
+    const records = [lock.files, lock.bases, receipt?.files, receipt?.bases, state.files, state.pending];
+    const isLockIllegible = lock.conflictSides?.some((side) => side.skills.size === 0) ?? false;
+    return isLockIllegible || records.some((paths) => paths?.has(skillFile));
   } catch {
-    // A lock that cannot be read may well list it.
+    // A lock that cannot be read may well list the skill.
     return true;
   }
 }
@@ -71,7 +73,7 @@ function cameFromSource(handler: string): boolean {
   const projects = [projectHere({ global: true })];
   for (let folder = dirname(real); dirname(folder) !== folder; folder = dirname(folder))
     projects.push(projectHere({ cwd: dirname(folder) }));
-  return projects.some((project) => wrote(project, real));
+  return projects.some((project) => isRecordedIn(project, real));
 }
 
 /** The user's own handlers may always run. One from a source needs an approval of its exact content. */

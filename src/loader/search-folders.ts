@@ -8,7 +8,8 @@ import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import type { Tier } from '../indexes/catalog.js';
 import { nearestProject, type Project } from '../project/locate.js';
-import { type Lock, NO_LOCK, parseLock } from '../project/lock/lock.js';
+import { type Lock, NO_LOCK } from '../project/lock/lock.js';
+import { parseLock } from '../project/lock/parse.js';
 import type { LoaderOptions, Scope } from './types.js';
 
 /** The scopes in order of precedence. */

@@ -47,7 +47,7 @@ export function readWorkflows(options: ProjectOptions): Workflow[] {
   return names.flatMap((name) => {
     const copies = [...lock.files.keys()].flatMap((path) => {
       const owner = ownerOf(path);
-      if (owner?.name !== name || (owner.type === 'skill' && nameOf(path) !== SKILL_FILE)) return [];
+      if (owner?.name !== name || (owner.singleFileOf === 'skill' && nameOf(path) !== SKILL_FILE)) return [];
       const file = disk.fileWithoutLinks(path);
       return typeof file === 'string' ? [] : { path, edited: isEdited(lock, path, file.hash) };
     });

@@ -1,12 +1,15 @@
 import type { Notice } from '../base/errors.js';
+import type { ArtifactKind } from './artifact.js';
 
 /** A skill, a category's shared references, a workflow or a sub-agent that a run adds, changes or removes. */
 export interface Change {
   readonly action: 'added' | 'changed' | 'removed';
-  readonly type: 'skill' | 'references' | 'workflow' | 'subagent';
+  readonly type: ArtifactKind;
   readonly name: string;
   readonly category?: string;
   readonly detail?: string;
+  /** Whether an edit of the user's was merged or replaced. */
+  readonly touchesEdit?: boolean;
 }
 
 export interface SourceReport {

@@ -1,38 +1,49 @@
 /** One file to write or delete. */
 export interface FileChange {
   readonly path: string;
-  /** `null` deletes it. */
+  /** The new content, or `null` to delete the file. */
   readonly bytes: Buffer | null;
   /** The hash of `bytes`, where it is known already. */
   readonly hash?: string;
-  /** Absent: as the file is now. */
+  /** Whether to set the run bit. If this is absent, the file keeps the bit that it has. */
   readonly executable?: boolean;
-  /** What is there now may hold something of the user's. */
+  /** Whether the present file may hold something of the user's, and so must be backed up first. */
   readonly backup?: boolean;
-  /** No decision depends on it, so it is not worth hashing. */
-  readonly unwatched?: boolean;
+  /** Whether the file only saves time, so that no plan depends on it and it need not be hashed. */
+  readonly isCache?: boolean;
 }
 
-/** All that a run changes, in the order in which it becomes visible. */
+/** Why a backup was made, in the words that `skills restore` shows. */
+export type BackupReason =
+  | '--force'
+  | 'merge'
+  | 'migration'
+  | 'generated files'
+  | 'uninstall'
+  | 'init'
+  | 'new'
+  | 'registry maintenance'
+  | `restore of ${string}`;
+
+/** All that a run changes. The three lists of changes are applied in the order in which they stand here. */
 export interface Transaction {
-  /** Says what is about to happen, so that a run that is cut short can be finished. */
+  /** These say what is about to happen, so that a run that is cut short can be finished. */
   readonly journal: readonly FileChange[];
   readonly files: readonly FileChange[];
-  /** The config, the lock and the state. */
+  /** The receipts, the config, the lock and the local state. */
   readonly records: readonly FileChange[];
-  /** Paths that are already gone, whose empty folders may remain. */
-  readonly vacated: readonly string[];
-  /** Folders to leave even when they are empty. */
-  readonly spared: readonly string[];
-  /** Why a backup is made, if one is. */
-  readonly reason: string;
+  /** Files that are gone already, but whose empty folders may remain and are to be removed. */
+  readonly alreadyDeleted: readonly string[];
+  /** Folders to leave in place even when they are empty. */
+  readonly foldersToKeep: readonly string[];
+  readonly backupReason: BackupReason;
 }
 
 export function isEmpty({ files, records }: Transaction): boolean {
   return files.length === 0 && records.length === 0;
 }
 
-/** For a command that writes a few files and keeps no record of them. */
-export function onlyFiles(files: readonly FileChange[], reason: string): Transaction {
-  return { journal: [], files, records: [], vacated: [], spared: [], reason };
+/** The transaction of a command that writes a few files and keeps no record of them. */
+export function onlyFiles(files: readonly FileChange[], backupReason: BackupReason): Transaction {
+  return { journal: [], files, records: [], alreadyDeleted: [], foldersToKeep: [], backupReason };
 }

@@ -8,7 +8,9 @@ import { firstFew } from '../base/text.js';
 import type { SkillInfo } from '../model/skill.js';
 import { type Config, loadConfig, readConfigText } from './config/config.js';
 import { nearestProject, type Project, type ProjectOptions, projectHere } from './locate.js';
-import { confineLock, type ParsedLock, parseLock } from './lock/lock.js';
+import { confineLock } from './lock/confine.js';
+import type { ParsedLock } from './lock/lock.js';
+import { parseLock } from './lock/parse.js';
 import { type LocalState, parseState, statePath } from './state.js';
 
 /** A project's config, lock and local state, as they were when a command read them. */
@@ -61,8 +63,13 @@ export function loadProject(project: Project, options: LoadOptions = {}): Loaded
     const message = `${project.lock} names paths outside the agents' folders, which are left alone: ${firstFew(dropped)}`;
     notices.push(warning('lock_path_ignored', message));
   }
-  if (lock.conflicted)
-    notices.push(warning('lock_conflict', `${project.lock} has conflict markers, so its sources are resolved again`));
+  if (lock.conflictSides)
+    notices.push(
+      warning(
+        'lock_conflict',
+        `${project.lock} has conflict markers; a source on which its two sides disagree moves to its newest commit`,
+      ),
+    );
 
   const parsedSkills = new Memo<SkillInfo | string>(project.root, 'parsed');
   return { project, disk, config, configText, layout, lock, state, managedFolders: folders, parsedSkills, notices };

@@ -1,84 +1,73 @@
-import { isRecord, sortedEntries, valueAt } from '../base/collections.js';
+import * as z from 'zod/mini';
+import { sortedEntries } from '../base/collections.js';
 import { parseJson } from '../base/text.js';
 import type { Project } from './locate.js';
 
 const STATE_VERSION = 1;
 
-/** A change that a run was about to make. */
+/** A change that a run was about to make when it wrote its journal. */
 export interface PendingChange {
-  /** The hash that the file has once the change is made. For a move's origin, the hash that it had. */
+  /** The hash that the file has once the change is made. For the origin of a move, it is the hash that the file had. */
   readonly hash: string;
-  /** The source's version behind it. It differs from `hash` where the file holds an edit. */
+  /** The source's version behind that content. It differs from `hash` where the file holds an edit. */
   readonly base: string;
   readonly movedTo?: string;
 }
 
-/** What this checkout's last sync left. The lock may be a teammate's, so it cannot say this. */
+/** What the last sync in this checkout left. Git does not move this record, so it never counts for committed files. */
 export interface LocalState {
-  /** Path to the hash of the version that we wrote, or that the user's edit started from. '' if that is unknown. */
+  /** For each path, the hash of the version that a sync wrote, or that the user's edit started from. */
   readonly files: ReadonlyMap<string, string>;
-  /** Only a run that was cut short leaves any. */
+  /** The journal. Only a run that was cut short leaves entries in it. */
   readonly pending: ReadonlyMap<string, PendingChange>;
-  /** Path to the hash of our part of a generated file. */
+  /** For each generated file, the hash of our part of it. The keys of registered hooks and servers are here too. */
   readonly generated: ReadonlyMap<string, string>;
+  /** The files with an unsettled conflict that the lock does not record. */
   readonly conflicts: readonly string[];
+  /** The files whose run bit a sync has set. */
   readonly executable: readonly string[];
-  /** The skills folders in use, which outlive a custom agent's line in the config. */
+  /** The folders in use. They are kept so that a custom agent's files can be removed after it leaves the config. */
   readonly folders: readonly string[];
-  /** Custom agents' bridge files, for the same reason. */
+  /** Custom agents' bridge files, which are kept for the same reason. */
   readonly bridges: readonly string[];
-  /** Folders that were there, empty, before we wrote into them. */
+  /** The folders that existed and were empty before the first sync, which `uninstall` must leave in place. */
   readonly foundEmpty: readonly string[];
+  /** The folders that were given a receipt. If a receipt is gone, its folder was replaced, and `files` is stale. */
+  readonly receipts: readonly string[];
 }
 
-const NO_STATE: LocalState = {
-  files: new Map(),
-  pending: new Map(),
-  generated: new Map(),
-  conflicts: [],
-  executable: [],
-  folders: [],
-  bridges: [],
-  foundEmpty: [],
-};
+// Maps are stored as lists of pairs, since an object with thousands of keys is slow both to write and to read.
+const pairsOf = <T extends z.core.$ZodType>(value: T) => z._default(z.array(z.tuple([z.string(), value])), []);
+const paths = z._default(z.array(z.string()), []);
+const stateSchema = z.object({
+  version: z.literal(STATE_VERSION),
+  files: pairsOf(z.string()),
+  pending: pairsOf(z.object({ hash: z.string(), base: z.string(), movedTo: z.optional(z.string()) })),
+  generated: pairsOf(z.string()),
+  conflicts: paths,
+  executable: paths,
+  folders: paths,
+  bridges: paths,
+  foundEmpty: paths,
+  receipts: paths,
+});
 
 export function statePath(project: Project): string {
   return `${project.local}/state.json`;
 }
 
-function isText(value: unknown): value is string {
-  return typeof value === 'string';
-}
-
-function isIntent(value: unknown): value is PendingChange {
-  return isRecord(value) && isText(value.hash) && isText(value.base) && isText(value.movedTo ?? '');
-}
-
-/** A state that cannot be read is as good as none: the lock then says what is ours. */
+/** A state that cannot be read is treated as empty, as it is in a fresh clone. */
 export function parseState(bytes: Buffer | undefined): LocalState {
-  const value = parseJson(bytes?.toString() ?? '');
-  if (valueAt(value, 'version') !== STATE_VERSION) return NO_STATE;
-  const map = <T>(key: string, isSound: (item: unknown) => item is T): Map<string, T> => {
-    const found = new Map<string, T>();
-    const pairs = valueAt(value, key);
-    for (const pair of Array.isArray(pairs) ? pairs : [])
-      if (isText(pair?.[0]) && isSound(pair[1])) found.set(pair[0], pair[1]);
-    return found;
-  };
-  const list = (key: string): string[] => [valueAt(value, key) ?? []].flat().map(String);
+  const stored = stateSchema.safeParse(parseJson(bytes?.toString() ?? '')).data;
+  const { version: _, ...state } = stored ?? stateSchema.parse({ version: STATE_VERSION });
   return {
-    files: map('files', isText),
-    pending: map('pending', isIntent),
-    generated: map('generated', isText),
-    conflicts: list('conflicts'),
-    executable: list('executable'),
-    folders: list('folders'),
-    bridges: list('bridges'),
-    foundEmpty: list('foundEmpty'),
+    ...state,
+    files: new Map(state.files),
+    pending: new Map(state.pending),
+    generated: new Map(state.generated),
   };
 }
 
-/** Maps are lists of pairs, since an object with thousands of keys is slow both to write and to read. */
 export function formatState(state: LocalState): string {
   return JSON.stringify({
     version: STATE_VERSION,
@@ -90,5 +79,6 @@ export function formatState(state: LocalState): string {
     folders: state.folders.toSorted(),
     bridges: state.bridges.toSorted(),
     foundEmpty: state.foundEmpty.toSorted(),
+    receipts: state.receipts.length > 0 ? state.receipts.toSorted() : undefined,
   });
 }

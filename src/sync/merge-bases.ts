@@ -1,70 +1,129 @@
-import { lazy, sum } from '../base/collections.js';
+import { layoutFor } from '../agents/layout.js';
+import { findAgent, inTableOrder } from '../agents/table.js';
+import { groupBy } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { readIfPresent } from '../base/files.js';
 import { hashContent } from '../base/hash.js';
-import { lstat } from '../base/probe.js';
-import type { FileChange } from '../model/transaction.js';
-import { basePacks, formatBases, parseBases } from '../project/bases.js';
-import { type DesiredFile, loadDesired } from './render/files.js';
-import type { Session } from './session.js';
+import { locateVersion, sourceKeyOf } from '../installed/locate-version.js';
+import { type OwnerOf, ownersIn } from '../installed/owners.js';
+import { UNKNOWN_BASE } from '../installed/ownership.js';
+import { basePackPaths, readBasePack } from '../project/base-packs.js';
+import { pastVersions } from '../project/checkout.js';
+import type { LoadedProject } from '../project/load.js';
+import { type Lock, NO_LOCK, sourceOfKey } from '../project/lock/lock.js';
+import { parseLockCopy } from '../project/lock/parse.js';
+import type { SourceAccess } from '../sources/snapshot.js';
+import type { Pin } from '../sources/tree.js';
+import { renderLockedFiles } from './render/locked-file.js';
+import type { Desired } from './render/render.js';
+import { resolveOne } from './resolve/resolve.js';
 
-/** The share of the bulk's size at which the recent bases join it. */
-const MOST_RECENT = 0.25;
+// The records name the version that an edit started from by its hash. This module finds that version's bytes. It uses
+// the resolve and render stages on an older commit, which is why it stands beside the stages and not in one of them.
 
-/** The versions that edits start from. */
-export class MergeBases {
-  private readonly bulk = lazy(() => this.read(basePacks(this.session.project)[0]));
-  private readonly recent = lazy(() => this.read(basePacks(this.session.project)[1]));
-  private readonly added = new Map<string, Buffer>();
+/** A version to find: the path at which it was installed, and its hash. */
+export interface WantedBase {
+  readonly path: string;
+  readonly hash: string;
+}
 
-  /** `lockedFiles` renders the sources at the lock's commits, for a checkout that has not kept a base. */
-  constructor(
-    private readonly session: Session,
-    private readonly lockedFiles: () => Promise<readonly DesiredFile[]>,
-  ) {}
+interface Search {
+  readonly loaded: LoadedProject;
+  readonly desired: Desired;
+  readonly access: SourceAccess;
+  readonly ownerOf: OwnerOf;
+}
 
-  add(hash: string, bytes: Buffer): void {
-    this.added.set(hash, bytes);
+/** Fetches a source at an old pin, and renders some of its files as a lock places them. */
+async function renderAtPin(
+  paths: readonly string[],
+  lock: Lock,
+  key: string,
+  pin: Pin,
+  search: Search,
+): Promise<Buffer[]> {
+  const { loaded, access } = search;
+  const { config, disk, project } = loaded;
+  const { id, base } = sourceOfKey(key);
+  // Anyone may have written a lock, so only an address that the config names is ever fetched.
+  const configured = [config.registry, ...config.requests].find(({ address }) => address.id === id);
+  if (!configured) return [];
+  const agents = lock.agents.flatMap(
+    (agent) => findAgent(agent) ?? config.agents?.find(({ id }) => id === agent) ?? [],
+  );
+  try {
+    const snapshot = await resolveOne({ ...configured, ref: pin.commit, base }, pin, loaded, access);
+    const layout = layoutFor(inTableOrder(agents), disk, project.global);
+    return await renderLockedFiles(paths, { lock, layout, snapshot }, disk, access.blobs);
+  } catch (error) {
+    // Without its base an edit is reported as a conflict, which loses nothing.
+    if (error instanceof SkillsError) return [];
+    throw error;
   }
+}
 
-  async get(hash: string): Promise<Buffer | undefined> {
-    const kept = this.added.get(hash) ?? this.recent().get(hash) ?? this.bulk().get(hash);
-    if (kept && hashContent(kept) === hash) return kept;
-    if (hash === '') return undefined;
-    try {
-      const file = (await this.lockedFiles()).find((candidate) => candidate.hash === hash);
-      if (file) this.add(hash, (await loadDesired([file], this.session.blobs))(file));
-    } catch (error) {
-      // Without a base the edit is a conflict, which loses nothing.
-      if (!(error instanceof SkillsError)) throw error;
-    }
-    return this.added.get(hash);
+/** Renders the wanted versions again from the commits that these locks name. */
+async function fromSources(wanted: readonly WantedBase[], locks: readonly Lock[], search: Search): Promise<Buffer[]> {
+  const { desired, loaded, ownerOf } = search;
+  // A skill that was removed and is now added again is in no lock, so it is placed as it is desired now.
+  const desiredLock: Lock = {
+    ...NO_LOCK,
+    agents: loaded.layout.agents.map(({ id }) => id),
+    skills: desired.skills,
+    files: new Map([...desired.files].map(([path, { hash }]) => [path, hash])),
+  };
+  const located = wanted.flatMap(({ path, hash }) => {
+    const origin = locateVersion(path, hash, locks, ownerOf);
+    if (!origin?.pin) return [];
+    const name = ownerOf(path)?.name ?? '';
+    const lock = origin.lock.files.has(path) ? origin.lock : desiredLock;
+    const key = sourceKeyOf(lock, name);
+    return key === undefined ? [] : { path, lock, key, pin: origin.pin };
+  });
+  const groups = groupBy(located, ({ lock, key, pin }) => [locks.indexOf(lock), key, pin.commit, pin.digest].join());
+  const versions: Buffer[] = [];
+  for (const group of groups.values()) {
+    const [{ lock, key, pin }] = group;
+    const paths = group.map(({ path }) => path);
+    for (const version of await renderAtPin(paths, lock, key, pin, search)) versions.push(version);
   }
+  return versions;
+}
 
-  /** The changes that leave the packs with these hashes, as far as their content can be had. */
-  async change(hashes: ReadonlySet<string>, desired: Iterable<DesiredFile>): Promise<FileChange[]> {
-    const { project, disk, state, blobs } = this.session;
-    const [bulk, recent] = basePacks(project);
-    // The packs are not read through `disk`, or writing them would make the stamp stale at once.
-    const sizeOf = (pack: string): number => lstat(disk.absolute(pack))?.size ?? 0;
-    const bulkSize = sizeOf(bulk);
-    // The run that recorded a hash also kept its base.
-    const kept = new Set(bulkSize > 0 ? state.files.values() : []);
-    const missing = [...desired].filter(({ mergeable, hash }) => !kept.has(hash) && mergeable && hashes.has(hash));
-    const bytesOf = await loadDesired(missing, blobs);
-    for (const file of missing) this.add(file.hash, bytesOf(file));
-    if (this.added.size === 0) return [];
+/**
+ * Finds the bytes of the wanted versions, by hash. It tries the cheapest places first: this checkout's packs, then the
+ * sources at the commits that the records name, and last the project's own Git history.
+ */
+export async function findMergeBases(
+  wanted: readonly WantedBase[],
+  {
+    loaded,
+    locks,
+    desired,
+    atHand,
+  }: { loaded: LoadedProject; locks: readonly Lock[]; desired: Desired; atHand: ReadonlyMap<string, Buffer> },
+  access: SourceAccess,
+): Promise<Map<string, Buffer>> {
+  const { project } = loaded;
+  const search = { loaded, desired, access, ownerOf: ownersIn(loaded) };
+  const found = new Map(atHand);
+  const missing = (): WantedBase[] => wanted.filter(({ hash }) => hash !== UNKNOWN_BASE && !found.has(hash));
+  const wantedHashes = new Set(missing().map(({ hash }) => hash));
+  const take = (versions: readonly Buffer[]): void => {
+    for (const bytes of versions) if (wantedHashes.has(hashContent(bytes))) found.set(hashContent(bytes), bytes);
+  };
 
-    const needed = (...packs: Map<string, Buffer>[]): Map<string, Buffer> =>
-      new Map(packs.flatMap((pack) => [...pack]).filter(([hash]) => hashes.has(hash)));
-    const latest = needed(this.recent(), this.added);
-    if (sum(latest.values(), (bytes) => bytes.length) < bulkSize * MOST_RECENT)
-      return [{ path: recent, bytes: formatBases(latest), unwatched: true }];
-    const whole = { path: bulk, bytes: formatBases(needed(this.bulk(), latest)), unwatched: true };
-    return sizeOf(recent) > 0 ? [whole, { path: recent, bytes: null }] : [whole];
+  const { recent, bulk } = basePackPaths(project);
+  for (const path of [recent, bulk]) {
+    const pack = missing().length > 0 ? readBasePack(project, path) : undefined;
+    take(missing().flatMap(({ hash }) => pack?.get(hash) ?? []));
   }
+  if (missing().length > 0) take(await fromSources(missing(), locks, search));
+  if (missing().length === 0 || project.global) return found;
 
-  private read(pack: string): Map<string, Buffer> {
-    return parseBases(readIfPresent(this.session.disk.absolute(pack)));
-  }
+  // A merge of two branches can leave a lock with one branch's commit and the other branch's hashes.
+  const pastLocks = (await pastVersions(project.root, project.lock)).flatMap((bytes) => parseLockCopy(bytes) ?? []);
+  take(await fromSources(missing(), pastLocks.toReversed(), search));
+  // A folder or the built-in registry keeps no history, but the project may have committed the file before its edit.
+  for (const { path, hash } of missing()) if (!found.has(hash)) take(await pastVersions(project.root, path));
+  return found;
 }

@@ -18,14 +18,16 @@ export interface SyncOptions extends ProjectOptions {
   readonly keep?: boolean | readonly string[];
 }
 
+/** The options of a command that may run a sync. */
 export interface RunOptions extends SyncOptions {
   readonly progress?: Progress;
-  /** Also measure the skills as they are before the run. */
-  readonly compareTokens?: boolean;
-  /** Skills that go even under `prune: false`, since the user asked for just that. */
-  readonly removing?: readonly string[];
 }
 
-export function covers(scope: boolean | readonly string[] | undefined, name: string): boolean {
-  return typeof scope === 'object' ? scope.includes(name) : scope === true;
+export interface PlanOptions extends RunOptions {
+  /** Gives the text that is to replace the config. `current` reads the config on disk. */
+  readonly editConfig?: (current: () => string) => string;
+  /** The skills that go even under `prune: false`, since the user asked for their removal. */
+  readonly removing?: readonly string[];
+  /** Also read the versions of each file that differs from its source, for `skills diff`. */
+  readonly withVersions?: boolean;
 }

@@ -1,34 +1,20 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { ProbedResult } from '../base/cache.js';
 import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
+import { isMidRun } from '../project/local-folder.js';
 import type { Project } from '../project/locate.js';
 import type { SyncOptions } from './options.js';
 
 // The stamp is the last sync's report, stored with every read that led to it. It lets a sync with nothing to do finish
 // without loading the pipeline, so this module must not import a parser.
 
-export function mutexFolder(project: Project): string {
-  return resolve(project.root, project.local, 'busy');
-}
-
-export function stagingFolder(project: Project): string {
-  return resolve(project.root, project.local, 'staging');
-}
-
-/** Whether another run is writing to the project, or was killed while it did. */
-export function isMidRun(project: Project): boolean {
-  return existsSync(mutexFolder(project)) || existsSync(stagingFolder(project));
-}
-
 function stampOf(project: Project): ProbedResult<SyncReport> {
   return new ProbedResult(project.root, project.global ? 'global-stamp' : 'stamp', [project.config]);
 }
 
 /** The reads of the last sync, with which this one can skip the files that have not changed. */
-export function readStamp(project: Project): { readonly probes: readonly Probe[] } {
-  return { probes: stampOf(project).probes() };
+export function stampedProbes(project: Project): readonly Probe[] {
+  return stampOf(project).probes();
 }
 
 /** `report` is what a sync reports while the probes hold. Without one, the next sync runs in full. */

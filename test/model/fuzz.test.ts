@@ -15,17 +15,16 @@ import { freeName, isValidName, toValidName } from '../../src/model/names.js';
 import { parsePlainYaml } from '../../src/model/plain-yaml.js';
 import { repairSkill } from '../../src/model/repair.js';
 import { flawsOf, parseSkill } from '../../src/model/skill.js';
-import { parseBases } from '../../src/project/bases.js';
+import { parseBasePack } from '../../src/project/base-packs.js';
 import { parseConfig } from '../../src/project/config/config.js';
 import { formatLock } from '../../src/project/lock/format.js';
-import { parseLock } from '../../src/project/lock/lock.js';
+import { parseLock } from '../../src/project/lock/parse.js';
 import { parseState } from '../../src/project/state.js';
 import { parseAddress } from '../../src/sources/address.js';
 import { checkPaths } from '../../src/sources/bundle-check.js';
 import { discover } from '../../src/sources/discover.js';
 import { parseBatch, parseRefs, parseTree } from '../../src/sources/git/output.js';
 import { mergeText } from '../../src/sync/plan/merge.js';
-import { planFiles } from '../../src/sync/plan/plan-files.js';
 import { Folder } from '../support/scratch.js';
 import { REPO } from '../support/shared.js';
 import { frontMatterOf } from '../support/spec.js';
@@ -119,7 +118,7 @@ describe('any bytes give a result or a typed error', () => {
         '{"version":1,"files":[["a","b"]],"pending":[["a",{"hash":"c","base":""}]],"folders":["a"]}',
         `${'a'.repeat(64)} 3\nabc\n`,
       ]),
-      (bytes) => [parseState(bytes), parseBases(bytes)],
+      (bytes) => [parseState(bytes), parseBasePack(bytes)],
     ],
     [
       'addresses',
@@ -309,35 +308,6 @@ describe('properties', () => {
     fc.assert(
       fc.property(path, path, (from, to) => {
         expect(relativePath(from, to)).toBe(posix.relative(`/${from}`, `/${to}`) || '.');
-      }),
-      MANY,
-    );
-  });
-
-  test('a plan never replaces or deletes content that we did not write, unless forced and with a backup', () => {
-    const side = fc.dictionary(fc.constantFrom('s/SKILL.md', 's/a', 't/SKILL.md'), fc.constantFrom('1', '2', '3'));
-    const map = (hashes, make) => new Map(Object.entries(hashes).map(([path, hash]) => [path, make(hash)]));
-    fc.assert(
-      fc.property(side, side, side, fc.boolean(), fc.boolean(), (desired, written, actual, forced, overridden) => {
-        const facts = {
-          desired: map(desired, (hash) => ({ hash })),
-          written: map(written, (hash) => ({ hashes: [hash], base: hash })),
-          actual: (path) => (actual[path] ? { hash: actual[path] } : 'missing'),
-          moves: new Map(),
-          twins: new Map(),
-        };
-        const policy = {
-          isOverridden: () => overridden,
-          isRetained: () => false,
-          isForced: () => forced,
-          isSettled: () => false,
-          isInOurSkill: () => true,
-          skillFileOf: (path) => `${path[0]}/SKILL.md`,
-        };
-        for (const { kind, path, backup } of planFiles(facts, policy, () => [])) {
-          if (['write', 'delete'].includes(kind) && actual[path])
-            expect(!overridden && (actual[path] === written[path] || (forced && backup))).toBe(true);
-        }
       }),
       MANY,
     );

@@ -1,5 +1,5 @@
 import { countOf } from '../../base/text.js';
-import type { Offered } from '../../commands/add.js';
+import type { OfferedSkill } from '../../commands/add.js';
 import { type CommandSpec, DRY_RUN, GLOBAL, listOf, OFFLINE } from '../command.js';
 import { printReport } from '../print-report.js';
 
@@ -23,7 +23,7 @@ export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boole
     ['skills add --global acme/skills', 'for all your projects'],
   ],
   async run({ args: [target = ''], flags, out }) {
-    const pick = async (offered: readonly Offered[], label: string): Promise<string[] | undefined> => {
+    const pick = async (offered: readonly OfferedSkill[], label: string): Promise<string[] | undefined> => {
       const { confirm, pickMany } = await import('../questions.js');
       out.stopSpinner();
       if (await confirm(`${label} has ${countOf(offered.length, 'skill')}. Take them all?`)) return undefined;

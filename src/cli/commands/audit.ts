@@ -1,24 +1,6 @@
 import { countOf } from '../../base/text.js';
-import type { Audit } from '../../commands/audit.js';
-import { findProject, workingFolder } from '../../project/locate.js';
-import type { RunOptions } from '../../sync/options.js';
 import { type CommandSpec, GLOBAL, OFFLINE } from '../command.js';
 import { findingLine } from '../findings.js';
-
-async function examine(target: string | undefined, options: RunOptions): Promise<Audit> {
-  const [{ auditProject, auditSource }, { openAnywhere, openSession }] = await Promise.all([
-    import('../../commands/audit.js'),
-    import('../../sync/session.js'),
-  ]);
-  if (target === undefined) return auditProject(openSession(findProject(options), options));
-  const [{ originOf, readPasted }, { resolveOne }] = await Promise.all([
-    import('../../commands/source-argument.js'),
-    import('../../sync/resolve/resolve.js'),
-  ]);
-  const session = openAnywhere(options);
-  const origin = originOf(await readPasted(target, session, true), session);
-  return auditSource(await resolveOne(session, origin, 'newest'), session, workingFolder(options));
-}
 
 export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean }> = {
   usage: 'audit [source]',
@@ -37,6 +19,7 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean }> = {
     ['skills audit --sarif > skills.sarif', ''],
   ],
   async run({ args: [target], flags, out }) {
+    const { audit: examine } = await import('../../commands/audit.js');
     const result = await examine(target, { ...flags, progress: out.progress });
     const { findings, skills } = result;
     if (flags.sarif)

@@ -17,7 +17,7 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
     if (flags.skills) {
       // A shell expands the words that it completes, so only the lock's names, which are validated, are printed.
       const project = findProject(flags);
-      const { skills } = (await import('../../project/lock/lock.js')).parseLock(
+      const { skills } = (await import('../../project/lock/parse.js')).parseLock(
         readIfPresent(resolve(project.root, project.lock)),
         project.lock,
       );

@@ -14,12 +14,8 @@ export const diff: CommandSpec<{ update?: boolean }> = {
     ['skills diff --update', 'read an update before you take it'],
   ],
   async run({ args, flags, out }) {
-    const [{ runSync }, { diffPlan }] = await Promise.all([
-      import('../../sync/sync.js'),
-      import('../../commands/diff.js'),
-    ]);
-    const { plan } = await runSync(findProject(flags), { ...flags, dryRun: true, progress: out.progress });
-    const diffs = await diffPlan(plan, args[0]);
+    const { diff: compare } = await import('../../commands/diff.js');
+    const diffs = await compare(findProject(flags), args[0], { ...flags, progress: out.progress });
     const paint = (line: string): Line =>
       line.charAt(0) in STYLES ? [[STYLES[line.charAt(0) as keyof typeof STYLES], line]] : line;
     const lines = diffs.flatMap(({ paths, side, patch }, index): Line[] => [

@@ -18,7 +18,7 @@ async function asker(out: Output): Promise<Asker> {
   const { confirm, pickMany } = await import('../questions.js');
   return {
     confirm,
-    pick(question, proposals) {
+    pick(question, proposals, isRequired) {
       out.stopSpinner();
       const proposed = proposals.filter(({ evidence }) => evidence);
       const options = [...proposed, ...proposals.filter(({ evidence }) => !evidence)].map(({ name, evidence }) => ({
@@ -30,7 +30,7 @@ async function asker(out: Output): Promise<Asker> {
             question,
             options,
             proposed.map(({ name }) => name),
-            question.includes('agents'),
+            isRequired,
           )
         : Promise.resolve([]);
     },

@@ -6,22 +6,19 @@ import { type CommandSpec, GLOBAL, type Invocation, OFFLINE } from '../command.j
 import { skillTable } from '../skill-table.js';
 
 async function available({ flags, out }: Invocation<object>): Promise<void> {
-  const [{ listAvailable }, { openAnywhere }] = await Promise.all([
-    import('../../commands/list-available.js'),
-    import('../../sync/session.js'),
-  ]);
-  const offered = await listAvailable(openAnywhere({ ...flags, progress: out.progress }));
-  const skills = offered.map(({ parsed, sourcePath, ...skill }) => ({
+  const { listAvailable } = await import('../../commands/list-available.js');
+  const offered = await listAvailable({ ...flags, progress: out.progress });
+  const skills = offered.map(({ parsed, sourcePath, isInConfig: _, ...skill }) => ({
     ...skill,
     description: parsed?.info.description ?? '',
     path: sourcePath,
     tokens: parsed?.info.tokens ?? 0,
   }));
-  const rows = skills.map((skill) => ({
+  const rows = skills.map((skill, index) => ({
     ...skill,
     text: skill.description,
     mark: skill.selected ? '+' : ' ',
-    note: skill.reason?.startsWith('its category') ? undefined : skill.reason,
+    note: offered[index]?.isInConfig ? skill.reason : undefined,
   }));
   const selected = skills.filter((skill) => skill.selected).length;
   out.result({ skills }, () => [

@@ -7,15 +7,9 @@ export const search: CommandSpec<{ limit?: string }> = {
   flags: [['--limit <count>', 'the most skills to show (default: 10)'], OFFLINE, GLOBAL],
   examples: [['skills search database migrations', '']],
   async run({ args, flags, out }) {
-    const [{ search: find }, { openAnywhere }] = await Promise.all([
-      import('../../commands/search.js'),
-      import('../../sync/session.js'),
-    ]);
-    const skills = await find(
-      openAnywhere({ ...flags, progress: out.progress }),
-      args.join(' '),
-      wholeNumber(flags.limit, '--limit') ?? 10,
-    );
+    const { search: find } = await import('../../commands/search.js');
+    const limit = wholeNumber(flags.limit, '--limit') ?? 10;
+    const skills = await find(args.join(' '), limit, { ...flags, progress: out.progress });
     const width = widthOf(skills.map(({ category, name }) => `${category}/${name}`));
     out.result({ skills }, () => [
       ...skills.map(

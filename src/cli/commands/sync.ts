@@ -1,34 +1,11 @@
-import { type Notice, SkillsError } from '../../base/errors.js';
-import { countOf } from '../../base/text.js';
-import { quickSync } from '../../commands/sync.js';
-import type { SyncReport } from '../../model/report.js';
+import { SkillsError } from '../../base/errors.js';
+import { type SyncCommandOptions, sync as syncProject } from '../../commands/sync.js';
 import { findProject } from '../../project/locate.js';
-import type { SyncOptions } from '../../sync/options.js';
 import { type CommandSpec, DRY_RUN, GLOBAL, OFFLINE } from '../command.js';
 import { printReport } from '../print-report.js';
 
-interface Flags extends SyncOptions {
-  readonly check?: boolean;
-  readonly strict?: boolean;
+interface Flags extends SyncCommandOptions {
   readonly watch?: boolean;
-}
-
-/** What `--check` and `--strict` hold against a report. */
-function judge(report: SyncReport, { check, strict }: Flags): SyncReport {
-  const isEdit = (notice: Notice): boolean => notice.code === 'edited' || notice.code === 'orphaned';
-  const hint = 'undo the edit with `skills sync --force`, or add it to `custom_overrides`.';
-  const notices = report.notices.map(
-    (notice): Notice => (strict && isEdit(notice) ? { ...notice, level: 'error', hint } : notice),
-  );
-  if (check && report.files.length > 0) {
-    notices.push({
-      level: 'error',
-      code: 'drift',
-      message: `a sync would change ${countOf(report.files.length, 'file')}`,
-      hint: 'run `skills sync`, and commit the result.',
-    });
-  }
-  return { ...report, notices, ok: notices.every((notice) => notice.level !== 'error') };
 }
 
 export const sync: CommandSpec<Flags> = {
@@ -39,7 +16,7 @@ export const sync: CommandSpec<Flags> = {
   flags: [
     DRY_RUN,
     ['--check', 'write nothing, and exit 1 if a sync would change anything'],
-    ['--strict', 'count an edit that custom_overrides does not cover as a failure'],
+    ['--strict', 'fail on an edit or an added file that custom_overrides does not cover'],
     ['--locked', 'fail rather than change the lock'],
     OFFLINE,
     ['--update', 'move to the newest commits first, as `skills update` does'],
@@ -63,7 +40,7 @@ export const sync: CommandSpec<Flags> = {
     if (flags.watch && (flags.force || flags.keep || flags.check))
       throw new SkillsError('usage', '--watch does not go with --force, --keep or --check');
     const project = findProject(flags);
-    const options = { ...flags, dryRun: flags.dryRun || flags.check, progress: out.progress };
+    const options = { ...flags, progress: out.progress };
     if (flags.watch) {
       const [{ keepRunning, reporting }, { watchedSources }] = await Promise.all([
         import('../watching.js'),
@@ -71,11 +48,11 @@ export const sync: CommandSpec<Flags> = {
       ]);
       return keepRunning(
         () => watchedSources(project),
-        reporting(() => quickSync(project, options), out),
+        reporting(() => syncProject(project, options), out),
         out,
       );
     }
-    const report = judge(await quickSync(project, options), flags);
+    const report = await syncProject(project, options);
     printReport(report, out);
     return report.ok;
   },

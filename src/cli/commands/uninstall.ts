@@ -23,6 +23,6 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
       ...backupLines(result.backup),
       `${flags.dryRun ? 'Would remove' : 'Removed'} ${countOf(deleted, 'file')}${cleaned > 0 ? `, and our part of ${cleaned} more` : ''}.`,
     ]);
-    return true;
+    return result.ok;
   },
 };

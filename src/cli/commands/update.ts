@@ -22,19 +22,9 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
   ],
   endsAtOnce: true,
   async run({ args, flags, out }) {
-    const { runSync } = await import('../../sync/sync.js');
-    const { plan, report } = await runSync(findProject(flags), {
-      ...flags,
-      update: args,
-      compareTokens: flags.report !== undefined,
-      progress: out.progress,
-    });
-    if (flags.report)
-      await (await import('../../commands/update-report.js')).writeUpdateReport(
-        resolve(workingFolder(flags), flags.report),
-        plan,
-        report,
-      );
+    const { update: runUpdate } = await import('../../commands/update.js');
+    const reportPath = flags.report ? resolve(workingFolder(flags), flags.report) : undefined;
+    const report = await runUpdate(findProject(flags), args, reportPath, { ...flags, progress: out.progress });
     const closing = flags.report
       ? [`Wrote the report to ${flags.report}${flags.dryRun ? ', and nothing else' : ''}.`]
       : [];

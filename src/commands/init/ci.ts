@@ -59,7 +59,7 @@ export async function writeCi(
   spec: string | undefined,
   options: RunOptions,
 ): Promise<{ written: string[]; notices: Notice[] }> {
-  const { plan } = await planAndApply(project, options, async () => {
+  const { prepared } = await planAndApply(project, options, async () => {
     const disk = new Disk(project.root);
     const top = repositoryRoot(disk);
     const at = (path: string): string =>
@@ -100,7 +100,7 @@ export async function writeCi(
           'add `- local: .gitlab/skills.yml` under its `include:`.',
         ),
       );
-    return { session: { disk }, transaction: onlyFiles(files, 'init'), notices };
+    return { disk, transaction: onlyFiles(files, 'init'), notices };
   });
-  return { written: plan.transaction.files.map((file) => file.path), notices: plan.notices };
+  return { written: prepared.transaction.files.map((file) => file.path), notices: prepared.notices };
 }

@@ -1,14 +1,13 @@
 import * as z from 'zod/mini';
-import { groupBy } from '../../base/collections.js';
+import { groupBy, type NonEmpty } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
 import { decode } from '../../base/encoding.js';
-import { SkillsError, warning } from '../../base/errors.js';
+import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
 import { parseJson } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
-import { resolveOne } from '../../sync/resolve/resolve.js';
-import type { Session } from '../../sync/session.js';
-import { readManifests } from '../list-available.js';
-import { originOf, readPasted, type SourceEntry } from '../source-argument.js';
+import { readSkillFiles } from '../../sources/read-skills.js';
+import { type Browser, openOrigin, originOf, parseSourceArgument, type SourceEntry } from '../source-argument.js';
 
 /** The lock of the installer that npm calls `skills`. */
 export const FOREIGN_LOCK = 'skills-lock.json';
@@ -33,66 +32,73 @@ export interface ImportedSource extends SourceEntry {
   readonly rename?: Readonly<Record<string, string>>;
 }
 
-export function readForeignLock({ disk, notices }: Session): ForeignSkill[] {
-  const bytes = disk.read(FOREIGN_LOCK);
-  const lock = bytes && schema.safeParse(parseJson(decode(bytes))).data;
-  if (bytes && !lock)
-    notices.push(warning('import_skipped', `${FOREIGN_LOCK} is not in a known format, and is not imported`));
-  return Object.entries(lock?.skills ?? {}).map(([name, { source, sourceType, sourceUrl, ref, skillPath }]) => {
-    const prefix = { node_modules: './node_modules/', 'well-known': source.includes('://') ? '' : 'https://' }[
-      sourceType ?? ''
-    ];
-    return { name, from: sourceUrl ?? (prefix ?? '') + source, ref, path: skillPath && parentOf(skillPath) };
-  });
+/** What must stand before the other installer's `source` to make it an address of ours. */
+function addressPrefix(source: string, sourceType: string | undefined): string {
+  if (sourceType === 'node_modules') return './node_modules/';
+  return sourceType === 'well-known' && !source.includes('://') ? 'https://' : '';
 }
 
-async function importSource(
-  wanted: readonly [ForeignSkill, ...ForeignSkill[]],
-  session: Session,
-): Promise<ImportedSource[]> {
-  const pasted = await readPasted(wanted[0].from, session);
-  const entry = { ...pasted, ref: wanted[0].ref ?? pasted.ref };
-  const origin = originOf(entry, session);
-  const { skills } = (await resolveOne(session, origin, 'newest')).contents;
-  const manifests = await readManifests(skills, session);
-  // That installer names a skill by its front matter, and we by its folder.
-  const pairs = wanted.flatMap(({ name, path }) => {
+export function readForeignLock(disk: Disk): { skills: ForeignSkill[]; notices: Notice[] } {
+  const bytes = disk.read(FOREIGN_LOCK);
+  if (!bytes) return { skills: [], notices: [] };
+  const lock = schema.safeParse(parseJson(decode(bytes))).data;
+  if (!lock)
+    return {
+      skills: [],
+      notices: [warning('import_skipped', `${FOREIGN_LOCK} is not in a known format, and is not imported`)],
+    };
+  const skills = Object.entries(lock.skills).map(([name, { source, sourceType, sourceUrl, ref, skillPath }]) => ({
+    name,
+    from: sourceUrl ?? addressPrefix(source, sourceType) + source,
+    ref,
+    path: skillPath && parentOf(skillPath),
+  }));
+  return { skills, notices: [] };
+}
+
+interface Imported {
+  readonly sources: readonly ImportedSource[];
+  readonly notices: readonly Notice[];
+}
+
+async function importSource(wanted: NonEmpty<ForeignSkill>, browser: Browser): Promise<Imported> {
+  const parsed = await parseSourceArgument(wanted[0].from, browser);
+  const entry = { ...parsed, ref: wanted[0].ref ?? parsed.ref };
+  const { skills } = (await openOrigin(originOf(entry, browser), 'newest', browser)).contents;
+  const skillFiles = await readSkillFiles(skills, browser.access.blobs);
+
+  const include: string[] = [];
+  const rename: Record<string, string> = {};
+  const notices: Notice[] = [];
+  for (const { name, path } of wanted) {
+    // The other installer names a skill by its front matter, and we name it by its folder.
     const found =
       skills.find((skill) => skill.path === path) ??
       skills.find(
         (skill) =>
-          skill.name === name || toValidName(manifests.get(skill)?.info.declaredName ?? '') === toValidName(name),
+          skill.name === name || toValidName(skillFiles.get(skill)?.info.declaredName ?? '') === toValidName(name),
       );
-    if (!found) session.notices.push(warning('import_skipped', `${FOREIGN_LOCK}: ${entry.from} no longer has ${name}`));
-    return found ? [[found.name, toValidName(name)] as const] : [];
-  });
-  const renamed = pairs.filter(([ours, theirs]) => ours !== theirs);
-  return pairs.length > 0
-    ? [
-        {
-          ...entry,
-          include: pairs.map(([name]) => name),
-          rename: renamed.length > 0 ? Object.fromEntries(renamed) : undefined,
-        },
-      ]
-    : [];
+    if (!found) {
+      notices.push(warning('import_skipped', `${FOREIGN_LOCK}: ${entry.from} no longer has ${name}`));
+      continue;
+    }
+    include.push(found.name);
+    if (found.name !== toValidName(name)) rename[found.name] = toValidName(name);
+  }
+  const source = { ...entry, include, rename: Object.keys(rename).length > 0 ? rename : undefined };
+  return { sources: include.length > 0 ? [source] : [], notices };
 }
 
-/** One entry of `sources` for each repository. One that cannot be read is a warning. */
-export async function importSources(skills: readonly ForeignSkill[], session: Session): Promise<ImportedSource[]> {
+/** Makes one entry of `sources` for each repository. A repository that cannot be read gives a warning. */
+export async function importSources(skills: readonly ForeignSkill[], browser: Browser): Promise<Imported> {
   const groups = [...groupBy(skills, ({ from, ref }) => `${from} ${ref}`).values()];
-  const imported = groups.map((group) =>
-    importSource(group, session).catch((error: unknown) => {
+  const imports = groups.map((group) =>
+    importSource(group, browser).catch((error: unknown): Imported => {
       if (!(error instanceof SkillsError)) throw error;
-      session.notices.push(
-        warning(
-          'import_skipped',
-          `${FOREIGN_LOCK}: ${error.message}`,
-          `add it later with \`skills add ${group[0].from}\`.`,
-        ),
-      );
-      return [];
+      const hint = `add it later with \`skills add ${group[0].from}\`.`;
+      return { sources: [], notices: [warning('import_skipped', `${FOREIGN_LOCK}: ${error.message}`, hint)] };
     }),
   );
-  return (await Promise.all(imported)).flat();
+  const results = await Promise.all(imports);
+  return { sources: results.flatMap(({ sources }) => sources), notices: results.flatMap(({ notices }) => notices) };
 }

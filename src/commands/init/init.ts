@@ -1,6 +1,7 @@
 import { detectAgents } from '../../agents/layout.js';
 import { AGENTS, inTableOrder, SHARED_FOLDER } from '../../agents/table.js';
 import { unique } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError, warning, withoutRepeats } from '../../base/errors.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { SyncReport } from '../../model/report.js';
@@ -8,16 +9,15 @@ import { knownAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
 import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
+import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
 import { hasConfig, type Project, projectHere } from '../../project/locate.js';
 import { PACKAGE, packageUse } from '../../project/package-use.js';
 import { listRefs } from '../../sources/open.js';
 import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
 import { releasesOf } from '../../sources/releases.js';
 import type { RunOptions } from '../../sync/options.js';
-import { resolveOne } from '../../sync/resolve/resolve.js';
-import { openSession, type Session } from '../../sync/session.js';
 import { runSync } from '../../sync/sync.js';
-import { readPasted, refuseCredentials } from '../source-argument.js';
+import { type Browser, browserFor, openOrigin, parseSourceArgument, refuseCredentials } from '../source-argument.js';
 import { FOREIGN_LOCK, type ImportedSource, importSources, readForeignLock } from './import-lock.js';
 
 /** Something to choose, with the evidence for it if it is proposed. */
@@ -27,9 +27,9 @@ export interface Proposal {
   readonly ref?: string;
 }
 
-/** Only a terminal can ask. Without one, whatever is proposed is accepted. */
+/** Asks the user on a terminal. Without one, whatever is proposed is accepted. */
 export interface Asker {
-  pick(question: string, proposals: readonly Proposal[]): Promise<readonly string[]>;
+  pick(question: string, proposals: readonly Proposal[], isRequired: boolean): Promise<readonly string[]>;
   confirm(question: string): Promise<boolean>;
 }
 
@@ -44,35 +44,35 @@ export interface Initialized extends SyncReport {
   readonly categories: readonly Proposal[];
 }
 
-const BUDGET = 2000;
+const DEFAULT_BUDGET = 2000;
 
-async function proposeCategories(session: Session): Promise<Proposal[]> {
-  const { registry } = session.config;
-  const snapshot = await resolveOne(session, registry, 'newest');
-  await session.blobs.load(metadataEntries([snapshot]));
-  const { releases } = readMetadata(snapshot, session);
-  const refs = session.network.offline ? undefined : await listRefs(registry.address, session.disk, session.network);
-  const project = await surveyProject(session.disk, session.network);
-  const stacks = detectStacks(project);
-  // The sync will say again whatever the registry gave cause for.
-  session.notices.splice(0, Infinity, ...project.notices);
-  return unique(snapshot.contents.skills.map((skill) => skill.category))
-    .sort()
-    .map((name) => {
-      const manifests = stacks.find((stack) => stack.names.includes(name))?.evidence;
-      const { tagPrefix = `${name}-v`, version } = releases.get(name) ?? {};
-      const ref =
-        refs && (refs.tags.has(tagPrefix + version) ? tagPrefix + version : releasesOf(tagPrefix, refs)[0]?.tag);
-      return { name, evidence: name === 'common' ? 'any project' : manifests && firstFew(manifests, 2), ref };
-    });
+async function proposeCategories(browser: Browser): Promise<{ proposals: Proposal[]; notices: readonly Notice[] }> {
+  const { disk, config } = browser.loaded;
+  const { blobs, network } = browser.access;
+  const snapshot = await openOrigin(config.registry, 'newest', browser);
+  await blobs.load(metadataEntries([snapshot]));
+  // Any fault in the registry's metadata is reported by the sync that follows.
+  const { releases } = readMetadata(snapshot, blobs).metadata;
+  const refs = network.offline ? undefined : await listRefs(config.registry.address, disk, network);
+  const survey = await surveyProject(disk, network);
+  const stacks = detectStacks(survey);
+  const categories = unique(snapshot.contents.skills.map((skill) => skill.category)).sort();
+  const proposals = categories.map((name) => {
+    const manifests = stacks.find((stack) => stack.names.includes(name))?.evidence;
+    const { tagPrefix = `${name}-v`, version } = releases.get(name) ?? {};
+    const ref =
+      refs && (refs.tags.has(tagPrefix + version) ? tagPrefix + version : releasesOf(tagPrefix, refs)[0]?.tag);
+    return { name, evidence: name === 'common' ? 'any project' : manifests && firstFew(manifests, 2), ref };
+  });
+  return { proposals, notices: survey.notices };
 }
 
-function proposeAgents(session: Session, importing: boolean): Proposal[] {
-  const signs = new Map(detectAgents(session.disk, false).map(({ agent, sign }) => [agent, sign]));
+function proposeAgents(disk: Disk, isImporting: boolean): Proposal[] {
+  const signs = new Map(detectAgents(disk, false).map(({ agent, sign }) => [agent, sign]));
   // The other installer keeps its real copies in the shared folder, and links to them from the rest.
   const needsShared =
-    importing &&
-    session.disk.kind(SHARED_FOLDER) === 'folder' &&
+    isImporting &&
+    disk.kind(SHARED_FOLDER) === 'folder' &&
     ![...signs.keys()].some((agent) => agent.folder === SHARED_FOLDER);
   return AGENTS.map((agent) => ({
     name: agent.id,
@@ -80,8 +80,8 @@ function proposeAgents(session: Session, importing: boolean): Proposal[] {
   }));
 }
 
-function configText(
-  head: string,
+function formatConfig(
+  registryLine: string,
   agents: readonly string[],
   categories: readonly Proposal[],
   sources: readonly ImportedSource[],
@@ -94,7 +94,7 @@ function configText(
   const text = [
     ...(hasPackage ? [`# yaml-language-server: $schema=./node_modules/${PACKAGE}/skillsrc.schema.json`] : []),
     '# The skills that coding agents get here. `skills sync` installs them; `skills update` moves to newer ones.',
-    `${head}agents: [${agents.join(', ')}]`,
+    `${registryLine}agents: [${agents.join(', ')}]`,
     '',
     '# Categories of the registry. Each takes ref, include and exclude; `skills list --available` shows the rest.',
     'skills:',
@@ -102,7 +102,7 @@ function configText(
     '',
     '# Agents list skills worth this many tokens at start-up, and reach the others through AGENTS.md.',
     'context:',
-    `  budget: ${BUDGET}`,
+    `  budget: ${DEFAULT_BUDGET}`,
     '',
   ].join('\n');
   return sources.length > 0
@@ -110,8 +110,8 @@ function configText(
     : text;
 }
 
-function installHint(session: Session): Notice[] {
-  const use = packageUse(session.disk);
+function installHint(disk: Disk): Notice[] {
+  const use = packageUse(disk);
   const message =
     use === 'lacks'
       ? `To give teammates and CI this tool, add it to the project: npm install --save-dev <Git URL or tarball of ${PACKAGE}>`
@@ -128,68 +128,60 @@ function refuseExisting(project: Project): void {
     );
 }
 
+/** The line of the config that names the registry, which is empty for the built-in one. */
+async function registryLineFor(project: Project, options: InitOptions): Promise<string> {
+  if (!options.registry) return '';
+  const browser = browserFor(loadProject(project, { configText: EMPTY_CONFIG }), options);
+  const { from, ref, path } = await parseSourceArgument(options.registry, browser);
+  if (ref || path) {
+    const hint = 'each category gets its own `ref` in .skillsrc.';
+    throw new SkillsError('usage', '--registry takes a repository, without a ref or a path', hint);
+  }
+  return addTo('', [], { registry: from });
+}
+
+const NOTHING_CHOSEN = warning(
+  'nothing_chosen',
+  'no category fits this project, so no skill is installed',
+  '`skills list --available` shows them, and `skills add <category>` adds one.',
+);
+
 /** Proposes a config from what the project shows, and writes it along with its first sync. */
 export async function init(options: InitOptions): Promise<Initialized> {
+  const { ask } = options;
   const project = projectHere(options);
   refuseExisting(project);
-  const given =
-    options.agents && inTableOrder(options.agents.map((name) => knownAgent(name, '--agents'))).map((agent) => agent.id);
-  const registry =
-    options.registry &&
-    (await readPasted(
-      options.registry,
-      openSession(project, options, () => 'skills: []'),
-    ));
-  if (registry && (registry.ref || registry.path))
-    throw new SkillsError(
-      'usage',
-      '--registry takes a repository, without a ref or a path',
-      'each category gets its own `ref` in .skillsrc.',
-    );
-  const head = registry ? addTo('', [], { registry: registry.from }) : '';
-  const session = openSession(project, options, () => `${head}skills: []`);
-  refuseCredentials(session.config.registry.address);
-  const offered = await proposeCategories(session);
-  const foreign = readForeignLock(session);
+  const givenAgents = options.agents && inTableOrder(options.agents.map((name) => knownAgent(name, '--agents')));
+  const registryLine = await registryLineFor(project, options);
+  const browser = browserFor(loadProject(project, { configText: registryLine + EMPTY_CONFIG }), options);
+  const { disk, config } = browser.loaded;
+  refuseCredentials(config.registry.address);
+  const proposed = await proposeCategories(browser);
+  const foreign = readForeignLock(disk);
+  const canImport = foreign.skills.length > 0;
 
-  const choose = async (question: string, proposals: readonly Proposal[]): Promise<Proposal[]> => {
-    const names = await options.ask?.pick(question, proposals);
+  const choose = async (question: string, proposals: readonly Proposal[], isRequired: boolean): Promise<Proposal[]> => {
+    const names = await ask?.pick(question, proposals, isRequired);
     return proposals.filter(({ name, evidence }) => names?.includes(name) ?? evidence !== undefined);
   };
   const agents =
-    given ??
-    (await choose('Which agents do you use?', proposeAgents(session, foreign.length > 0))).map(({ name }) => name);
-  const categories = await choose(`Which categories of ${session.config.registry.address.label}?`, offered);
-  const importing =
-    foreign.length > 0 &&
-    ((await options.ask?.confirm(`Import the ${countOf(foreign.length, 'skill')} in ${FOREIGN_LOCK}?`)) ?? true);
-  const text = configText(
-    head,
-    agents,
-    categories,
-    importing ? await importSources(foreign, session) : [],
-    packageUse(session.disk) !== 'no-manifest',
-  );
+    givenAgents?.map(({ id }) => id) ??
+    (await choose('Which agents do you use?', proposeAgents(disk, canImport), true)).map(({ name }) => name);
+  const categories = await choose(`Which categories of ${config.registry.address.label}?`, proposed.proposals, false);
+  const importQuestion = `Import the ${countOf(foreign.skills.length, 'skill')} in ${FOREIGN_LOCK}?`;
+  const isImporting = canImport && ((await ask?.confirm(importQuestion)) ?? true);
+  const imported = await importSources(isImporting ? foreign.skills : [], browser);
+  const text = formatConfig(registryLine, agents, categories, imported.sources, packageUse(disk) !== 'no-manifest');
 
-  const edit = (): string => {
+  const editConfig = (): string => {
     refuseExisting(project);
     return text;
   };
-  const { report } = await runSync(project, options, { edit });
-  const nothing =
-    report.skills > 0
-      ? []
-      : [
-          warning(
-            'nothing_chosen',
-            'no category fits this project, so no skill is installed',
-            '`skills list --available` shows them, and `skills add <category>` adds one.',
-          ),
-        ];
-  return {
-    ...report,
-    notices: withoutRepeats([...session.notices, ...report.notices, ...nothing, ...installHint(session)]),
-    config: text,
-    categories,
-  };
+  const { report } = await runSync(project, { ...options, editConfig });
+  const notices = [
+    ...[proposed, foreign, imported, report].flatMap((result) => result.notices),
+    ...(report.skills === 0 ? [NOTHING_CHOSEN] : []),
+    ...installHint(disk),
+  ];
+  return { ...report, notices: withoutRepeats(notices), config: text, categories };
 }

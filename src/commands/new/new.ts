@@ -58,7 +58,7 @@ async function inRegistry(
 /** One copy for each agent's folder, since an agent lists only its own. */
 async function inProject(category: string | undefined, name: string, options: NewOptions): Promise<string[]> {
   const project = findProject(options);
-  const { plan } = await planAndApply(project, options, async () => {
+  const { prepared } = await planAndApply(project, options, async () => {
     const loaded = loadProject(project);
     const homes = loaded.layout.roots.map((root) => `${root.path}/${name}`);
     const taken =
@@ -66,7 +66,7 @@ async function inProject(category: string | undefined, name: string, options: Ne
       (loaded.lock.skills.has(name) ? `the skill ${name}` : undefined);
     if (taken) throw exists(taken);
     return {
-      session: loaded,
+      disk: loaded.disk,
       transaction: onlyFiles(
         homes.map((home) => write(`${home}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
         'new',
@@ -74,7 +74,7 @@ async function inProject(category: string | undefined, name: string, options: Ne
     };
   });
   if (!options.dryRun) await reindex(project, options);
-  return plan.transaction.files.map(({ path }) => resolve(project.root, path));
+  return prepared.transaction.files.map(({ path }) => resolve(project.root, path));
 }
 
 /** Makes a skill, and gives its files' paths from the working folder. */

@@ -2,7 +2,6 @@ import { simpleGit } from 'simple-git';
 import { messageOf, resultOrError, SkillsError } from '../../base/errors.js';
 import type { Credentials } from '../address.js';
 import { timeoutMs } from '../failures.js';
-import { parseBatch } from './output.js';
 
 export type GitConfig = readonly (readonly [key: string, value: string])[];
 
@@ -102,17 +101,4 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
   } finally {
     for (const stream of streams) (stream as unknown as { destroy(): void }).destroy();
   }
-}
-
-/** The files as the last commit of the repository around a folder has them. Outside a repository, none. */
-export async function committedFiles(folder: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
-  const input = paths.map((path) => `HEAD:./${path}\n`).join('');
-  const output = await git(['cat-file', '--batch'], { cwd: folder, input }).catch(() => Buffer.alloc(0));
-  return parseBatch(output).map((object) => object?.bytes);
-}
-
-/** Those of the paths that Git ignores. Outside a repository, none. */
-export async function ignoredPaths(folder: string, paths: readonly string[]): Promise<Set<string>> {
-  const output = await git(['check-ignore', '-z', '--stdin'], { cwd: folder, input: paths.join('\0') }).catch(() => '');
-  return new Set(output.toString().split('\0'));
 }

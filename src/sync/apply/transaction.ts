@@ -1,79 +1,92 @@
-import { existsSync, rmdirSync } from 'node:fs';
+import { rmdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { DiskChange } from '../../base/disk.js';
+import type { Disk, DiskChange } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { untilFree, withMutex } from '../../base/mutex.js';
 import { lstat } from '../../base/probe.js';
+import type { Progress } from '../../base/progress.js';
 import { isEmpty, type Transaction } from '../../model/transaction.js';
 import type { Backup } from '../../project/backups.js';
+import { isMidRun, mutexFolder } from '../../project/local-folder.js';
 import type { Project } from '../../project/locate.js';
-import type { RunOptions } from '../options.js';
-import type { Session } from '../session.js';
-import { isMidRun, mutexFolder } from '../stamp.js';
-import { apply, writeFailure } from './write.js';
+import { type Expectations, writeTransaction } from './write.js';
+import { writeFailure } from './write-failure.js';
 
-export interface Planned {
-  readonly session: Pick<Session, 'disk'>;
+/** A transaction, with the view of the disk that it was planned from. */
+export interface Prepared {
+  readonly disk: Disk;
   readonly transaction: Transaction;
-  /** Files that are as they should be. An edit to one during the run is as good as an edit just after it. */
-  readonly idle?: readonly string[];
+  /** The files that are as they should be. An edit to one of them during the run is like an edit just after it. */
+  readonly untouched?: readonly string[];
 }
 
-export interface Committed<P> {
-  readonly plan: P;
+export interface Applied<P> {
+  readonly prepared: P;
+  /** Earlier plans of this run, which were applied in part before someone saved one of their files. */
+  readonly interrupted: readonly P[];
   readonly backup?: Backup;
-  readonly outcomes: readonly DiskChange[];
+  readonly diskChanges: readonly DiskChange[];
 }
 
-const MOST_PLANS = 4;
+const MAX_PLANS = 4;
+
+function expectationsOf({ disk, transaction, untouched }: Prepared): Expectations {
+  const entries = [...transaction.files, ...transaction.records].map(({ path }) => [path, disk.file(path)] as const);
+  return { entries: new Map(entries), stillHold: () => disk.isUnchanged(untouched) };
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // The folder holds this checkout's state, or is gone.
+  }
+}
 
 /**
- * Plans, then applies. Planning takes no mutex and writes nothing, so a run that fails or has nothing to do leaves no
- * trace. Under the mutex, the plan is made again if anything that it depends on has changed since.
+ * Plans, and then applies. Planning takes no mutex and writes nothing, so a run that fails or has nothing to do leaves
+ * no trace. If anything that the plan depends on changes before its files are in place, the plan is made again.
  */
-export async function planAndApply<P extends Planned>(
+export async function planAndApply<P extends Prepared>(
   project: Project,
-  options: RunOptions,
-  makePlan: () => Promise<P>,
-): Promise<Committed<P>> {
-  const folder = mutexFolder(project);
-  const onWait = options.progress?.onWait;
-  for (const path of [resolve(project.root, project.local), folder]) {
+  { dryRun, progress }: { readonly dryRun?: boolean; readonly progress?: Progress },
+  prepare: () => Promise<P>,
+): Promise<Applied<P>> {
+  const [localFolder, mutex] = [resolve(project.root, project.local), mutexFolder(project)];
+  for (const path of [localFolder, mutex]) {
     if (lstat(path)?.isDirectory() === false)
       throw new SkillsError('path_unsafe', `${path} is not a real folder`, 'delete it; sync makes it again.');
   }
-  await untilFree(folder, onWait);
-  let plan = await makePlan();
-  if (options.dryRun || (isEmpty(plan.transaction) && !isMidRun(project))) return { plan, outcomes: [] };
+  await untilFree(mutex, progress?.onWait);
+  let prepared = await prepare();
+  if (dryRun || (isEmpty(prepared.transaction) && !isMidRun(project)))
+    return { prepared, interrupted: [], diskChanges: [] };
 
-  let holding = false;
-  const work = async (): Promise<Committed<P>> => {
-    holding = true;
-    for (let plans = 1; !plan.session.disk.isUnchanged(plan.idle); plans++) {
-      if (plans === MOST_PLANS)
+  let hasMutex = false;
+  const applyOrPlanAgain = async (): Promise<Applied<P>> => {
+    hasMutex = true;
+    const interrupted: P[] = [];
+    let backup: Backup | undefined;
+    for (let plans = 1; ; plans++) {
+      progress?.step('Writing');
+      const result = writeTransaction(project, prepared.transaction, expectationsOf(prepared));
+      backup = result.backup ?? backup;
+      if (result.status === 'complete') return { prepared, interrupted, backup, diskChanges: result.diskChanges };
+      if (result.status === 'interrupted') interrupted.push(prepared);
+      if (plans === MAX_PLANS)
         throw new SkillsError(
           'busy',
           'the files keep changing while sync looks at them',
           'try again when they are still.',
         );
-      plan = await makePlan();
+      prepared = await prepare();
     }
-    options.progress?.step('Writing');
-    return { plan, ...apply(project, plan.transaction) };
   };
   try {
-    return await withMutex(folder, work, onWait);
+    return await withMutex(mutex, applyOrPlanAgain, progress?.onWait);
   } catch (error) {
-    throw holding ? error : writeFailure(project.local, error);
+    throw hasMutex ? error : writeFailure(project.local, error);
   } finally {
-    removeIfEmpty(resolve(project.root, project.local));
-  }
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    if (existsSync(folder)) rmdirSync(folder);
-  } catch {
-    // It holds this checkout's state.
+    removeIfEmpty(localFolder);
   }
 }

@@ -1,54 +1,97 @@
+import { AGENTS } from '../../agents/table.js';
+import { unique } from '../../base/collections.js';
+import { pathProblem } from '../../base/paths.js';
 import { estimateTokens } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
 import { COMMENT_MARKERS, MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
-import { buildRouter } from '../../indexes/router.js';
+import { buildRouter, ROUTER_FILE } from '../../indexes/router.js';
+import type { SyncReport } from '../../model/report.js';
 import type { Lock } from '../../project/lock/lock.js';
-import type { Session } from '../session.js';
-import { type Block, planBlocks, routerBlocks } from './blocks.js';
-import { type Generated, indexFiles, planIndexes } from './indexes.js';
-import { planSettings } from './settings.js';
+import { type Block, bridgeBlock, planBlocks } from './blocks.js';
+import { buildIndexFiles, type IndexFile } from './index-files.js';
+import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
+import { planSettings, registrationFile } from './settings.js';
 
-export interface RouterSize {
-  readonly lines: number;
-  readonly tokens: number;
+/** What the generated files describe. */
+export interface Installation {
+  readonly catalog: Catalog;
+  readonly lock: Pick<Lock, 'sources' | 'categories' | 'files'>;
+  /** The hook and MCP entries that the agents' settings should hold. */
+  readonly registrations: readonly string[];
+  isOverridden(path: string): boolean;
 }
 
-/** File by file, so that an override, or a file that the user adds to a skill, stays tracked. */
-function ignoreList(lock: Lock, indexes: Iterable<string>, isOverridden: (path: string) => boolean): string {
-  const paths = [...lock.files.keys(), ...indexes].filter((path) => !lock.files.has(path) || !isOverridden(path));
-  return paths
-    .sort()
-    .map((path) => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`)
-    .join('\n');
+export interface Generated extends GeneratedFiles {
+  readonly router: SyncReport['router'];
+  /** The hook and MCP entries that exist afterwards, including any that could not be removed. */
+  readonly registered: readonly string[];
 }
 
-/** Everything that is made from the catalog. Without one, everything generated is removed. */
-export function generate(
-  catalog: Catalog | undefined,
-  lock: Lock,
-  isOverridden: (path: string) => boolean,
-  session: Session,
-): Generated & { router: RouterSize | undefined } {
-  const { layout, config, disk } = session;
-  const router = catalog && !layout.global ? buildRouter(catalog.categories, layout.primary) : undefined;
-  const wanted =
-    catalog?.skills.length && !layout.global ? indexFiles(catalog, layout, lock, router?.overflow) : new Map();
-  const indexes = planIndexes(wanted, lock.files, new Set(catalog?.skills.flatMap((skill) => skill.folders)), session);
+/** `tracked` are the files that Git tracks. The lock is their record, so the local state says nothing about them. */
+type GenerateInput = IndexesInput & { readonly tracked: ReadonlySet<string> | undefined };
 
-  const ignoring = catalog && config.gitignore && !layout.global;
-  const ignored = ignoring ? ignoreList(lock, indexes.hashes.keys(), isOverridden) : undefined;
-  const ignoredBefore = !layout.global && disk.read('.gitignore')?.includes(COMMENT_MARKERS.start);
-  const ignore: Block[] =
-    ignoring || ignoredBefore ? [{ path: '.gitignore', markers: COMMENT_MARKERS, body: ignored || undefined }] : [];
-  const blocks = planBlocks([...routerBlocks(router?.text, session), ...ignore], session);
+/** The router and the chosen agents' bridges, and the removal of the bridges of agents that were chosen before. */
+function routerBlocks(router: string | undefined, { layout, lock, state, tracked }: GenerateInput): Block[] {
+  const formerAgents = AGENTS.filter(
+    ({ id, bridge }) =>
+      lock.agents.includes(id) || (bridge && state.generated.has(bridge.path) && !tracked?.has(bridge.path)),
+  );
+  const bridges = unique([...layout.agents, ...formerAgents]).flatMap((agent) =>
+    agent.bridge ? bridgeBlock(agent.bridge, router !== undefined && layout.agents.includes(agent)) : [],
+  );
+  const customBridges = state.bridges.filter((path) => !pathProblem(path)).map((path) => bridgeBlock({ path }, false));
+  return [{ path: ROUTER_FILE, markers: MARKDOWN_MARKERS, body: router }, ...bridges, ...customBridges];
+}
 
-  const settings = planSettings(disk, lock.registered, [...session.lock.registered, ...session.state.generated.keys()]);
-  session.notices.push(...settings.notices);
+/** Files are ignored one by one, so that an override, or a file that the user adds to a skill, stays tracked. */
+function gitignoreBlocks(
+  installation: Installation | undefined,
+  indexPaths: Iterable<string>,
+  { config, disk }: GenerateInput,
+): Block[] {
+  const block = { path: '.gitignore', markers: COMMENT_MARKERS };
+  if (!installation || !config.gitignore)
+    return disk.read(block.path)?.includes(COMMENT_MARKERS.start) ? [{ ...block, body: undefined }] : [];
+  const installed = [...installation.lock.files.keys()].filter((path) => !installation.isOverridden(path));
+  const rules = [...installed, ...indexPaths].sort().map((path) => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`);
+  return [{ ...block, body: rules.join('\n') || undefined }];
+}
 
-  const block = router && [MARKDOWN_MARKERS.start, router.text, MARKDOWN_MARKERS.end].join('\n');
+function sizeOf(router: string): SyncReport['router'] {
+  const block = [MARKDOWN_MARKERS.start, router, MARKDOWN_MARKERS.end].join('\n');
+  return { lines: block.split('\n').length, tokens: estimateTokens(block) };
+}
+
+/** Plans the indexes, the router, the bridges and the settings. Without an installation, all of them are removed. */
+export function generateFiles(installation: Installation | undefined, input: GenerateInput): Generated {
+  const { layout, disk, lock, state, tracked } = input;
+  const inProject = layout.global ? undefined : installation;
+  const router = inProject && buildRouter(inProject.catalog.categories, layout.primary);
+
+  const wantedIndexes = inProject?.catalog.skills.length
+    ? buildIndexFiles(inProject.catalog, layout, inProject.lock, router?.overflow)
+    : new Map<string, IndexFile>();
+  const skillFolders = new Set(installation?.catalog.skills.flatMap((skill) => skill.folders));
+  const indexPaths = unique([...wantedIndexes.keys(), ...findExistingIndexes(input, skillFolders)]).filter(
+    (path) => !installation?.lock.files.has(path),
+  );
+  const indexes = planIndexes(indexPaths, wantedIndexes, input);
+
+  const wantedBlocks = layout.global
+    ? []
+    : [...routerBlocks(router?.text, input), ...gitignoreBlocks(installation, indexes.hashes.keys(), input)];
+  const blocks = planBlocks(wantedBlocks, state.generated, disk);
+
+  const registrations = installation?.registrations ?? [];
+  const registeredHere = [...state.generated.keys()].filter((key) => !tracked?.has(registrationFile(key) ?? ''));
+  const settings = planSettings(disk, registrations, [...lock.registered, ...registeredHere]);
+  const registered = unique([...registrations, ...settings.unremoved]);
+
   return {
     changes: [...indexes.changes, ...blocks.changes, ...settings.changes],
-    hashes: new Map([...indexes.hashes, ...blocks.hashes, ...lock.registered.map((key) => [key, ''] as const)]),
-    router: block ? { lines: block.split('\n').length, tokens: estimateTokens(block) } : undefined,
+    hashes: new Map([...indexes.hashes, ...blocks.hashes, ...registered.map((key) => [key, ''] as const)]),
+    notices: [...indexes.notices, ...settings.notices],
+    router: router && sizeOf(router.text),
+    registered,
   };
 }

@@ -1,164 +1,196 @@
 import { createHash } from 'node:crypto';
 import { unique } from '../../base/collections.js';
-import { FOLDERS } from '../../base/disk.js';
+import { type Disk, FOLDERS } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { LIMITS } from '../../base/limits.js';
-import { isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../base/paths.js';
+import { joinPath, nameOf, parentOf, pathBelow } from '../../base/paths.js';
 import { toLf } from '../../base/text.js';
 import { INDEX_FILE } from '../../indexes/category-index.js';
+import { looksGenerated } from '../../indexes/generated-files.js';
+import type { Written } from '../../installed/ownership.js';
 import { withoutCategory } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { FileChange } from '../../model/transaction.js';
+import type { LoadedProject } from '../../project/load.js';
 import { GitSource } from '../../sources/git/source.js';
-import type { TreeEntry } from '../../sources/tree.js';
-import { looksGenerated } from '../generate/indexes.js';
-import type { MergeBases } from '../merge-bases.js';
-import type { Written } from '../observe.js';
+import type { Snapshot } from '../../sources/snapshot.js';
+import type { Blobs } from '../../sources/tree.js';
 import type { Desired } from '../render/render.js';
-import type { Snapshot } from '../resolve/resolve.js';
-import type { Chosen } from '../select/select.js';
-import type { Session } from '../session.js';
-import type { FormerHome } from './moves.js';
+import type { Selection } from '../select/select.js';
+import type { MisplacedCopy } from './moves.js';
 
-// The agent-skills-standard tool copies a registry's files as they are into <category>/<skill>/ and keeps no lock.
-// Here its files get the records that it never made, and the ordinary plan does the rest.
+// The agent-skills-standard tool copies a registry's files unchanged into <category>/<skill>/, and keeps no lock.
+// This module gives its files the records that it never made, and the ordinary plan then moves them.
 
-export interface Legacy {
+export interface Migration {
   readonly written: ReadonlyMap<string, Written>;
-  readonly homes: readonly FormerHome[];
-  /** Its bridges and indexes. */
-  readonly leftovers: readonly FileChange[];
-  isLegacy(path: string): boolean;
+  /** The source's versions of the files that the user has edited, by hash. */
+  readonly bases: ReadonlyMap<string, Buffer>;
+  /** Every folder that the other tool installed. */
+  readonly folders: readonly string[];
+  /** Those of its folders that hold a selected skill. */
+  readonly misplaced: readonly MisplacedCopy[];
+  /** The other tool's bridges and indexes. */
+  readonly leftovers: readonly string[];
 }
 
-/** An installed folder, and the registry's folder that it was copied from. */
-interface Copy {
-  readonly home: string;
-  readonly folder: string;
+const NO_MIGRATION: Migration = { written: new Map(), bases: new Map(), folders: [], misplaced: [], leftovers: [] };
+
+type MigrationInput = Pick<LoadedProject, 'disk' | 'layout' | 'lock' | 'state'>;
+
+/** The registry's folder that an installed one was copied from. `name` is set if it holds a selected skill. */
+interface Original {
   readonly snapshot: Snapshot;
   readonly sourcePath: string;
   readonly name?: string;
 }
 
-const BRIDGE = { kinds: ['file'], name: /^agent-skill-standard-rule\./ } as const;
+interface NestedCopy extends Original {
+  readonly path: string;
+  readonly skillsFolder: string;
+}
+
+const BRIDGE_NAME = /^agent-skill-standard-rule\./;
 const BRIDGE_FOLDERS = ['.agent/rules', '.claude/rules', '.codex/rules', '.gemini/rules', '.opencode/rules'];
 
-function findCopies({ disk, layout }: Session, chosen: Chosen, desired: Desired): Copy[] {
-  const folders = unique(
-    layout.agents
-      .flatMap((agent) => [agent.folder, ...(agent.formerFolders ?? [])])
-      .map((folder) => disk.realPath(folder)),
-  );
-  const nested = folders
-    .filter((folder) => !folder.startsWith('..') && disk.obstacle(folder) === undefined)
-    .flatMap((folder) => disk.list(folder, FOLDERS).map(({ name }) => ({ folder, category: name })))
-    .filter(
-      ({ folder, category }) =>
-        disk.file(`${folder}/${category}/${SKILL_FILE}`) === 'missing' || desired.categories.has(category),
-    );
-  if (nested.length === 0) return [];
-  const key = (category: string, folder: string): string => `${category}/${withoutCategory(folder, category)}`;
-  const offered = new Map<string, Omit<Copy, 'home' | 'folder'>>();
-  for (const snapshot of chosen.snapshots.filter(({ contents: offer }) => offer.metadata)) {
-    for (const skill of snapshot.contents.skills)
-      offered.set(key(skill.category, skill.folder), { snapshot, sourcePath: skill.path });
+function looseKey(category: string, folder: string): string {
+  return `${category}/${withoutCategory(folder, category)}`;
+}
+
+/** Everything that the registries offer, by `category/folder`. Later entries are the better matches. */
+function originalsOf({ snapshots, skills, references }: Selection): Map<string, Original> {
+  const originals = new Map<string, Original>();
+  for (const snapshot of snapshots.filter(({ contents }) => contents.metadata)) {
+    for (const { category, folder, path } of snapshot.contents.skills)
+      originals.set(looseKey(category, folder), { snapshot, sourcePath: path });
     for (const [category, { path }] of snapshot.contents.references)
-      offered.set(key(category, 'references'), { snapshot, sourcePath: path });
+      originals.set(looseKey(category, 'references'), { snapshot, sourcePath: path });
   }
-  for (const { skill, snapshot, name, choice } of desired.placed) {
-    if (choice.kind !== 'category') continue;
-    for (const id of [key(skill.category, skill.folder), `${skill.category}/${skill.folder}`])
-      offered.set(id, { snapshot, sourcePath: skill.path, name });
+  for (const { artifact, snapshot, name } of skills.filter(({ request }) => request.kind === 'category')) {
+    const { category, folder, path } = artifact;
+    for (const key of [looseKey(category, folder), `${category}/${folder}`])
+      originals.set(key, { snapshot, sourcePath: path, name });
   }
-  for (const { category, bundle, snapshot } of chosen.references)
-    offered.set(key(category, 'references'), { snapshot, sourcePath: bundle.path });
-  return nested.flatMap(({ folder, category }) =>
-    disk.list(`${folder}/${category}`, FOLDERS).flatMap(({ name }) => {
-      const origin = offered.get(`${category}/${name}`) ?? offered.get(key(category, name));
-      return origin ? { ...origin, folder, home: `${folder}/${category}/${name}` } : [];
+  for (const { category, artifact, snapshot } of references)
+    originals.set(looseKey(category, 'references'), { snapshot, sourcePath: artifact.path });
+  return originals;
+}
+
+function findNestedCopies(selection: Selection, desired: Desired, { disk, layout }: MigrationInput): NestedCopy[] {
+  const agentFolders = layout.agents.flatMap((agent) => [agent.folder, ...(agent.formerFolders ?? [])]);
+  const categoryFolders = unique(agentFolders.map((folder) => disk.realPath(folder)))
+    .filter((folder) => !folder.startsWith('..') && disk.obstacle(folder) === undefined)
+    .flatMap((skillsFolder) => disk.list(skillsFolder, FOLDERS).map(({ name }) => ({ skillsFolder, category: name })))
+    .filter(
+      ({ skillsFolder, category }) =>
+        disk.file(`${skillsFolder}/${category}/${SKILL_FILE}`) === 'missing' || desired.categories.has(category),
+    );
+  if (categoryFolders.length === 0) return [];
+  const originals = originalsOf(selection);
+  return categoryFolders.flatMap(({ skillsFolder, category }) =>
+    disk.list(`${skillsFolder}/${category}`, FOLDERS).flatMap(({ name }) => {
+      const original = originals.get(`${category}/${name}`) ?? originals.get(looseKey(category, name));
+      return original ? { ...original, skillsFolder, path: `${skillsFolder}/${category}/${name}` } : [];
     }),
   );
 }
 
+/** The ids that Git would give this content, as it is and with LF line ends. */
 function gitBlobIds(bytes: Buffer): string[] {
-  const id = (content: Buffer): string =>
-    createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
-  return [id(bytes), id(Buffer.from(toLf(bytes.toString('latin1')), 'latin1'))];
+  const withLf = Buffer.from(toLf(bytes.toString('latin1')), 'latin1');
+  return [bytes, withLf].map((blob) => createHash('sha1').update(`blob ${blob.length}\0`).update(blob).digest('hex'));
 }
 
-/** The blobs that a registry ever held, to tell an old version of a file from an edit. */
-async function pastBlobs(snapshots: readonly Snapshot[]): Promise<Set<string>> {
-  const stores = unique(snapshots.map(({ tree }) => tree.values().next().value?.store)).filter(
-    (store) => store instanceof GitSource,
-  );
-  const histories = stores.map((store) =>
-    store.history().catch((error: unknown) => {
-      // Without the history, whatever differs counts as an edit.
-      if (error instanceof SkillsError) return [];
-      throw error;
-    }),
-  );
+/** The ids of all blobs that the registries ever held, which tell an old version of a file from an edit. */
+async function pastBlobIds(snapshots: readonly Snapshot[]): Promise<Set<string>> {
+  const stores = unique(snapshots.map(({ tree }) => tree.values().next().value?.store));
+  const histories = stores
+    .filter((store) => store instanceof GitSource)
+    .map((store) =>
+      store.history().catch((error: unknown) => {
+        // Without the history, whatever differs counts as an edit.
+        if (error instanceof SkillsError) return [];
+        throw error;
+      }),
+    );
   return new Set((await Promise.all(histories)).flatMap((ids) => [...ids]));
 }
 
-function findLeftovers({ disk, layout }: Session, copies: readonly Copy[]): FileChange[] {
-  const rules = unique([
-    ...BRIDGE_FOLDERS,
-    ...layout.agents.flatMap((agent) => (agent.bridge ? parentOf(agent.bridge.path) : [])),
-  ]);
-  const bridges = rules
-    .filter((folder) => folder && disk.obstacle(folder) === undefined)
-    .flatMap((folder) => disk.list(folder, BRIDGE).map(({ name }) => `${folder}/${name}`));
-  const indexes = unique(copies.map(({ home }) => `${parentOf(home)}/${INDEX_FILE}`)).filter((path) =>
-    looksGenerated(path, disk.read(path) ?? Buffer.alloc(0)),
-  );
-  return [...bridges, ...indexes].map((path) => ({ path, bytes: null, backup: true }));
-}
-
-/** Looks only on a checkout's first sync. */
-export async function findLegacy(
-  session: Session,
-  chosen: Chosen,
+/** Finds, for each file of the nested copies, the version of the registry that it holds or was edited from. */
+async function identifyFiles(
+  copies: readonly NestedCopy[],
   desired: Desired,
-  bases: MergeBases,
-): Promise<Legacy> {
-  const { disk, blobs, state, lock, layout } = session;
-  const isFirst = !layout.global && (state.generated.size === 0 || lock.agents.length === 0);
-  const all = isFirst ? findCopies(session, chosen, desired) : [];
-  // Shared references lie where ours do, so alone they are no sign of the other tool.
-  const copies = all.some(({ home }) => nameOf(home) !== 'references') ? all : [];
-  const files = copies.flatMap(({ home, snapshot, sourcePath }) =>
-    disk.filesBelow(home).map((path) => {
-      const entry = snapshot.tree.get(joinPath(sourcePath, pathBelow(home, path)));
-      return { path, snapshot, actual: disk.fileWithoutLinks(path), entry: entry?.kind === 'file' ? entry : undefined };
+  disk: Disk,
+  blobs: Blobs,
+): Promise<Pick<Migration, 'written' | 'bases'>> {
+  const files = copies.flatMap(({ path: folder, snapshot, sourcePath }) =>
+    disk.filesBelow(folder).flatMap((path) => {
+      const actual = disk.fileWithoutLinks(path);
+      const entry = snapshot.tree.get(joinPath(sourcePath, pathBelow(folder, path)));
+      if (typeof actual === 'string') return [];
+      return { path, snapshot, hash: actual.hash, entry: entry?.kind === 'file' ? entry : undefined };
     }),
   );
   const entries = files.flatMap(({ entry }) => entry ?? []);
   await blobs.measure(entries);
-  const small = new Set(entries.filter((entry: TreeEntry) => (entry.size ?? 0) <= LIMITS.file.max));
-  await blobs.load([...small]);
+  const readable = new Set(entries.filter((entry) => (entry.size ?? 0) <= LIMITS.file.max));
+  await blobs.load([...readable]);
 
   const written = new Map<string, Written>();
-  const unexplained = files.flatMap(({ path, snapshot, actual, entry }) => {
-    if (typeof actual === 'string') return [];
-    const original = entry && small.has(entry) ? blobs.get(entry) : undefined;
-    const base = original && hashContent(original);
-    if (base) written.set(path, { hashes: [base], base });
-    if (base && base !== actual.hash) bases.add(base, original);
-    return base === actual.hash || desired.files.get(path)?.hash === actual.hash
-      ? []
-      : { path, snapshot, hash: actual.hash };
-  });
-  const past = unexplained.length > 0 ? await pastBlobs(unique(unexplained.map((file) => file.snapshot))) : new Set();
-  for (const { path, hash } of unexplained) {
-    if (gitBlobIds(disk.read(path) ?? Buffer.alloc(0)).some((id) => past.has(id)))
-      written.set(path, { hashes: [hash], base: hash });
+  const bases = new Map<string, Buffer>();
+  for (const { path, hash, entry } of files) {
+    if (!entry || !readable.has(entry)) continue;
+    const base = hashContent(blobs.get(entry));
+    written.set(path, { base });
+    if (base !== hash) bases.set(base, blobs.get(entry));
   }
+  const differing = files.filter(
+    ({ path, hash }) => hash !== written.get(path)?.base && hash !== desired.files.get(path)?.hash,
+  );
+  const pastIds = await pastBlobIds(unique(differing.map(({ snapshot }) => snapshot)));
+  for (const { path, hash } of differing) {
+    if (gitBlobIds(disk.read(path) ?? Buffer.alloc(0)).some((id) => pastIds.has(id))) written.set(path, { base: hash });
+  }
+  return { written, bases };
+}
+
+function findLeftovers(copies: readonly NestedCopy[], { disk, layout }: MigrationInput): string[] {
+  const ourBridgeFolders = layout.agents.flatMap(({ bridge }) => (bridge ? parentOf(bridge.path) : []));
+  const bridges = unique([...BRIDGE_FOLDERS, ...ourBridgeFolders])
+    .filter((folder) => folder !== '' && disk.obstacle(folder) === undefined)
+    .flatMap((folder) =>
+      disk.list(folder, { kinds: ['file'], name: BRIDGE_NAME }).map(({ name }) => `${folder}/${name}`),
+    );
+  const indexes = unique(copies.map(({ path }) => `${parentOf(path)}/${INDEX_FILE}`)).filter((path) =>
+    looksGenerated(path, disk.read(path) ?? Buffer.alloc(0)),
+  );
+  return [...bridges, ...indexes];
+}
+
+/**
+ * Looks for the other tool's files, but only on a checkout's first sync. Once a project has a lock, the committed
+ * files have been migrated by whoever made it, so only those that Git does not track are left.
+ */
+export async function findMigration(
+  selection: Selection,
+  desired: Desired,
+  input: MigrationInput & { readonly tracked: ReadonlySet<string> | undefined },
+  blobs: Blobs,
+): Promise<Migration> {
+  const { disk, layout, lock, state, tracked } = input;
+  const hasLock = lock.agents.length > 0;
+  if (layout.global || (hasLock && state.generated.size > 0)) return NO_MIGRATION;
+  const isLeftToMigrate = (path: string): boolean => !hasLock || !tracked?.has(path);
+
+  const found = findNestedCopies(selection, desired, input).filter(({ path }) =>
+    disk.filesBelow(path).every(isLeftToMigrate),
+  );
+  // Shared references lie where ours do, so by themselves they are no sign of the other tool.
+  const copies = found.some(({ path }) => nameOf(path) !== 'references') ? found : [];
   return {
-    written,
-    homes: copies.flatMap(({ home, folder, name }) => (name ? { home, folder, name } : [])),
-    leftovers: isFirst ? findLeftovers(session, copies) : [],
-    isLegacy: (path) => copies.some(({ home }) => isWithin(home, path)),
+    ...(await identifyFiles(copies, desired, disk, blobs)),
+    folders: copies.map(({ path }) => path),
+    misplaced: copies.flatMap(({ path, skillsFolder, name }) => (name ? { path, skillsFolder, name } : [])),
+    leftovers: findLeftovers(copies, input).filter(isLeftToMigrate),
   };
 }

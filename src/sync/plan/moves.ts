@@ -1,74 +1,75 @@
-import { groupBy } from '../../base/collections.js';
+import type { Layout } from '../../agents/layout.js';
+import type { Disk } from '../../base/disk.js';
 import { pathBelow } from '../../base/paths.js';
-import { formerNames } from '../../installed/overrides.js';
-import { homeOf } from '../../installed/owners.js';
-import { SKILL_FILE } from '../../model/skill.js';
+import type { InstalledFiles } from '../../installed/files.js';
+import { folderAliases } from '../../installed/overrides.js';
+import { skillFileOf, skillFolderOf } from '../../installed/owners.js';
 import { type Lock, lockedIdentity } from '../../project/lock/lock.js';
-import type { Ownership } from '../ownership.js';
 import type { Desired } from '../render/render.js';
-import type { Session } from '../session.js';
+import type { Facts } from './plan-files.js';
 
 /** A copy of a skill in a folder where it no longer belongs. */
-export interface FormerHome {
-  readonly home: string;
+export interface MisplacedCopy {
+  readonly path: string;
   /** The skills folder that it lies in. */
-  readonly folder: string;
+  readonly skillsFolder: string;
   /** The name that the skill has now. */
   readonly name: string;
 }
 
-/** The installed copies of skills that change tier, name or agent folder. */
-export function formerHomes(desired: Desired, { written, ownerOf }: Ownership, lock: Lock): FormerHome[] {
-  const unwanted = [...written.keys()].filter((path) => !desired.files.has(path) && path.endsWith(SKILL_FILE));
+/** The installed copies of skills that change their tier, their name or their agent's folder. */
+export function findMisplacedCopies(
+  desired: Desired,
+  installed: InstalledFiles,
+  locks: readonly Lock[],
+): MisplacedCopy[] {
+  const unwanted = installed.recordedPaths.filter((path) => !desired.files.has(path));
   if (unwanted.length === 0) return [];
-  const names = new Map([...desired.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
+  const namesByIdentity = new Map([...desired.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
   return unwanted.flatMap((path) => {
-    const owner = ownerOf(path);
-    if (!owner || path !== `${homeOf(owner)}/${SKILL_FILE}`) return [];
-    const locked = lock.skills.get(owner.name);
-    return {
-      home: homeOf(owner),
-      folder: owner.folder,
-      name: (locked && names.get(lockedIdentity(locked))) ?? owner.name,
-    };
+    const owner = installed.ownerOf(path);
+    if (!owner || path !== skillFileOf(owner)) return [];
+    const recorded = locks.map((lock) => lock.skills.get(owner.name)).find(Boolean);
+    const name = (recorded && namesByIdentity.get(lockedIdentity(recorded))) ?? owner.name;
+    return { path: skillFolderOf(owner), skillsFolder: owner.folder, name };
   });
 }
 
-/**
- * Where the user's edits, overrides and added files go when their skill moves: new path to old.
- * `twins` are further copies of a moving file, which can go once it has arrived.
- */
+/** The skills folders that a misplaced copy moves into: those of the same agents, or else any that lack the skill. */
+function destinationsOf({ skillsFolder, name }: MisplacedCopy, desired: Desired, layout: Layout, disk: Disk): string[] {
+  const folders = desired.skills.get(name)?.folders ?? [];
+  const related = folders.filter(
+    (folder) => skillsFolder === layout.library || folderAliases(folder, layout).includes(skillsFolder),
+  );
+  return related.length > 0 ? related : folders.filter((folder) => disk.kind(`${folder}/${name}`) === 'missing');
+}
+
+/** Decides where the user's edits, overrides and added files go when their skill moves. */
 export function planMoves(
-  homes: readonly FormerHome[],
+  copies: readonly MisplacedCopy[],
   desired: Desired,
-  { written, isOverridden }: Ownership,
-  { disk, layout }: Session,
-): { moves: Map<string, string>; twins: Map<string, string> } {
+  installed: InstalledFiles,
+  { layout, disk }: { readonly layout: Layout; readonly disk: Disk },
+): Pick<Facts, 'moves' | 'duplicates'> {
   const moves = new Map<string, string>();
-  const twins = new Map<string, string>();
-  const hashOf = (path: string): string | undefined => {
-    const file = disk.fileWithoutLinks(path);
-    return typeof file === 'string' ? undefined : file.hash;
+  const duplicates = new Map<string, string>();
+  const hashAt = (path: string): string | undefined => {
+    const { actual } = installed.classify(path);
+    return typeof actual === 'string' ? undefined : actual.hash;
   };
-  for (const [name, former] of groupBy(homes, (home) => home.name)) {
-    const folders = desired.skills.get(name)?.folders ?? [];
-    for (const { home, folder: oldFolder } of former.filter(
-      (old) => folders.length > 0 && disk.obstacle(old.home) === undefined,
-    )) {
-      const related = folders.filter(
-        (folder) => oldFolder === layout.library || formerNames(folder, layout).includes(oldFolder),
-      );
-      const targets =
-        related.length > 0 ? related : folders.filter((folder) => disk.kind(`${folder}/${name}`) === 'missing');
-      for (const from of disk.filesBelow(home).filter((path) => !desired.files.has(path))) {
-        const hash = hashOf(from);
-        for (const to of hash ? targets.map((folder) => `${folder}/${name}/${pathBelow(home, from)}`) : []) {
-          if (written.get(from)?.hashes.includes(hash ?? '') && !isOverridden(to)) continue;
-          if (!moves.has(to) && disk.fileWithoutLinks(to) === 'missing') moves.set(to, from);
-          else if (hashOf(moves.get(to) ?? to) === hash) twins.set(from, to);
-        }
+  for (const copy of copies) {
+    const destinations = disk.obstacle(copy.path) === undefined ? destinationsOf(copy, desired, layout, disk) : [];
+    if (destinations.length === 0) continue;
+    for (const from of disk.filesBelow(copy.path)) {
+      if (desired.files.has(from) || hashAt(from) === undefined) continue;
+      for (const folder of destinations) {
+        const to = `${folder}/${copy.name}/${pathBelow(copy.path, from)}`;
+        // A file that is ours need not move, since it is written anew and its old copy is pruned.
+        if (installed.classifyMoved(from, to).state === 'ours') continue;
+        if (!moves.has(to) && installed.classify(to).state === 'missing') moves.set(to, from);
+        else if (hashAt(moves.get(to) ?? to) === hashAt(from)) duplicates.set(from, to);
       }
     }
   }
-  return { moves, twins };
+  return { moves, duplicates };
 }

@@ -1,157 +1,154 @@
 import type { DiskEntry } from '../../base/disk.js';
 import { foldPath, isWithin } from '../../base/paths.js';
-import type { Written } from '../observe.js';
+import { type ClassifiedFile, UNKNOWN_BASE } from '../../installed/ownership.js';
 
-// The ownership rule, as a pure function: a file is ours only while its hash is that of a source's file as we rendered it.
+// This is the three-way file plan. It is a pure function of what is wanted, what was last written and what is on disk.
 
-export interface Wanted {
+export interface WantedFile {
   readonly hash: string;
   readonly executable: boolean;
 }
 
-export type KeepReason = 'edited' | 'overridden' | 'conflict' | 'orphaned' | 'retained' | 'not-ours';
+/**
+ * - `orphaned`: the file is edited, and no longer wanted.
+ * - `retained`: the file is no longer wanted, but stays with its skill or because pruning is off.
+ * - `not-ours`: something of the user's stands where a wanted file should be.
+ */
+export type KeepReason = 'edited' | 'overridden' | 'orphaned' | 'retained' | 'not-ours';
 
-/** `base` is what this checkout then records for the path. `from` is where the user's content lies now, if elsewhere. */
-export type Action =
-  | { readonly kind: 'none'; readonly path: string; readonly base: string }
-  | { readonly kind: 'write'; readonly path: string; readonly base: string; readonly backup?: boolean }
-  | { readonly kind: 'merge'; readonly path: string; readonly base: string; readonly from?: string }
-  | {
-      readonly kind: 'keep';
-      readonly path: string;
-      readonly base?: string;
-      readonly from?: string;
-      readonly because: KeepReason;
-    }
-  | { readonly kind: 'delete'; readonly path: string; readonly backup?: boolean; readonly movedTo?: string }
-  | { readonly kind: 'forget'; readonly path: string };
+/**
+ * `base` is the version that the file's content starts from. `from` is where that content lies now, if its skill is
+ * moving to another folder.
+ */
+export type Action = { readonly path: string } & (
+  | { readonly kind: 'none' }
+  | { readonly kind: 'write'; readonly backup?: boolean }
+  | { readonly kind: 'merge'; readonly base: string; readonly from?: string }
+  | { readonly kind: 'keep'; readonly because: KeepReason; readonly base?: string; readonly from?: string }
+  | { readonly kind: 'delete'; readonly backup?: boolean; readonly movedTo?: string }
+  /** The path leaves the records, and whatever is there stays. */
+  | { readonly kind: 'forget' }
+);
 
 export interface RemovalPolicy {
-  isOverridden(path: string): boolean;
-  /** It stays although it is no longer wanted. */
+  /** Whether the file stays although it is no longer wanted. */
   isRetained(path: string): boolean;
+  /** Whether the user has chosen the source's version over their own, with `--force`. */
   isForced(path: string): boolean;
-  /** The `SKILL.md` of the skill that holds it. */
+  /** Whether the user has chosen their own version over the source's, with `--keep`. */
+  isKept(path: string): boolean;
+  /** The `SKILL.md` of the skill that holds the file. */
   skillFileOf(path: string): string | undefined;
 }
 
 export interface Policy extends RemovalPolicy {
-  /** The user has chosen their own version over the source's. */
-  isSettled(path: string): boolean;
-  /** It lies in a skill's folder that is ours, so a stranger there is an edit. */
-  isInOurSkill(path: string): boolean;
-  readonly runBits: boolean;
+  /** Whether the run bit that a file has is wrong for the version that is wanted. */
+  hasWrongRunBit(path: string, actual: boolean, wanted: boolean): boolean;
 }
 
 export interface Facts {
-  readonly desired: ReadonlyMap<string, Wanted>;
-  readonly written: ReadonlyMap<string, Written>;
-  readonly actual: (path: string) => DiskEntry;
-  /** New path to old, for the files of skills that change folder. */
+  readonly wanted: ReadonlyMap<string, WantedFile>;
+  readonly recordedPaths: readonly string[];
+  /** For each file that moves with its skill, by its new path, the old one. */
   readonly moves: ReadonlyMap<string, string>;
-  /** Old path to new, for further copies of a file that moves. */
-  readonly twins: ReadonlyMap<string, string>;
+  /** For each further copy of a file that moves, by its old path, the new one. It is deleted once the first arrives. */
+  readonly duplicates: ReadonlyMap<string, string>;
+  classify(path: string): ClassifiedFile;
+  classifyMoved(from: string, to: string): ClassifiedFile;
+  filesBelow(folder: string): string[];
 }
 
-function isOurs(actual: DiskEntry, written: Written | undefined): boolean {
-  return typeof actual !== 'string' && written !== undefined && written.hashes.includes(actual.hash);
-}
-
-function planWanted(path: string, wanted: Wanted, facts: Facts, policy: Policy): Action {
+function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, facts: Facts, policy: Policy): Action {
+  const { state, actual, base } = file;
   const from = facts.moves.get(path);
-  const actual = facts.actual(from ?? path);
-  const written = facts.written.get(from ?? path);
-  const write = { kind: 'write', path, base: wanted.hash } as const;
-  if (actual === 'missing') return write;
+  if (actual === 'missing') return { kind: 'write', path };
   if (typeof actual === 'string')
-    return { kind: 'keep', path, base: written?.base, because: policy.isOverridden(path) ? 'overridden' : 'not-ours' };
+    return { kind: 'keep', path, base, because: state === 'overridden' ? 'overridden' : 'not-ours' };
   if (actual.hash === wanted.hash) {
-    const wrongBit =
-      policy.runBits && actual.executable !== wanted.executable && (wanted.executable || written?.executable);
-    return from !== undefined || wrongBit ? write : { kind: 'none', path, base: wanted.hash };
+    const isInPlace = from === undefined && !policy.hasWrongRunBit(path, actual.executable, wanted.executable);
+    return { kind: isInPlace ? 'none' : 'write', path };
   }
-  const ours = isOurs(actual, written);
-  const base = ours ? actual.hash : written?.base;
-  if (policy.isOverridden(path)) return { kind: 'keep', path, from, base: base ?? '', because: 'overridden' };
-  if (ours) return write;
-  if (!written && !policy.isInOurSkill(path)) return { kind: 'keep', path, because: 'not-ours' };
-  if (policy.isForced(path)) return { ...write, backup: true };
-  // With no record of the skill at all, as when the lock was deleted, nothing says that the source has changed.
-  const adopted = !written && !facts.written.has(policy.skillFileOf(path) ?? '');
-  if (base === wanted.hash || adopted || policy.isSettled(path))
+  if (state === 'overridden') return { kind: 'keep', path, from, base: base ?? UNKNOWN_BASE, because: 'overridden' };
+  if (state === 'ours') return { kind: 'write', path };
+
+  // Inside a skill that we install, a file of the user's at a wanted path counts as an edit.
+  const skillFile = policy.skillFileOf(path) ?? '';
+  if (state === 'own' && !facts.wanted.has(skillFile)) return { kind: 'keep', path, because: 'not-ours' };
+  if (policy.isForced(path)) return { kind: 'write', path, backup: true };
+  // If no record knows the skill at all, as after the lock was deleted, nothing says that its source has changed.
+  const isAdopted = state === 'own' && facts.classify(skillFile).base === undefined;
+  if (base === wanted.hash || isAdopted || policy.isKept(path))
     return { kind: 'keep', path, from, base: wanted.hash, because: 'edited' };
-  return { kind: 'merge', path, from, base: base ?? '' };
+  return { kind: 'merge', path, from, base: base ?? UNKNOWN_BASE };
 }
 
-function planUnwanted(path: string, written: Written, actual: DiskEntry, policy: RemovalPolicy): Action {
+function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, policy: RemovalPolicy): Action {
   if (typeof actual === 'string') return { kind: 'forget', path };
-  const ours = isOurs(actual, written);
-  const base = ours ? actual.hash : written.base;
-  if (policy.isOverridden(path)) return { kind: 'keep', path, base, because: 'overridden' };
+  if (state === 'overridden') return { kind: 'keep', path, base, because: 'overridden' };
   if (policy.isRetained(path)) return { kind: 'keep', path, base, because: 'retained' };
-  if (ours) return { kind: 'delete', path };
-  return policy.isForced(path) && base !== ''
-    ? { kind: 'delete', path, backup: true }
-    : { kind: 'keep', path, base, because: 'orphaned' };
+  if (state === 'ours') return { kind: 'delete', path };
+  if (policy.isForced(path) && base !== UNKNOWN_BASE) return { kind: 'delete', path, backup: true };
+  return policy.isKept(path) ? { kind: 'forget', path } : { kind: 'keep', path, base, because: 'orphaned' };
 }
 
-/** What becomes of files that we wrote and that are no longer wanted. */
-export function planRemovals(unwanted: Facts['written'], actual: Facts['actual'], policy: RemovalPolicy): Action[] {
-  const actions = [...unwanted].map(([path, written]) => planUnwanted(path, written, actual(path), policy));
-  // A SKILL.md that stays keeps the rest of its skill, or its links would lead nowhere.
-  const staying = new Set(actions.filter((action) => action.kind === 'keep').map((action) => action.path));
-  return actions.map((action): Action => {
-    if (action.kind !== 'delete' || !staying.has(policy.skillFileOf(action.path) ?? '')) return action;
-    return { kind: 'keep', path: action.path, base: unwanted.get(action.path)?.base, because: 'retained' };
+/** Decides what becomes of the files that a sync wrote and that are no longer wanted. */
+export function planRemovals(paths: readonly string[], classify: Facts['classify'], policy: RemovalPolicy): Action[] {
+  const actions = new Map(paths.map((path) => [path, planUnwanted(path, classify(path), policy)]));
+  return [...actions.values()].map((action): Action => {
+    // A SKILL.md that stays keeps the rest of its skill, since its links would otherwise lead nowhere.
+    const { path } = action;
+    const skillFile = action.kind === 'delete' ? actions.get(policy.skillFileOf(path) ?? '') : undefined;
+    if (skillFile?.kind === 'keep') return { kind: 'keep', path, base: classify(path).base, because: 'retained' };
+    const becomesOwnSkill = skillFile?.kind === 'forget' && typeof classify(skillFile.path).actual !== 'string';
+    return becomesOwnSkill ? { kind: 'forget', path } : action;
   });
 }
 
-/** A file in the way of a wanted one is no obstacle if this plan deletes it. */
-function withoutDeleted(
-  facts: Facts,
-  deleted: readonly string[],
-  below: (folder: string) => string[],
-): Facts['actual'] {
-  if (deleted.length === 0) return facts.actual;
-  const gone = new Set(deleted);
-  const folded = new Set(deleted.map(foldPath));
-  return (path) => {
-    const actual = facts.actual(path);
-    if (actual === 'missing' || gone.has(path)) return actual;
-    // On a case-insensitive disk, the file found may be the old spelling.
-    if (typeof actual !== 'string')
-      return !facts.written.has(path) &&
-        folded.has(foldPath(path)) &&
-        deleted.some((old) => foldPath(old) === foldPath(path) && isOurs(actual, facts.written.get(old)))
-        ? 'missing'
-        : actual;
-    const cleared =
-      actual === 'folder' ? below(path).every((file) => gone.has(file)) : deleted.some((old) => isWithin(old, path));
-    return cleared ? 'missing' : actual;
+/** Makes the test of whether something that stands at a wanted path will be gone once `deleted` are. */
+function clearedBy(deleted: readonly string[], facts: Facts): (path: string, file: ClassifiedFile) => boolean {
+  const deletedPaths = new Set(deleted);
+  const byFoldedPath = new Map(deleted.map((path) => [foldPath(path), path]));
+  const hashOf = (entry: DiskEntry): string => (typeof entry === 'string' ? entry : entry.hash);
+  return (path, { actual, base }) => {
+    if (deleted.length === 0 || actual === 'missing') return false;
+    if (actual === 'folder') return facts.filesBelow(path).every((file) => deletedPaths.has(file));
+    if (actual === 'link') return deleted.some((old) => isWithin(old, path));
+    // A disk that ignores letter case finds the old spelling of a file under its new one.
+    const oldSpelling = base === undefined ? byFoldedPath.get(foldPath(path)) : undefined;
+    return oldSpelling !== undefined && hashOf(facts.classify(oldSpelling).actual) === actual.hash;
   };
 }
 
-/** Compares what is wanted, what we last wrote and what is there. `below` lists the files in a folder. */
-export function planFiles(facts: Facts, policy: Policy, below: (folder: string) => string[]): Action[] {
-  const { desired, written, moves } = facts;
-  const leaving = new Map([...facts.twins, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);
-  const unwanted = new Map<string, Written>();
-  written.forEach((record, path) => {
-    if (!desired.has(path) && !leaving.has(path)) unwanted.set(path, record);
-  });
-  const pruned = planRemovals(unwanted, facts.actual, policy);
+const MISSING: ClassifiedFile = { state: 'missing', actual: 'missing', base: undefined };
 
-  const deleted = pruned.filter((action) => action.kind === 'delete').map((action) => action.path);
-  const cleared = { ...facts, actual: withoutDeleted(facts, deleted, below) };
-  const wanted = [...desired.keys()].map((path) => planWanted(path, desired.get(path) as Wanted, cleared, policy));
-  const carried = [...moves]
-    .filter(([to]) => !desired.has(to))
-    .map(([path, from]): Action => ({ kind: 'keep', path, from, base: written.get(from)?.base, because: 'retained' }));
-  const forced = new Set(
-    wanted.filter((action) => action.kind === 'write' && action.backup).map(({ path }) => moves.get(path)),
+/** Gives one action for every path that is wanted, recorded or moved. */
+export function planFiles(facts: Facts, policy: Policy): Action[] {
+  const { wanted, moves } = facts;
+  // A file that moves to several folders names the first of them as its destination.
+  const leaving = new Map([...facts.duplicates, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);
+  const unwanted = facts.recordedPaths.filter((path) => !wanted.has(path) && !leaving.has(path) && !moves.has(path));
+  const removals = planRemovals(unwanted, facts.classify, policy);
+
+  const isCleared = clearedBy(
+    removals.filter(({ kind }) => kind === 'delete').map(({ path }) => path),
+    facts,
   );
-  const vacated = [...leaving].map(
-    ([path, movedTo]): Action => ({ kind: 'delete', path, movedTo, backup: forced.has(path) }),
+  const installs = [...wanted].map(([path, wantedFile]) => {
+    const from = moves.get(path);
+    const file = from === undefined ? facts.classify(path) : facts.classifyMoved(from, path);
+    return planWanted(path, wantedFile, isCleared(path, file) ? MISSING : file, facts, policy);
+  });
+
+  const addedFilesThatMove = [...moves]
+    .filter(([to]) => !wanted.has(to))
+    .map(
+      ([path, from]): Action => ({ kind: 'keep', path, from, base: facts.classify(from).base, because: 'retained' }),
+    );
+  const replacedByForce = new Set(
+    installs.filter((action) => action.kind === 'write' && action.backup).map(({ path }) => moves.get(path)),
   );
-  return [...wanted, ...carried, ...vacated, ...pruned];
+  const oldCopies = [...leaving].map(
+    ([path, movedTo]): Action => ({ kind: 'delete', path, movedTo, backup: replacedByForce.has(path) }),
+  );
+  return [...installs, ...addedFilesThatMove, ...oldCopies, ...removals];
 }

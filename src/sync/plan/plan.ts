@@ -1,114 +1,138 @@
-import { lazy } from '../../base/collections.js';
-import { SkillsError } from '../../base/errors.js';
+import { type Notice, SkillsError } from '../../base/errors.js';
 import { ancestorsOf } from '../../base/paths.js';
-import { type OwnerOf, skillFileOf } from '../../installed/owners.js';
-import type { FileChange } from '../../model/transaction.js';
-import { MergeBases } from '../merge-bases.js';
-import type { Written } from '../observe.js';
-import { covers } from '../options.js';
-import { type Ownership, ownershipOf } from '../ownership.js';
-import type { DesiredFile } from '../render/files.js';
-import { type Desired, desire } from '../render/render.js';
-import { lockedRequest } from '../resolve/requests.js';
-import { type Chosen, choose } from '../select/select.js';
-import { reopenAsLocked, type Session } from '../session.js';
-import { findLegacy, type Legacy } from './migrate.js';
-import { type FormerHome, formerHomes, planMoves } from './moves.js';
-import { yieldToOwnSkills } from './own-folders.js';
-import { type Policy, planFiles } from './plan-files.js';
-import { fill, type Verdict } from './resolve-actions.js';
+import { type InstalledFiles, installedFiles } from '../../installed/files.js';
+import { skillFileOf } from '../../installed/owners.js';
+import type { Records } from '../../installed/records.js';
+import type { LoadedProject } from '../../project/load.js';
+import type { Blobs } from '../../sources/tree.js';
+import type { Desired } from '../render/render.js';
+import type { Selection } from '../select/select.js';
+import { findMigration, type Migration } from './migrate.js';
+import { findMisplacedCopies, type MisplacedCopy, planMoves } from './moves.js';
+import { yieldToOwnFolders } from './own-folders.js';
+import { type Action, type Policy, planFiles } from './plan-files.js';
 
-/** What becomes of each installed file, given what is wanted and what is on disk. */
-export interface Reconciled {
-  /** Without the copies that would land on folders of the user's. */
+/** All skills, none, or those with these names. */
+type SkillScope = boolean | readonly string[] | undefined;
+
+/** What the user has decided about their edits, and about skills that are no longer wanted. */
+export interface Decisions {
+  readonly force?: SkillScope;
+  readonly keep?: SkillScope;
+  /** The skills that go even under `prune: false`, since the user asked for their removal. */
+  readonly removing?: readonly string[];
+}
+
+export interface PlannedActions {
+  /** What is desired, without the copies that would land on folders of the user's. */
   readonly desired: Desired;
-  readonly written: ReadonlyMap<string, Written>;
-  readonly verdicts: readonly Verdict[];
-  readonly changes: readonly FileChange[];
-  readonly policy: Policy;
-  readonly ownerOf: OwnerOf;
-  readonly bases: MergeBases;
-  readonly legacy: Legacy;
+  readonly actions: readonly Action[];
+  readonly installed: InstalledFiles;
+  /** The locked files that stay, and stay in the lock, although they are no longer wanted. */
+  readonly retained: readonly string[];
+  readonly migration: Migration;
+  readonly notices: readonly Notice[];
+}
+
+type PlanInput = Pick<LoadedProject, 'disk' | 'config' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
+
+function covers(scope: SkillScope, name: string): boolean {
+  return typeof scope === 'object' ? scope.includes(name) : scope === true;
 }
 
 function policyFor(
-  desired: Desired,
-  { held }: Chosen,
-  homes: readonly FormerHome[],
-  { isOverridden, ownerOf }: Ownership,
-  { config, options }: Session,
+  {
+    desired,
+    refused,
+    misplaced,
+  }: { desired: Desired; refused: ReadonlySet<string>; misplaced: readonly MisplacedCopy[] },
+  { ownerOf }: InstalledFiles,
+  { config, state }: PlanInput,
+  { force, keep, removing }: Decisions,
 ): Policy {
   const nameAt = (path: string): string => ownerOf(path)?.name ?? '';
-  const isInOurSkill = (path: string): boolean => desired.files.has(skillFileOf(ownerOf(path)) ?? '');
-  const stays = (path: string): boolean =>
-    (!config.prune && !covers(options.removing, nameAt(path))) || (held.has(nameAt(path)) && !isInOurSkill(path));
-  // A skill that only changes folder leaves nothing behind, even with `prune: false`.
-  const leaving = new Set(homes.filter(({ name }) => desired.skills.get(name)?.folders.length).map(({ home }) => home));
+  const movingCopies = new Set(
+    misplaced.filter(({ name }) => desired.skills.get(name)?.folders.length).map(({ path }) => path),
+  );
+  const madeExecutable = new Set(state.executable);
   return {
-    isOverridden,
-    isRetained: (path) => stays(path) && !ancestorsOf(path).some((folder) => leaving.has(folder)),
-    isForced: (path) => covers(options.force, nameAt(path)),
-    isSettled: (path) => covers(options.keep, nameAt(path)),
-    isInOurSkill,
+    isRetained(path) {
+      const isSpared = !config.prune && !covers(removing, nameAt(path));
+      const isLastGoodVersion = refused.has(nameAt(path)) && !desired.files.has(skillFileOf(ownerOf(path)) ?? '');
+      // A skill that only changes its folder leaves nothing behind, even with `prune: false`.
+      return (isSpared || isLastGoodVersion) && !ancestorsOf(path).some((folder) => movingCopies.has(folder));
+    },
+    isForced: (path) => covers(force, nameAt(path)),
+    isKept: (path) => covers(keep, nameAt(path)),
     skillFileOf: (path) => skillFileOf(ownerOf(path)),
-    runBits: process.platform !== 'win32',
+    // A run bit that the user has set stays. Windows has no run bits.
+    hasWrongRunBit: (path, actual, wanted) =>
+      process.platform !== 'win32' && actual !== wanted && (wanted || madeExecutable.has(path)),
   };
 }
 
-function requireNames(
-  scope: boolean | readonly string[] | undefined,
-  paths: readonly string[],
-  ownerOf: OwnerOf,
+function requireInstalled(
+  { force, keep }: Decisions,
+  desired: Desired,
+  { recordedPaths, ownerOf }: InstalledFiles,
 ): void {
-  const unknown =
-    typeof scope === 'object' && scope.find((name) => !paths.some((path) => ownerOf(path)?.name === name));
-  if (unknown)
-    throw new SkillsError(
-      'skill_not_found',
-      `no installed skill is called "${unknown}"`,
-      '`skills status` shows those that you edited.',
-    );
+  const named = [force, keep].flatMap((scope) => (typeof scope === 'object' ? scope : []));
+  if (named.length === 0) return;
+  const known = new Set([...recordedPaths, ...desired.files.keys()].map((path) => ownerOf(path)?.name));
+  const unknown = named.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  const hint = '`skills status` shows those that you edited.';
+  throw new SkillsError('skill_not_found', `no installed skill is called "${unknown}"`, hint);
 }
 
-async function lockedFiles(session: Session): Promise<DesiredFile[]> {
-  const locked = reopenAsLocked(session);
-  return [...(await desire(locked, await choose(locked, lockedRequest(locked)))).files.values()];
+function forcedOverrides(actions: readonly Action[], { ownerOf }: InstalledFiles, policy: Policy): Notice[] {
+  return actions
+    .filter((action) => action.kind === 'keep' && action.because === 'overridden' && policy.isForced(action.path))
+    .map(({ path }) => {
+      const message = `--force leaves ${path}, which is under custom_overrides`;
+      return { level: 'warning', code: 'overridden', name: ownerOf(path)?.name, path, message };
+    });
 }
 
-export async function reconcile(session: Session, chosen: Chosen, wanted: Desired): Promise<Reconciled> {
-  const { disk, lock, options } = session;
-  const ownership = ownershipOf(session, wanted.skills);
-  const { ownerOf, written } = ownership;
-  const bases = new MergeBases(
-    session,
-    lazy(() => lockedFiles(session)),
+/** Compares what is desired with the records and the disk, and decides what to do with each file. */
+export async function planActions(
+  { selection, desired: wanted, records }: { selection: Selection; desired: Desired; records: Records },
+  input: PlanInput,
+  decisions: Decisions,
+  blobs: Blobs,
+): Promise<PlannedActions> {
+  const { disk, lock } = input;
+  const migration = await findMigration(selection, wanted, { ...input, tracked: records.tracked }, blobs);
+  const written = migration.written.size > 0 ? new Map([...migration.written, ...records.written]) : records.written;
+  const installed = installedFiles(input, written, wanted.skills);
+
+  const { desired, ownFolders, notices } = yieldToOwnFolders(wanted, installed, disk);
+  requireInstalled(decisions, desired, installed);
+  const misplaced = [...migration.misplaced, ...findMisplacedCopies(desired, installed, records.locks)].filter(
+    ({ path }) => !ownFolders.has(path),
   );
-  const legacy = await findLegacy(session, chosen, wanted, bases);
+  const isInOwnFolder = (path: string): boolean =>
+    ownFolders.size > 0 && ancestorsOf(path).some((folder) => ownFolders.has(folder));
 
-  for (const [path, record] of legacy.written) if (!written.has(path)) written.set(path, record);
-  const { desired, taken } = yieldToOwnSkills(wanted, ownership, session);
-  for (const path of taken.size > 0 ? [...written.keys()] : [])
-    if (ancestorsOf(path).some((folder) => taken.has(folder))) written.delete(path);
-  for (const scope of [options.force, options.keep].filter(Boolean))
-    requireNames(scope, [...written.keys(), ...desired.files.keys()], ownerOf);
-
-  const homes = [...legacy.homes, ...formerHomes(desired, ownership, lock)];
-  const policy = policyFor(desired, chosen, homes, ownership, session);
-  const facts = {
-    desired: desired.files,
-    written,
-    actual: disk.fileWithoutLinks.bind(disk),
-    ...planMoves(homes, desired, ownership, session),
+  const policy = policyFor({ desired, refused: selection.refused, misplaced }, installed, input, decisions);
+  const actions = planFiles(
+    {
+      wanted: desired.files,
+      recordedPaths: installed.recordedPaths.filter((path) => !isInOwnFolder(path)),
+      ...planMoves(misplaced, desired, installed, input),
+      classify: installed.classify,
+      classifyMoved: installed.classifyMoved,
+      filesBelow: (folder) => disk.filesBelow(folder),
+    },
+    policy,
+  );
+  const retained = [...lock.files.keys()].filter((path) => !desired.files.has(path) && policy.isRetained(path));
+  return {
+    desired,
+    actions,
+    installed,
+    retained,
+    migration,
+    notices: [...notices, ...forcedOverrides(actions, installed, policy)],
   };
-  const verdicts = await fill(
-    planFiles(facts, policy, (folder) => disk.filesBelow(folder)),
-    desired.files,
-    bases,
-    session,
-  );
-  const changes = verdicts
-    .map(({ change }) => change)
-    .filter((change) => change !== undefined)
-    .map((change) => (legacy.isLegacy(change.path) ? { ...change, backup: true } : change));
-  return { desired, written, verdicts, changes, policy, ownerOf, bases, legacy };
 }

@@ -1,121 +1,139 @@
-import { resultOrError, SkillsError } from '../../base/errors.js';
+import type { Disk } from '../../base/disk.js';
+import { SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
-import { nameOf } from '../../base/paths.js';
-import { parseSkill, SKILL_FILE } from '../../model/skill.js';
+import { isWithin } from '../../base/paths.js';
+import { isBinary } from '../../base/text.js';
+import type { Owner } from '../../installed/owners.js';
+import { UNKNOWN_BASE } from '../../installed/ownership.js';
 import type { FileChange } from '../../model/transaction.js';
 import type { PendingChange } from '../../project/state.js';
-import { committedFiles } from '../../sources/git/run.js';
-import type { MergeBases } from '../merge-bases.js';
-import { type DesiredFile, loadDesired } from '../render/files.js';
-import type { Session } from '../session.js';
+import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
+import type { Blobs } from '../../sources/tree.js';
+import { mergeFile } from './merge.js';
+import type { PlannedActions } from './plan.js';
 import type { Action, KeepReason } from './plan-files.js';
 
+/** `same-lines` is a conflict between two known changes. With `unknown-base`, the user's change cannot be told. */
+export type ConflictCause = 'same-lines' | 'unknown-base';
+
 /** How one installed file ends up. */
-export interface Verdict {
+export interface PlannedFile {
   readonly path: string;
-  readonly outcome: 'unchanged' | 'written' | 'merged' | 'deleted' | 'forgotten' | KeepReason;
-  /** What this checkout records for it. */
+  readonly owner: Owner | undefined;
+  readonly outcome: 'unchanged' | 'written' | 'merged' | 'deleted' | 'forgotten' | 'conflict' | KeepReason;
+  /** Whether nothing is at the path yet. */
+  readonly isNew: boolean;
+  readonly isWanted: boolean;
+  /** The version that the file holds, or that its edit starts from, once the plan is applied. */
   readonly base?: string;
+  /** The path that its content comes from, if its skill moves. */
+  readonly from?: string;
+  readonly conflictCause?: ConflictCause;
+  /** Whether `--force` replaces an edit. */
+  readonly replacesEdit?: boolean;
   readonly change?: FileChange;
-  readonly intent?: PendingChange;
+  /** What the journal says about the change. */
+  readonly pending?: PendingChange;
 }
 
-function flawCount(bytes: Buffer): number {
-  const parsed = resultOrError(() => parseSkill(bytes));
-  return parsed instanceof SkillsError ? Infinity : parsed.info.flaws.length;
+type Resolution = Omit<PlannedFile, 'path' | 'owner' | 'isNew' | 'isWanted'>;
+
+function readExisting(disk: Disk, path: string): Buffer {
+  const bytes = disk.read(path);
+  if (!bytes) throw new SkillsError('file_unreadable', `${path} disappeared during the sync`, 'run the command again.');
+  return bytes;
 }
 
-async function merged(
-  path: string,
-  base: Buffer | undefined,
-  mine: Buffer,
-  theirs: Buffer,
-): Promise<Buffer | undefined> {
-  const result = base && (await import('./merge.js')).mergeText(base, mine, theirs);
-  // Two sound changes can add up to front matter that agents refuse, as when each side adds the same key.
-  return result && nameOf(path) === SKILL_FILE && flawCount(result) > flawCount(mine) ? undefined : result;
+/** Writes content of the user's, which keeps the run bit that it had at `from`. */
+function writeUsersContent(disk: Disk, path: string, from: string, bytes: Buffer, base: string): Partial<Resolution> {
+  const hash = hashContent(bytes);
+  const original = disk.fileWithoutLinks(from);
+  const executable = typeof original !== 'string' && original.executable;
+  // A merge replaces what the user wrote, so the file is backed up first. A move changes no byte.
+  return { change: { path, bytes, hash, executable, backup: from === path }, pending: { hash, base } };
 }
 
-/** A committed file changes along with the committed lock, so its edit already starts from the lock's version. */
-async function cameWithLock(path: string, hash: string, { lock, state, project }: Session): Promise<boolean> {
-  if (lock.files.get(path) !== hash || lock.conflicted || state.conflicts.includes(path)) return false;
-  const [file, committedLock] = await committedFiles(project.root, [path, project.lock]);
-  return file !== undefined && committedLock?.includes(hash) === true;
+/** Leaves the user's content as it is, and moves it if its skill moves. */
+function keepContent(disk: Disk, { path, from }: { path: string; from?: string }, resolution: Resolution): Resolution {
+  if (from === undefined) return resolution;
+  const base = resolution.base ?? UNKNOWN_BASE;
+  return { ...resolution, from, ...writeUsersContent(disk, path, from, readExisting(disk, from), base) };
 }
 
-/** Gives each action its bytes, and turns each merge into a write or a conflict. */
-export async function fill(
-  actions: readonly Action[],
-  desired: ReadonlyMap<string, DesiredFile>,
-  bases: MergeBases,
-  session: Session,
-): Promise<Verdict[]> {
-  const { disk } = session;
-  const needed = actions
-    .filter(({ kind }) => kind === 'write' || kind === 'merge')
-    .map(({ path }) => desired.get(path) as DesiredFile);
-  const bytesOf = await loadDesired(needed, session.blobs);
-  const usersContent = (
-    path: string,
-    bytes: Buffer,
-    base: string,
-    from?: string,
-  ): Pick<Verdict, 'change' | 'intent'> => {
-    const hash = hashContent(bytes);
-    const origin = disk.fileWithoutLinks(from ?? path);
-    return {
-      change: { path, bytes, hash, executable: typeof origin !== 'string' && origin.executable },
-      intent: { hash, base },
-    };
+function resolveMerge(
+  action: Action & { kind: 'merge' },
+  versions: { base: Buffer | undefined; theirs: Buffer; theirHash: string },
+  disk: Disk,
+): Resolution {
+  const { path, from } = action;
+  const { base, theirs, theirHash } = versions;
+  const mine = readExisting(disk, from ?? path);
+  const merged = base && mergeFile(path, base, mine, theirs);
+  if (!merged) {
+    // No version of a binary file is kept, since none could be merged.
+    const conflictCause = base || (isBinary(theirs) && action.base !== UNKNOWN_BASE) ? 'same-lines' : 'unknown-base';
+    return keepContent(disk, action, { outcome: 'conflict', base: action.base, conflictCause });
+  }
+  if (merged.equals(mine)) return keepContent(disk, action, { outcome: 'edited', base: theirHash });
+  return {
+    outcome: 'merged',
+    base: theirHash,
+    from,
+    ...writeUsersContent(disk, path, from ?? path, merged, theirHash),
   };
-  const read = (path: string): Buffer => {
-    const bytes = disk.read(path);
-    if (!bytes)
-      throw new SkillsError('file_unreadable', `${path} disappeared during the sync`, 'run the command again.');
-    return bytes;
+}
+
+/** Gives each action its bytes, and turns each merge into a write or a conflict. `bases` are merge bases by hash. */
+export async function resolveActions(
+  { actions, desired, installed, migration }: PlannedActions,
+  bases: ReadonlyMap<string, Buffer>,
+  disk: Disk,
+  blobs: Blobs,
+): Promise<PlannedFile[]> {
+  const desiredAt = (path: string): DesiredFile => desired.files.get(path) as DesiredFile;
+  const needed = actions.filter(({ kind }) => kind === 'write' || kind === 'merge').map(({ path }) => desiredAt(path));
+  const bytesOf = await loadDesired(needed, blobs);
+
+  const resolve = (action: Action): Resolution => {
+    const { path } = action;
+    switch (action.kind) {
+      case 'none':
+        return { outcome: 'unchanged', base: desiredAt(path).hash };
+      case 'forget':
+        return { outcome: 'forgotten' };
+      case 'keep':
+        return keepContent(disk, action, { outcome: action.because, base: action.base });
+      case 'write': {
+        const { hash, executable } = desiredAt(path);
+        const change = { path, bytes: bytesOf(desiredAt(path)), hash, executable, backup: action.backup };
+        return { outcome: 'written', base: hash, replacesEdit: action.backup, change, pending: { hash, base: hash } };
+      }
+      case 'delete': {
+        const { movedTo, backup } = action;
+        const change = { path, bytes: null, backup };
+        if (movedTo === undefined) return { outcome: 'deleted', change };
+        const pending = { hash: hashContent(readExisting(disk, path)), base: UNKNOWN_BASE, movedTo };
+        return { outcome: 'deleted', change, pending };
+      }
+      case 'merge': {
+        const theirs = desiredAt(path);
+        const versions = { base: bases.get(action.base), theirs: bytesOf(theirs), theirHash: theirs.hash };
+        return resolveMerge(action, versions, disk);
+      }
+    }
   };
-  const kept = (path: string, outcome: KeepReason, base: string | undefined, from: string | undefined): Verdict => ({
-    path,
-    outcome,
-    base,
-    ...(from !== undefined && usersContent(path, read(from), base ?? '', from)),
+
+  const files = actions.map((action): PlannedFile => {
+    const { path } = action;
+    const isNew = installed.classify(path).actual === 'missing';
+    return { path, owner: installed.ownerOf(path), isNew, isWanted: desired.files.has(path), ...resolve(action) };
   });
 
-  const verdicts: Verdict[] = [];
-  for (const action of actions) {
-    const { path } = action;
-    const file = desired.get(path) as DesiredFile;
-    if (action.kind === 'none') verdicts.push({ path, outcome: 'unchanged', base: action.base });
-    else if (action.kind === 'forget') verdicts.push({ path, outcome: 'forgotten' });
-    else if (action.kind === 'keep') verdicts.push(kept(path, action.because, action.base, action.from));
-    else if (action.kind === 'write') {
-      const { hash, executable } = file;
-      verdicts.push({
-        path,
-        outcome: 'written',
-        base: hash,
-        change: { path, bytes: bytesOf(file), hash, executable, backup: action.backup },
-        intent: { hash, base: hash },
-      });
-    } else if (action.kind === 'delete') {
-      const { movedTo, backup } = action;
-      const intent = movedTo === undefined ? undefined : { hash: hashContent(read(path)), base: '', movedTo };
-      verdicts.push({ path, outcome: 'deleted', change: { path, bytes: null, backup }, intent });
-    } else {
-      const mine = read(action.from ?? path);
-      const result = (await cameWithLock(path, file.hash, session))
-        ? mine
-        : await merged(path, await bases.get(action.base), mine, bytesOf(file));
-      if (result && !result.equals(mine))
-        verdicts.push({
-          path,
-          outcome: 'merged',
-          base: file.hash,
-          ...usersContent(path, result, file.hash, action.from),
-        });
-      else if (result) verdicts.push(kept(path, 'edited', file.hash, action.from));
-      else verdicts.push(kept(path, 'conflict', action.base, action.from));
-    }
-  }
-  return verdicts;
+  // An edit that is merged while it moves is backed up at its old path. So is every file of another installer's.
+  const mergedFrom = new Set(files.filter(({ outcome }) => outcome === 'merged').map(({ from }) => from));
+  const needsBackup = (path: string): boolean =>
+    mergedFrom.has(path) || migration.folders.some((folder) => isWithin(folder, path));
+  return files.map((file) =>
+    file.change && needsBackup(file.path) ? { ...file, change: { ...file.change, backup: true } } : file,
+  );
 }

@@ -1,63 +1,63 @@
 import { isWithin, joinPath, parentOf, pathBelow, relativePath } from '../../base/paths.js';
 import { leadsOutward, resolveLink, rewriteLinks, SKILLS_PLACEHOLDER } from '../../model/links.js';
 
-/** Where a source's folders and files were installed: source path to the installed copies. */
-export type Destinations = ReadonlyMap<string, readonly string[]>;
+/** For each installed folder or file of a source, by its path there, the paths of its copies in the project. */
+export type LinkTargets = ReadonlyMap<string, readonly string[]>;
 
 export interface LinkContext {
-  /** The file's path in its source, and where it is installed. */
+  /** The file's path in its source. */
   readonly from: string;
+  /** The file's path in the project. */
   readonly to: string;
   /** The source folder that moves along with the file, within which links need no change. */
-  readonly travelsWith: string | undefined;
-  readonly destinations: Destinations;
+  readonly movesWith: string | undefined;
+  readonly targets: LinkTargets;
   /** What `<SKILLS>` stands for in the source. */
   readonly skillsFolder: string;
   /** The skills folder to prefer for a relative link. */
-  readonly near: string;
+  readonly nearestFolder: string;
   /** The skills folder for `<SKILLS>` paths, which are written from the project's root. */
   readonly primary: string;
-  /** What stands before such a path. */
+  /** The text before a `<SKILLS>` path, which is `~/` for a user-wide install. */
   readonly rootPrefix: string;
 }
 
-function destinationOf(
-  path: string,
-  destinations: Destinations,
-  prefer: string,
-  fallback = prefer,
-): string | undefined {
-  for (let at = path; ; at = parentOf(at)) {
-    const copies = destinations.get(at);
+/** Where a path of the source is installed. Of several copies, the one in a preferred folder is taken. */
+function installedPathOf(path: string, targets: LinkTargets, prefer: string, fallback = prefer): string | undefined {
+  for (let above = path; ; above = parentOf(above)) {
+    const copies = targets.get(above);
     const copy =
       copies?.find((candidate) => isWithin(prefer, candidate)) ??
       copies?.find((candidate) => isWithin(fallback, candidate)) ??
       copies?.[0];
-    if (copy !== undefined) return joinPath(copy, at === path ? '' : pathBelow(at, path));
-    if (at === '') return undefined;
+    if (copy !== undefined) return joinPath(copy, above === path ? '' : pathBelow(above, path));
+    if (above === '') return undefined;
   }
 }
 
 function relink(target: string, context: LinkContext): string | undefined {
-  const { from, to, travelsWith, destinations } = context;
+  const { from, to, movesWith, targets } = context;
   if (target.startsWith(SKILLS_PLACEHOLDER)) {
     const path = resolveLink('', target, context.skillsFolder);
-    const found = path === context.skillsFolder ? context.primary : destinationOf(path, destinations, context.primary);
+    const found = path === context.skillsFolder ? context.primary : installedPathOf(path, targets, context.primary);
     return found && context.rootPrefix + found;
   }
-  if (travelsWith !== undefined && !leadsOutward(parentOf(pathBelow(travelsWith, from)), target)) return undefined;
+  if (movesWith !== undefined && !leadsOutward(parentOf(pathBelow(movesWith, from)), target)) return undefined;
   const path = resolveLink(parentOf(from), target, '');
-  const found = path.startsWith('..') ? undefined : destinationOf(path, destinations, context.near, context.primary);
+  const found = path.startsWith('..')
+    ? undefined
+    : installedPathOf(path, targets, context.nearestFolder, context.primary);
   return found && relativePath(parentOf(to), found);
 }
 
 /** Whether a file with these links needs no change where it is installed. */
-export function linksHold(targets: readonly string[], context: LinkContext): boolean {
-  return targets.every((target) => (relink(target, context) ?? target) === target);
+export function linksStayValid(links: readonly string[], context: LinkContext): boolean {
+  return links.every((link) => (relink(link, context) ?? link) === link);
 }
 
 /** Points the links that leave a file's folder at where their targets were installed. Every other byte stays. */
 export function relinkMarkdown(bytes: Buffer, context: LinkContext): Buffer {
+  // Latin-1 maps each byte to one character, so text in any encoding passes through unchanged.
   const text = bytes.toString('latin1');
   const rewritten = rewriteLinks(text, (target) => {
     const replacement = relink(Buffer.from(target, 'latin1').toString(), context);

@@ -1,155 +1,101 @@
-import { join } from 'node:path';
-import { realProjectPath } from '../../agents/layout.js';
-import type { PromptFiles } from '../../agents/table.js';
-import { groupBy, lazy } from '../../base/collections.js';
-import { isWithin, joinPath, parentOf } from '../../base/paths.js';
-import { INDEX_FILE } from '../../indexes/category-index.js';
-import type { Finding } from '../../model/audit.js';
-import { foundationsOf, type NamedFolder, routingOf, skillFinder } from '../../model/routing.js';
-import { SKILL_FILE } from '../../model/skill.js';
-import type { Lock, LockedSkill } from '../../project/lock/lock.js';
-import type { Snapshot } from '../resolve/resolve.js';
-import { type Chosen, type ChosenSkill, categoryLeads } from '../select/select.js';
-import type { Session } from '../session.js';
-import { type DesiredFile, type Draft, draftBundle, draftPrompt, finishDrafts, type Placement } from './files.js';
-import { placeSkills, promptFormat } from './place.js';
-import type { Destinations } from './relink.js';
-
-export type PlacedSkill = ChosenSkill & Placement;
+import type { Layout } from '../../agents/layout.js';
+import { memoized } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
+import type { Notice } from '../../base/errors.js';
+import { isWithin } from '../../base/paths.js';
+import type { InstalledFiles } from '../../installed/files.js';
+import type { LoadedProject } from '../../project/load.js';
+import type { Lock } from '../../project/lock/lock.js';
+import type { DesiredFile } from '../../sources/desired-file.js';
+import type { Blobs } from '../../sources/tree.js';
+import type { SelectedArtifact, SelectedSkill, Selection } from '../select/select.js';
+import { chooseDeferred, tokensOfOtherSkills } from './budget.js';
+import { draftArtifact, finishDrafts, needsRepair } from './drafts.js';
+import { lockEntries } from './lock-entries.js';
+import { agentFilesFor, isTheSourceItself, linkTargetsOf, type Placement, skillsFoldersFor } from './place.js';
 
 /** What the project should hold, whatever it holds now. */
-export interface Desired extends Omit<Lock, 'files' | 'agents' | 'registered'> {
+export interface Desired extends Pick<Lock, 'sources' | 'categories' | 'skills'> {
   readonly files: ReadonlyMap<string, DesiredFile>;
-  readonly placed: readonly PlacedSkill[];
-  /** What the audit found, by the folder or file name that it is installed under. */
-  readonly findings: readonly { readonly name: string; readonly findings: readonly Finding[] }[];
 }
 
-/** For each source, where its folders go. A link may cross from one ref of a source to another. */
-function destinationsOf(
-  placements: readonly Placement[],
-  skills: readonly PlacedSkill[],
-  prompts: readonly PlacedPrompt[],
-  roots: readonly string[],
-): (snapshot: Snapshot) => Destinations {
-  const bySource = new Map<string, Map<string, string[]>>();
-  const of = ({ origin }: Snapshot): Map<string, string[]> => {
-    const destinations = bySource.get(origin.address.id) ?? new Map<string, string[]>();
-    bySource.set(origin.address.id, destinations);
-    return destinations;
-  };
-  for (const { bundle, snapshot, name, folders } of placements)
-    of(snapshot).set(
-      bundle.path,
-      folders.map((folder) => `${folder}/${name}${bundle.workflow ? `/${SKILL_FILE}` : ''}`),
-    );
-  for (const [{ bundle, snapshot, folders }, group] of groupBy(prompts, ({ skill }) => skill)) {
-    const paths = group.map(({ path }) => path);
-    if (bundle.workflow)
-      of(snapshot)
-        .get(bundle.path)
-        ?.push(...paths);
-    else if (folders.length === 0) of(snapshot).set(joinPath(bundle.path, SKILL_FILE), paths);
-  }
-  for (const { skill, snapshot, category } of categoryLeads(skills)) {
-    of(snapshot).set(
-      joinPath(parentOf(skill.path), INDEX_FILE),
-      roots.map((root) => `${root}/${category}/${INDEX_FILE}`),
-    );
-  }
-  return of;
+export interface Rendered {
+  readonly desired: Desired;
+  /** The skills whose front matter is repaired on the way. */
+  readonly repaired: readonly SelectedSkill[];
+  readonly notices: readonly Notice[];
 }
 
-function lockEntries(skills: readonly PlacedSkill[]): Pick<Lock, 'skills' | 'categories'> {
-  const folderOf = ({ name, category, skill }: PlacedSkill): NamedFolder => ({ name, category, folder: skill.folder });
-  const finder = lazy(() => skillFinder(skills.map(folderOf)));
-  const members = groupBy(skills.map(folderOf), (skill) => skill.category);
-  const entries = skills.map((placed): [string, LockedSkill] => {
-    const { name, snapshot, skill, category, renamed, folders } = placed;
-    const foundations = skill.workflow ? [] : foundationsOf(folderOf(placed), placed.metadata, (id) => finder()(id));
-    return [
-      name,
-      {
-        source: snapshot.key,
-        path: skill.path,
-        category,
-        renamed: renamed || undefined,
-        workflow: skill.workflow,
-        foundations: foundations.length > 0 ? foundations : undefined,
-        folders,
-      },
-    ];
-  });
-  const routings = categoryLeads(skills).map(
-    ({ category, metadata }) => [category, routingOf(category, members.get(category) ?? [], metadata)] as const,
+function place(selected: SelectedArtifact, isDeferred: boolean, layout: Layout, disk: Disk): Placement {
+  const { name, category, artifact, snapshot, inspection } = selected;
+  const { kind, path: sourcePath } = artifact;
+  const folders = skillsFoldersFor(kind, layout);
+  // A sub-agent is installed as a single file, so any other files in its folder need a place too.
+  const needsLibrary = isDeferred || (folders.length === 0 && inspection.files.length > 1);
+  const agentFiles = agentFilesFor(kind, name, layout, disk).filter(
+    (file) => !isTheSourceItself(file, snapshot.address, sourcePath, disk),
   );
-  return { skills: new Map(entries), categories: new Map(routings) };
+  const sourceId = snapshot.address.id;
+  return { kind, name, category, sourceId, sourcePath, folders: needsLibrary ? [layout.library] : folders, agentFiles };
 }
 
-/** Two sources' shared references, or those and a skill named like its category, may want one path. The first has it. */
-function byPath(files: readonly DesiredFile[], { notices, layout }: Session): Map<string, DesiredFile> {
-  const result = new Map<string, DesiredFile>();
+/** The shared references of two sources, or those and a skill named like their category, may want the same path. */
+function firstAtEachPath(
+  files: readonly DesiredFile[],
+  layout: Layout,
+): Pick<Desired, 'files'> & { notices: Notice[] } {
+  const byPath = new Map<string, DesiredFile>();
+  const notices: Notice[] = [];
   for (const file of files) {
     const { path, hash } = file;
-    const first = result.get(path);
-    if (!first) result.set(path, file);
+    const first = byPath.get(path);
+    if (!first) byPath.set(path, file);
     else if (first.hash !== hash && isWithin(layout.primary, path)) {
-      notices.push({
-        level: 'error',
-        code: 'path_clash',
-        path,
-        message: `two different files want to be ${path}; the first is installed`,
-        hint: 'give one source another `category`, or `rename` the skill.',
-      });
+      const message = `two different files want to be ${path}; the first is installed`;
+      const hint = 'give one source another `category`, or `rename` the skill.';
+      notices.push({ level: 'error', code: 'path_clash', path, message, hint });
     }
   }
-  return result;
+  return { files: byPath, notices };
 }
 
-interface PlacedPrompt {
-  readonly skill: PlacedSkill;
-  readonly format: PromptFiles;
-  readonly path: string;
-}
+/** Turns the selected artifacts into the files that the project should hold. */
+export async function renderDesiredFiles(
+  selection: Selection,
+  input: Pick<LoadedProject, 'config' | 'layout' | 'disk' | 'parsedSkills'>,
+  installed: InstalledFiles,
+  blobs: Blobs,
+): Promise<Rendered> {
+  const { config, layout, disk } = input;
+  const { skills, references, categoryLeads } = selection;
 
-function placePrompts(skills: readonly PlacedSkill[], session: Session): PlacedPrompt[] {
-  const { layout, disk } = session;
-  return skills.flatMap((skill) =>
-    layout.agents.flatMap((agent) => {
-      const format = promptFormat(skill, agent, session);
-      const path = format && `${realProjectPath(disk, format.folder, false)}/${skill.name}${format.suffix}`;
-      // In a registry that is also a project, a workflow may already lie where an agent reads it.
-      const isSource = path && disk.absolute(path) === join(skill.snapshot.origin.address.location, skill.bundle.path);
-      return format && path && !isSource ? { skill, format, path } : [];
-    }),
-  );
-}
+  const listable = skills.filter(({ artifact }) => skillsFoldersFor(artifact.kind, layout).length > 0);
+  const otherTokens = (): number =>
+    tokensOfOtherSkills(new Set(skills.map(({ name }) => name)), config.prune, input, installed);
+  const budget = layout.global ? undefined : chooseDeferred(listable, config.context, otherTokens);
+  const deferred: ReadonlySet<SelectedArtifact> = budget?.deferred ?? new Set();
 
-export async function desire(session: Session, chosen: Chosen): Promise<Desired> {
-  const { layout, blobs } = session;
-  const roots = layout.roots.map((root) => root.path);
-  const placed = [...placeSkills(chosen.skills, session)].map(
-    ([skill, folders]): PlacedSkill => ({ ...skill, bundle: skill.skill, folders }),
-  );
-  const prompts = placePrompts(placed, session);
-  const placements = [
-    ...placed,
-    ...chosen.references.map(
-      (shared): Placement => ({ ...shared, name: `${shared.category}/references`, folders: roots }),
-    ),
-  ];
-  const destinations = destinationsOf(placements, placed, prompts, roots);
+  const artifacts = [...skills, ...references];
+  const placementOf = memoized((selected: SelectedArtifact) => place(selected, deferred.has(selected), layout, disk));
+  // A link may cross from one ref of a source to another, so the targets are collected for each source as a whole.
+  const targetsIn = memoized((sourceId: string) => {
+    const placementsOf = (all: readonly SelectedArtifact[]): Placement[] =>
+      all.map(placementOf).filter((placement) => placement.sourceId === sourceId);
+    return linkTargetsOf(placementsOf(artifacts), placementsOf(categoryLeads), layout);
+  });
+  const drafts = artifacts.flatMap((selected) => {
+    const { address, contents } = selected.snapshot;
+    const context = { targets: targetsIn(address.id), skillsFolder: contents.skillsFolder, layout };
+    return draftArtifact(selected, placementOf(selected), context);
+  });
 
-  const drafts: Draft[] = [];
-  for (const placement of placements) drafts.push(...draftBundle(placement, destinations(placement.snapshot), layout));
-  for (const { skill, format, path } of prompts)
-    drafts.push(draftPrompt(skill, format, path, destinations(skill.snapshot), layout));
-  const files = await finishDrafts(drafts, blobs);
+  const { files, notices } = firstAtEachPath(await finishDrafts(drafts, blobs), layout);
   return {
-    ...lockEntries(placed),
-    sources: new Map(chosen.snapshots.map(({ key, pin }) => [key, pin])),
-    files: byPath(files, session),
-    placed,
-    findings: placements.map(({ name, inspection }) => ({ name, findings: inspection.findings })),
+    desired: { ...lockEntries(selection, (skill) => placementOf(skill).folders), files },
+    // A workflow's front matter was never meant for a skill, so its repair is not worth a notice.
+    repaired: skills.filter(
+      (skill) => skill.artifact.kind !== 'workflow' && placementOf(skill).folders.length > 0 && needsRepair(skill),
+    ),
+    notices: [...(budget?.notices ?? []), ...notices],
   };
 }

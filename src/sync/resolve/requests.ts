@@ -1,31 +1,32 @@
 import { unique } from '../../base/collections.js';
-import { ALL, type SourceRequest } from '../../project/config/config.js';
-import { sourceOfKey } from '../../project/lock/lock.js';
-import type { Request } from '../select/select.js';
-import type { Session } from '../session.js';
-import { keyOfOrigin } from './resolve.js';
+import { ALL, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { type Lock, sourceKey, sourceOfKey } from '../../project/lock/lock.js';
 
-/** Categories at one ref share a commit, but for those that were or are being updated on their own. */
-export function choicesApart({ config, lock }: Session, updated: readonly string[]): SourceRequest[] {
-  const lockedApart = [...lock.sources.keys()].flatMap((key) => sourceOfKey(key).apart ?? []);
-  const declared = config.requests.filter((choice) => choice.kind !== 'source').map((choice) => choice.name);
-  const all = config.requests.find((choice) => choice.name === ALL);
-  const split = all
-    ? unique([...lockedApart, ...updated]).filter((name) => !declared.includes(name) && !config.disabled.includes(name))
-    : [];
-  const choices = [...split.map((name) => ({ ...(all as SourceRequest), name, implied: true })), ...config.requests];
-  const sharers = (choice: SourceRequest): number =>
-    choices.filter((other) => keyOfOrigin(other) === keyOfOrigin(choice)).length;
-  return choices.flatMap((choice) => {
-    const apart = { ...choice, pinnedSeparately: choice.name };
-    const isApart =
-      choice.kind !== 'source' &&
-      (lock.sources.has(keyOfOrigin(apart)) || (updated.includes(choice.name) && sharers(choice) > 1));
-    return isApart ? apart : 'implied' in choice ? [] : choice;
-  });
+export function keyOfOrigin({ address, ref, base, pinnedSeparately }: Origin): string {
+  return sourceKey({ id: address.id, ref, base, pinnedSeparately });
 }
 
-/** What `sync` asks for: every locked commit stays. */
-export function lockedRequest(session: Session): Request {
-  return { choices: choicesApart(session, []), moves: () => false };
+/**
+ * The config's requests, as the lock pins them. Categories at one ref share a commit, except for those that were
+ * updated on their own before, and those in `updatedAlone` that are about to be.
+ */
+export function pinnedRequests(config: Config, lock: Lock, updatedAlone: readonly string[] = []): SourceRequest[] {
+  const lockedAlone = [...lock.sources.keys()].flatMap((key) => sourceOfKey(key).pinnedSeparately ?? []);
+  const declared = config.requests.filter(({ kind }) => kind !== 'source').map(({ name }) => name);
+  const wildcard = config.requests.find(({ name }) => name === ALL);
+  // A category that only `*` asks for needs a request of its own in order to have a commit of its own.
+  const implied = unique([...lockedAlone, ...updatedAlone])
+    .filter((name) => !declared.includes(name) && !config.disabled.includes(name))
+    .flatMap((name) => (wildcard ? { ...wildcard, name } : []));
+  const requests = [...implied, ...config.requests];
+  const sharesItsCommit = (request: SourceRequest): boolean =>
+    requests.some((other) => other !== request && keyOfOrigin(other) === keyOfOrigin(request));
+
+  return requests.flatMap((request) => {
+    const alone: SourceRequest = { ...request, pinnedSeparately: request.name };
+    const isAlone =
+      lock.sources.has(keyOfOrigin(alone)) || (updatedAlone.includes(request.name) && sharesItsCommit(request));
+    if (isAlone && request.kind !== 'source') return alone;
+    return implied.includes(request) ? [] : request;
+  });
 }

@@ -1,125 +1,119 @@
-import { join } from 'node:path';
-import { allInOrder, groupBy, uniqueBy } from '../../base/collections.js';
-import { SkillsError } from '../../base/errors.js';
-import { VERSION } from '../../base/package.js';
-import { isWithin, joinPath } from '../../base/paths.js';
-import { ROUTER_FILE } from '../../indexes/router.js';
+import { allInOrder, groupBy, type NonEmpty, uniqueBy } from '../../base/collections.js';
+import { type Notice, SkillsError } from '../../base/errors.js';
+import { isWithin } from '../../base/paths.js';
 import type { Origin } from '../../project/config/config.js';
-import { sourceKey } from '../../project/lock/lock.js';
-import type { SourceContents } from '../../sources/discover.js';
-import { openSource, withDigest } from '../../sources/open.js';
+import type { LoadedProject } from '../../project/load.js';
+import type { Lock } from '../../project/lock/lock.js';
+import { discover } from '../../sources/discover.js';
+import { openSource, type SourceContext, withDigest } from '../../sources/open.js';
+import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import { followLinks } from '../../sources/symlinks.js';
-import { type FetchedTree, type Pin, type Tree, WORKFLOW_FOLDERS } from '../../sources/tree.js';
-import type { Session } from '../session.js';
+import type { Blobs, FetchedTree, Pin } from '../../sources/tree.js';
+import { refuseDowngrade, refuseSourceInSkillsFolder, syncOutputs } from './guards.js';
+import { keyOfOrigin } from './requests.js';
 
-/** A source at one commit or digest. */
-export interface Snapshot {
-  readonly key: string;
-  readonly origin: Origin;
-  readonly pin: Pin;
-  readonly tree: Tree;
-  readonly contents: SourceContents;
+export type ResolveInput = Pick<LoadedProject, 'project' | 'disk' | 'config' | 'layout' | 'lock' | 'managedFolders'>;
+
+/** Gives the pin to open an origin at, or `undefined` for its newest commit. */
+export type PinOf<T> = (origin: T) => Pin | undefined;
+
+export interface Resolved<T> {
+  readonly request: T;
+  readonly snapshot: Snapshot;
 }
 
-export type SnapshotOf = (origin: Origin) => Snapshot;
-
-export function keyOfOrigin({ address, ref, base, pinnedSeparately: apart }: Origin): string {
-  return sourceKey(address.id, ref, base, apart);
+/** Whether a ref of the config may be a commit id, and the lock holds another commit for it. */
+function contradicts(pin: Pin | undefined, ref: string | undefined): ref is string {
+  return ref !== undefined && /^[\da-f]{7,40}$/i.test(ref) && pin?.commit?.startsWith(ref.toLowerCase()) === false;
 }
 
-/** As messages name it: `acme/skills at main (4f2a9c1)`. */
-export function describeSnapshot({ origin, pin }: Snapshot): string {
-  const at = origin.ref && origin.ref !== pin.commit ? ` at ${origin.ref}` : '';
-  return origin.address.label + (pin.commit ? `${at} (${pin.commit.slice(0, 7)})` : '');
-}
-
-async function refuseDowngrade(locked: Pin | undefined, lockPath: string): Promise<void> {
-  if (!locked?.package || locked.package === VERSION) return;
-  const { default: compareVersions } = await import('semver/functions/compare.js');
-  if (!/^\d+\.\d+\.\d+/.test(locked.package) || compareVersions(locked.package, VERSION, true) <= 0) return;
-  const message = `${lockPath} has the built-in registry of skillsrc ${locked.package}, and this is ${VERSION}`;
-  throw new SkillsError('tool_too_old', message, `upgrade skillsrc to ${locked.package} or later.`);
-}
-
-/** A sync would take a source's own files for copies of ours, and later prune them. */
-function refuseOwnOutput({ address, base, refWhere }: Origin, { disk, layout }: Session): void {
-  if (address.kind !== 'folder') return;
-  const source = disk.realPath(join(address.location, base));
-  const isRegistry = disk.kind(joinPath(source, 'skills/metadata.json')) === 'file';
-  const folder = [...layout.roots.map((root) => root.path), layout.library].find(
-    (root) => isWithin(root, source) || (isRegistry && root === joinPath(source, 'skills')),
-  );
-  if (folder === undefined) return;
-  const message = `${refWhere}: the source ${address.label} lies in ${folder}, which sync installs into`;
-  throw new SkillsError(
-    'source_invalid',
-    message,
-    'move those skills to a folder that no agent reads, and name that one.',
-  );
-}
-
-/** What sync itself writes, as absolute paths. Workflows are left, since a registry keeps its own in the same place. */
-function outputsOf({ disk, managedFolders: managed, layout, project, config }: Session): Set<string> {
-  const files = layout.agents.flatMap(({ bridge, hooks, mcp = [] }) => [
-    bridge?.path,
-    hooks?.file,
-    ...mcp.map(({ file }) => file),
-  ]);
-  const paths = [...managed, ...files, project.lock, ROUTER_FILE, config.gitignore ? '.gitignore' : undefined];
-  return new Set(paths.flatMap((path) => (path && !WORKFLOW_FOLDERS.includes(path) ? disk.absolute(path) : [])));
-}
-
-async function snapshotOf(origin: Origin, fetched: FetchedTree, session: Session): Promise<Snapshot> {
-  const { address, base } = origin;
-  const { tree, aliases } = await followLinks(fetched.tree, session.blobs, address.label);
-  if (base && ![...tree.keys()].some((path) => isWithin(base, path))) {
-    throw new SkillsError(
-      'config_invalid',
-      `${origin.refWhere}: there is no folder "${base}" in ${address.label}`,
-      'check `path`.',
+/** Opens several refs of one source. A lock never overrides a commit that the config names. */
+async function fetchTrees(
+  origins: NonEmpty<Origin>,
+  pins: (Pin | undefined)[],
+  context: SourceContext,
+): Promise<FetchedTree[]> {
+  const open = (chosen: readonly (Pin | undefined)[]): Promise<FetchedTree[]> =>
+    openSource(
+      origins[0].address,
+      origins.map(({ ref, refWhere }, index) => ({ ref, pin: chosen[index], where: refWhere })),
+      context,
     );
+  const trusted = pins.map((pin, index) => (contradicts(pin, origins[index]?.ref) ? undefined : pin));
+  const trees = await open(trusted);
+  // A branch or a tag can be spelt like a commit id. It shows by leading to another commit, and its pin then holds.
+  const isNamedRef = (index: number): boolean =>
+    trusted[index] !== pins[index] && contradicts(trees[index]?.pin, origins[index]?.ref);
+  if (!pins.some((_, index) => isNamedRef(index))) return trees;
+  return open(trees.map((tree, index) => (isNamedRef(index) ? pins[index] : tree.pin)));
+}
+
+async function snapshotOf(origin: Origin, fetched: FetchedTree, blobs: Blobs): Promise<Snapshot> {
+  const { address, ref, base } = origin;
+  const { tree, aliases } = await followLinks(fetched.tree, blobs, address.label);
+  if (base && ![...tree.keys()].some((path) => isWithin(base, path))) {
+    const message = `${origin.refWhere}: there is no folder "${base}" in ${address.label}`;
+    throw new SkillsError('config_invalid', message, 'check `path`.');
   }
-  for (const problem of fetched.problems ?? [])
-    session.notices.push({ level: 'error', code: 'source_refused', message: `${address.label}: ${problem}` });
-  const { discover } = await import('../../sources/discover.js');
-  const offer = discover(tree, { base, name: address.name, label: address.label, aliases });
-  return { key: keyOfOrigin(origin), origin, pin: withDigest(fetched.pin, offer), tree, contents: offer };
+  const contents = discover(tree, { base, name: address.name, label: address.label, aliases });
+  return { key: keyOfOrigin(origin), address, ref, pin: withDigest(fetched.pin, contents), tree, contents };
 }
 
-/** Opens each origin at its locked pin, or at its newest where it is new or `moves`. Sources are fetched side by side. */
-export async function resolveOrigins(
-  session: Session,
-  origins: readonly Origin[],
-  moves: (origin: Origin) => boolean,
-): Promise<SnapshotOf> {
-  const { disk, lock, network, notices, project } = session;
-  const installed = outputsOf(session);
-  const moving = new Set(origins.filter(moves).map(keyOfOrigin));
+/** Opens the source of each request at a commit or digest. Sources are fetched side by side. */
+export async function resolveSources<T extends Origin>(
+  requests: readonly T[],
+  pinOf: PinOf<T>,
+  input: ResolveInput,
+  { network, blobs, progress }: SourceAccess,
+): Promise<{ resolved: Resolved<T>[]; notices: Notice[] }> {
+  const { project, disk, layout } = input;
+  const installed = syncOutputs(input);
   const snapshots = new Map<string, Snapshot>();
-  const sources = groupBy(uniqueBy(origins, keyOfOrigin), (origin) => origin.address.location);
-  await allInOrder(
-    [...sources.values()].map(async (group) => {
-      const { address } = group[0];
-      refuseOwnOutput(group[0], session);
-      if (address.kind === 'builtin') await refuseDowngrade(lock.sources.get(keyOfOrigin(group[0])), project.lock);
-      else if (address.kind !== 'folder') session.options.progress?.step(`Fetching ${address.label}`);
-      const wanted = group.map((origin) => {
-        const key = keyOfOrigin(origin);
-        return { ref: origin.ref, pin: moving.has(key) ? undefined : lock.sources.get(key), where: origin.refWhere };
-      });
-      const fetched = await openSource(address, wanted, { disk, network, installed, notices });
-      for (const [index, origin] of group.entries())
-        snapshots.set(keyOfOrigin(origin), await snapshotOf(origin, fetched[index] as FetchedTree, session));
-    }),
-  );
-  return (origin) => {
-    const own = snapshots.get(keyOfOrigin(origin)) as Snapshot;
-    const shared = snapshots.get(keyOfOrigin({ ...origin, pinnedSeparately: undefined }));
-    return shared && shared.pin.commit === own.pin.commit ? shared : own;
+  // Requests with one key share a snapshot, so all of them move if one does.
+  const movingKeys = new Set(requests.filter((request) => !pinOf(request)).map(keyOfOrigin));
+
+  const resolveSource = async (origins: NonEmpty<T>): Promise<Notice[]> => {
+    const { address } = origins[0];
+    const pins = origins.map((origin) => (movingKeys.has(keyOfOrigin(origin)) ? undefined : pinOf(origin)));
+    refuseSourceInSkillsFolder(origins[0], disk, layout);
+    if (address.kind === 'builtin')
+      await refuseDowngrade(input.lock.sources.get(keyOfOrigin(origins[0])), project.lock);
+    else if (address.kind !== 'folder') progress?.step(`Fetching ${address.label}`);
+
+    const notices: Notice[] = [];
+    const trees = await fetchTrees(origins, pins, { disk, network, installed, notices });
+    for (const [index, origin] of origins.entries()) {
+      const fetched = trees[index] as FetchedTree;
+      snapshots.set(keyOfOrigin(origin), await snapshotOf(origin, fetched, blobs));
+      for (const problem of fetched.problems ?? [])
+        notices.push({ level: 'error', code: 'source_refused', message: `${address.label}: ${problem}` });
+    }
+    return notices;
   };
+  const bySource = groupBy(uniqueBy(requests, keyOfOrigin), ({ address }) => address.location);
+  const notices = await allInOrder([...bySource.values()].map(resolveSource));
+
+  const resolved = requests.map((request) => {
+    const own = snapshots.get(keyOfOrigin(request)) as Snapshot;
+    // A category that was pinned on its own joins the others again once it is at their commit.
+    const shared = snapshots.get(keyOfOrigin({ ...request, pinnedSeparately: undefined }));
+    return { request, snapshot: shared && shared.pin.commit === own.pin.commit ? shared : own };
+  });
+  return { resolved, notices: notices.flat() };
 }
 
-/** One origin, at its locked pin if it has one, or else at its newest. */
-export async function resolveOne(session: Session, origin: Origin, at: 'locked' | 'newest'): Promise<Snapshot> {
-  return (await resolveOrigins(session, [origin], () => at === 'newest'))(origin);
+/** Keeps every origin at the pin that a lock has for it. */
+export function lockedPins(lock: Lock): PinOf<Origin> {
+  return (origin) => lock.sources.get(keyOfOrigin(origin));
+}
+
+/** Opens one origin at a pin, or at its newest commit if there is none. */
+export async function resolveOne(
+  origin: Origin,
+  pin: Pin | undefined,
+  input: ResolveInput,
+  access: SourceAccess,
+): Promise<Snapshot> {
+  const { resolved } = await resolveSources([origin], () => pin, input, access);
+  return (resolved[0] as Resolved<Origin>).snapshot;
 }

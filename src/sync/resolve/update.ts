@@ -1,82 +1,98 @@
 import { groupBy, uniqueBy } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
-import { ALL, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { ALL, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { setValue } from '../../project/config/edit.js';
+import type { LoadedProject } from '../../project/load.js';
+import type { Lock } from '../../project/lock/lock.js';
 import type { RemoteRefs } from '../../sources/git/output.js';
 import { listRefs } from '../../sources/open.js';
-import type { Request } from '../select/select.js';
-import { openSession, type Session } from '../session.js';
-import { choicesApart } from './requests.js';
+import { newerReleases } from '../../sources/releases.js';
+import type { Network } from '../../sources/tree.js';
+import { pinnedRequests } from './requests.js';
 
-/** Each source's refs, asked for once and side by side. */
+/** The categories and sources that an update names. An empty list means all of them. */
+export type UpdateTargets = readonly string[];
+
+/** The refs of each source by its location. Each source is asked once, and all are asked side by side. */
 export async function refsOf(
   origins: readonly Origin[],
-  { disk, network }: Session,
+  disk: Disk,
+  network: Network,
 ): Promise<Map<string, RemoteRefs | undefined>> {
-  const sources = groupBy(origins, (origin) => origin.address.location);
-  return new Map(
-    await Promise.all(
-      [...sources].map(
-        async ([location, [{ address }]]) => [location, await listRefs(address, disk, network)] as const,
-      ),
-    ),
+  const sources = [...groupBy(origins, ({ address }) => address.location)];
+  const listings = sources.map(
+    async ([location, [{ address }]]) => [location, await listRefs(address, disk, network)] as const,
   );
+  return new Map(await Promise.all(listings));
 }
 
-function isTarget(origin: SourceRequest, targets: readonly string[] | undefined): boolean {
-  const isRegistry = origin.kind !== 'source';
-  const names = [origin.name, origin.address.label, origin.address.name, isRegistry ? 'registry' : origin.category];
-  return !targets || targets.some((target) => names.includes(target));
+export function isUpdated(request: SourceRequest, targets: UpdateTargets): boolean {
+  const group = request.kind === 'source' ? request.category : 'registry';
+  const names = [request.name, request.address.label, request.address.name, group];
+  return targets.length === 0 || targets.some((target) => names.includes(target));
 }
 
-function requireTargets(targets: readonly string[], session: Session): void {
-  const origins = session.config.requests;
-  const implied = origins.some((origin) => origin.name === ALL) ? [...session.lock.categories.keys()] : [];
+function requireKnownTargets(targets: UpdateTargets, { requests }: Config, lock: Lock, configPath: string): void {
+  const implied = requests.some(({ name }) => name === ALL) ? [...lock.categories.keys()] : [];
   const unknown = targets.find(
-    (target) => !implied.includes(target) && !origins.some((origin) => isTarget(origin, [target])),
+    (target) => !implied.includes(target) && !requests.some((request) => isUpdated(request, [target])),
   );
   if (unknown === undefined) return;
-  const hint = `${didYouMean(session.lock.skills.get(unknown)?.category ?? unknown, [...implied, ...origins.map((origin) => origin.name)])}\`skills outdated\` shows what can be updated.`;
-  throw new SkillsError('usage', `"${unknown}" is neither a category nor a source in ${session.project.config}`, hint);
+  const meant = lock.skills.get(unknown)?.category ?? unknown;
+  const suggestion = didYouMean(meant, [...implied, ...requests.map(({ name }) => name)]);
+  throw new SkillsError(
+    'usage',
+    `"${unknown}" is neither a category nor a source in ${configPath}`,
+    `${suggestion}\`skills outdated\` shows what can be updated.`,
+  );
 }
 
-/** Moves release tags in the config, and says which origins leave their locked commits. */
-export async function prepareUpdate(before: Session): Promise<{ session: Session; request: Request }> {
-  const { options, project } = before;
-  const targets = typeof options.update === 'object' && options.update.length > 0 ? options.update : undefined;
-  if (targets) requireTargets(targets, before);
-  const tagged = before.config.requests.filter(
-    (origin) => isTarget(origin, targets) && /\d\.\d/.test(origin.ref ?? ''),
+/** Gives the config's text with each release tag moved to its newest release. */
+export async function moveReleaseTags(
+  {
+    project,
+    disk,
+    config,
+    configText,
+    lock,
+  }: Pick<LoadedProject, 'project' | 'disk' | 'config' | 'configText' | 'lock'>,
+  update: { readonly targets: UpdateTargets; readonly major: boolean },
+  network: Network,
+): Promise<{ configText: string; notices: Notice[] }> {
+  requireKnownTargets(update.targets, config, lock, project.config);
+  const tagged = config.requests.filter(
+    (request) => isUpdated(request, update.targets) && /\d\.\d/.test(request.ref ?? ''),
   );
-  const refs = await refsOf(tagged, before);
+  const refsBySource = await refsOf(tagged, disk, network);
   const notices: Notice[] = [];
-  let text = before.configText;
-  for (const { ref = '', refPath, address, name } of uniqueBy(tagged, (origin) => origin.refPath.join())) {
-    const known = refs.get(address.location);
-    const { wanted, latest } = known ? (await import('../../sources/releases.js')).newerReleases(ref, known) : {};
-    const next = options.major ? latest : wanted;
-    if (next) text = (await import('../../project/config/edit.js')).setValue(text, refPath, next);
-    if (next) notices.push({ level: 'info', code: 'ref_moved', message: `Moved ${name} from ${ref} to ${next}.` });
-    if (latest !== next)
-      notices.push({
-        level: 'info',
-        code: 'major_available',
-        message: `${latest} is a new major version; \`skills update --major\` takes it.`,
-      });
+  let text = configText;
+  for (const { ref = '', refPath, address, name } of uniqueBy(tagged, ({ refPath }) => refPath.join())) {
+    const refs = refsBySource.get(address.location);
+    const { wanted, latest } = refs ? newerReleases(ref, refs) : {};
+    const next = update.major ? latest : wanted;
+    if (next) {
+      text = setValue(text, refPath, next);
+      notices.push({ level: 'info', code: 'ref_moved', message: `Moved ${name} from ${ref} to ${next}.` });
+    }
+    if (latest !== next) {
+      const message = `${latest} is a new major version; \`skills update --major\` takes it.`;
+      notices.push({ level: 'info', code: 'major_available', message });
+    }
   }
-  const session =
-    text === before.configText
-      ? before
-      : openSession(project, options, (current) => (current() === before.configText ? text : current()));
-  session.notices.push(...notices);
-  const wholeRegistry = session.config.requests.every(
-    (origin) => origin.address.id !== session.config.registry.address.id || isTarget(origin, targets),
+  return { configText: text, notices };
+}
+
+/** The requests of an update. Updating the whole registry brings its categories back to one commit for each ref. */
+export function updateRequests(config: Config, lock: Lock, targets: UpdateTargets): readonly SourceRequest[] {
+  const { requests, registry } = config;
+  const coversRegistry = requests.every(
+    (request) => request.address.id !== registry.address.id || isUpdated(request, targets),
   );
-  const categories = targets?.filter(
-    (target) =>
-      (session.lock.categories.has(target) || session.config.requests.some(({ name }) => name === target)) &&
-      !session.config.requests.some((choice) => choice.kind === 'source' && isTarget(choice, [target])),
-  );
-  const choices = wholeRegistry ? session.config.requests : choicesApart(session, categories ?? []);
-  return { session, request: { choices, moves: (origin) => isTarget(origin as SourceRequest, targets) } };
+  if (coversRegistry) return requests;
+  const isCategory = (target: string): boolean =>
+    (lock.categories.has(target) || requests.some(({ name }) => name === target)) &&
+    !requests.some((request) => request.kind === 'source' && isUpdated(request, [target]));
+  return pinnedRequests(config, lock, targets.filter(isCategory));
 }

@@ -3,49 +3,48 @@ import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { matchesGlob } from '../../base/glob.js';
 import { isGlob } from '../../base/glob-syntax.js';
 import { didYouMean } from '../../base/suggest.js';
-import { withoutCategory } from '../../model/names.js';
-import { ALL, type Pattern, type SourceRequest } from '../../project/config/config.js';
+import { matchesSkill } from '../../model/skill-pattern.js';
+import { ALL, type Pattern, type SourceRequest, SPECIALISTS } from '../../project/config/config.js';
 import { identityOf } from '../../project/lock/lock.js';
-import type { SourceSkill } from '../../sources/discover.js';
-import { describeSnapshot, type Snapshot, type SnapshotOf } from '../resolve/resolve.js';
-import { selectWorkflows } from './workflows.js';
+import { type Artifact, skillArtifacts, workflowArtifacts } from '../../sources/artifacts.js';
+import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';
+import type { Resolved } from '../resolve/resolve.js';
 
-/** A skill that the config asks for. */
-export interface Pick {
+/** A skill, workflow or sub-agent that the config asks for, before it has been read. */
+export interface Candidate {
   readonly identity: string;
-  readonly skill: SourceSkill;
+  readonly artifact: Artifact;
   readonly snapshot: Snapshot;
-  readonly choice: SourceRequest;
+  readonly request: SourceRequest;
+  /** The category that it is installed in, which a source's `category` may set. */
   readonly category: string;
-  /** It stands by name under `include`, which beats a dependency rule. */
-  readonly named: boolean;
+  /** Whether `include` lists it by name, which outranks a dependency rule. */
+  readonly isIncludedByName: boolean;
 }
 
-export interface Selection {
-  readonly picks: readonly Pick[];
+export interface Candidates {
+  readonly candidates: readonly Candidate[];
   /** Those that an `exclude` took out. */
-  readonly excluded: readonly Pick[];
+  readonly excluded: readonly Candidate[];
   readonly notices: readonly Notice[];
 }
 
-/** Whether its own category asks for it, and not another one's `include`. */
-export function isAtHome({ choice, category }: Pick): boolean {
-  return choice.name === category;
+/** Whether the candidate's own category asks for it, and not the `include` of another category. */
+export function isRequestedByOwnCategory({ request, category }: Candidate): boolean {
+  return request.name === category;
 }
 
-type Nameable = { readonly name: string; readonly folder: string; readonly category: string; readonly path?: string };
-
-/** Names and globs, with or without the category as a prefix or as `category/`. */
-export function matchesSkill(pattern: string, skill: Nameable): boolean {
-  const text = pattern.toLowerCase().replace(/\/$/, '');
-  const test = (wanted: string, name: string): boolean =>
-    wanted === name || (isGlob(wanted) && matchesGlob(wanted, name));
-  const slash = text.indexOf('/');
-  if (slash !== -1 && skill.path && test(text, skill.path.toLowerCase())) return true;
-  if (slash !== -1 && !test(text.slice(0, slash), skill.category)) return false;
-  const folder = skill.folder.toLowerCase();
-  const bare = withoutCategory(folder, skill.category);
-  return [skill.name, folder, bare, `${skill.category}-${bare}`].some((name) => test(text.slice(slash + 1), name));
+function candidateOf(offered: Artifact, { request, snapshot }: Resolved<SourceRequest>): Candidate {
+  const category = request.category ?? offered.category;
+  const isSubagent = request.kind === 'category' && category === SPECIALISTS;
+  return {
+    identity: identityOf(snapshot.address.id, offered.path),
+    artifact: isSubagent ? { ...offered, kind: 'subagent' } : offered,
+    snapshot,
+    request,
+    category,
+    isIncludedByName: false,
+  };
 }
 
 function requireCategory(name: string, where: string, snapshot: Snapshot): void {
@@ -55,98 +54,110 @@ function requireCategory(name: string, where: string, snapshot: Snapshot): void 
   throw new SkillsError('category_not_found', `${where}: no category "${name}" in ${describeSnapshot(snapshot)}`, hint);
 }
 
-function selectOne(
-  choice: SourceRequest,
-  snapshot: Snapshot,
-  elsewhere: readonly string[],
-  lockedName: (pick: Pick) => string | undefined,
-): Selection {
-  const notices: Notice[] = [];
-  const offered = snapshot.contents.skills.map((skill) => ({
-    identity: identityOf(snapshot.origin.address.id, skill.path),
-    skill,
-    snapshot,
-    choice,
-    category: choice.category ?? skill.category,
-    named: false,
-  }));
-  const isRegistry = choice.kind === 'category';
-  if (isRegistry) requireCategory(choice.name, choice.where, snapshot);
-  const home = offered.filter(
-    ({ category }) => !isRegistry || (choice.name === ALL ? !elsewhere.includes(category) : category === choice.name),
-  );
-  const matching = (pattern: Pattern, among: readonly Pick[]): Pick[] => {
-    const aliases = (pick: Pick): (string | undefined)[] => [lockedName(pick), choice.rename.get(pick.skill.name)];
-    const found = among.filter(
-      (pick) => matchesSkill(pattern.text, pick.skill) || aliases(pick).includes(pattern.text),
-    );
-    // "navigation" means the skill of that very name where there is one, and not every "<category>-navigation" too.
-    const exact = isRegistry ? [] : found.filter((pick) => pick.skill.name === pattern.text);
-    return exact.length > 0 ? exact : found;
+function workflowCandidates(resolved: Resolved<SourceRequest>): Candidates {
+  const { request, snapshot } = resolved;
+  const offered = workflowArtifacts(snapshot.contents).map((artifact) => candidateOf(artifact, resolved));
+  const matches = ({ text }: Pattern, { artifact }: Candidate): boolean =>
+    matchesGlob(text.toLowerCase().replace(/\.md$/, ''), artifact.name);
+  const unmatched = request.include?.filter((pattern) => !offered.some((candidate) => matches(pattern, candidate)));
+  return {
+    candidates: offered.filter((candidate) => request.include?.some((pattern) => matches(pattern, candidate)) ?? true),
+    excluded: [],
+    notices: (unmatched ?? []).map(({ text, where }) => ({
+      level: isGlob(text) ? 'warning' : 'error',
+      code: 'skill_not_found',
+      message: `${where}: no workflow "${text}" in ${describeSnapshot(snapshot)}`,
+      hint: didYouMean(text, snapshot.contents.workflows.keys()).trim() || undefined,
+    })),
   };
-  const missing = (pattern: Pattern): Omit<Notice, 'level' | 'code'> => ({
-    message: `${pattern.where}: "${pattern.text}" matches no skill in ${describeSnapshot(snapshot)}`,
-    hint: `${didYouMean(
-      pattern.text,
-      home.map(({ skill }) => skill.name),
-    )}\`skills list --available\` shows them all.`,
-  });
-
-  const included = (choice.include ?? []).flatMap((pattern) => {
-    const crosses = pattern.text.includes('/');
-    if (crosses && isRegistry)
-      requireCategory(pattern.text.slice(0, pattern.text.indexOf('/')), pattern.where, snapshot);
-    const found = matching(pattern, crosses ? offered : home);
-    const named = !isGlob(pattern.text);
-    if (found.length === 0)
-      notices.push({ level: named ? 'error' : 'warning', code: 'skill_not_found', ...missing(pattern) });
-    return found.map((pick) => ({ ...pick, named }));
-  });
-  const wanted = choice.include ? included : home;
-  const out = new Set(choice.exclude.flatMap((pattern) => matching(pattern, wanted)));
-  for (const pattern of choice.exclude.filter((pattern) => matching(pattern, offered).length === 0)) {
-    notices.push({ level: 'warning', code: 'exclude_unused', ...missing(pattern) });
-  }
-  for (const old of choice.rename.keys()) {
-    if (!offered.some(({ skill }) => matchesSkill(old, skill)))
-      notices.push(warning('rename_unused', `${choice.where}: no skill "${old}" to rename in ${choice.name}`));
-  }
-  if (offered.length === 0) {
-    notices.push({
-      level: 'error',
-      code: 'source_empty',
-      message: `${choice.where}: there is no SKILL.md in ${describeSnapshot(snapshot)}`,
-      hint: 'check the address, `ref` and `path`.',
-    });
-  }
-  return { picks: wanted.filter((pick) => !out.has(pick)), excluded: [...out], notices };
 }
 
-/** Applies categories, `include` and `exclude`. `lockedNames` are installed names by identity. */
-export function select(
-  choices: readonly SourceRequest[],
-  disabled: readonly string[],
-  snapshotOf: SnapshotOf,
+/** `declaredCategories` have entries of their own in the config, so `*` does not cover them. */
+function skillCandidates(
+  resolved: Resolved<SourceRequest>,
+  declaredCategories: readonly string[],
   lockedNames: ReadonlyMap<string, string>,
-): Selection {
-  const declared = [
-    ...disabled,
-    ...choices.filter((choice) => choice.kind === 'category').map((choice) => choice.name),
+): Candidates {
+  const { request, snapshot } = resolved;
+  const isRegistry = request.kind === 'category';
+  if (isRegistry) requireCategory(request.name, request.where, snapshot);
+  const offered = skillArtifacts(snapshot.contents).map((artifact) => candidateOf(artifact, resolved));
+  const coversCategory = (category: string): boolean =>
+    request.name === ALL ? !declaredCategories.includes(category) : category === request.name;
+  const inScope = isRegistry ? offered.filter(({ category }) => coversCategory(category)) : offered;
+  const notices: Notice[] = [];
+
+  const matching = ({ text }: Pattern, among: readonly Candidate[]): Candidate[] => {
+    const found = among.filter(
+      ({ artifact, identity }) =>
+        matchesSkill(text, artifact) ||
+        text === lockedNames.get(identity) ||
+        text === request.rename.get(artifact.name),
+    );
+    // In a source, "navigation" means the skill of that very name, if there is one, and not "react-navigation" too.
+    const exact = isRegistry ? [] : found.filter(({ artifact }) => artifact.name === text);
+    return exact.length > 0 ? exact : found;
+  };
+  const noMatch = ({ text, where }: Pattern): Pick<Notice, 'message' | 'hint'> => {
+    const names = inScope.map(({ artifact }) => artifact.name);
+    return {
+      message: `${where}: "${text}" matches no skill in ${describeSnapshot(snapshot)}`,
+      hint: `${didYouMean(text, names)}\`skills list --available\` shows them all.`,
+    };
+  };
+
+  const included = request.include?.flatMap((pattern) => {
+    const [category = '', ...rest] = pattern.text.split('/');
+    const namesCategory = rest.length > 0;
+    if (namesCategory && isRegistry) requireCategory(category, pattern.where, snapshot);
+    const found = matching(pattern, namesCategory ? offered : inScope);
+    const isIncludedByName = !isGlob(pattern.text);
+    if (found.length === 0)
+      notices.push({ level: isIncludedByName ? 'error' : 'warning', code: 'skill_not_found', ...noMatch(pattern) });
+    return found.map((candidate) => ({ ...candidate, isIncludedByName }));
+  });
+  const wanted = included ?? inScope;
+  const excluded = new Set(request.exclude.flatMap((pattern) => matching(pattern, wanted)));
+
+  for (const pattern of request.exclude) {
+    if (matching(pattern, offered).length === 0)
+      notices.push({ level: 'warning', code: 'exclude_unused', ...noMatch(pattern) });
+  }
+  for (const oldName of request.rename.keys()) {
+    if (!offered.some(({ artifact }) => matchesSkill(oldName, artifact)))
+      notices.push(warning('rename_unused', `${request.where}: no skill "${oldName}" to rename in ${request.name}`));
+  }
+  if (offered.length === 0) {
+    const message = `${request.where}: there is no SKILL.md in ${describeSnapshot(snapshot)}`;
+    notices.push({ level: 'error', code: 'source_empty', message, hint: 'check the address, `ref` and `path`.' });
+  }
+  return { candidates: wanted.filter((candidate) => !excluded.has(candidate)), excluded: [...excluded], notices };
+}
+
+/** Applies categories, `include` and `exclude`. `lockedNames` are the installed names by identity. */
+export function findCandidates(
+  resolved: readonly Resolved<SourceRequest>[],
+  disabledCategories: readonly string[],
+  lockedNames: ReadonlyMap<string, string>,
+): Candidates {
+  const declaredCategories = [
+    ...disabledCategories,
+    ...resolved.filter(({ request }) => request.kind === 'category').map(({ request }) => request.name),
   ];
-  const parts = choices.map((choice) =>
-    choice.kind === 'workflows'
-      ? selectWorkflows(choice, snapshotOf(choice))
-      : selectOne(choice, snapshotOf(choice), declared, (pick) => lockedNames.get(pick.identity)),
+  const parts = resolved.map((item) =>
+    item.request.kind === 'workflows'
+      ? workflowCandidates(item)
+      : skillCandidates(item, declaredCategories, lockedNames),
   );
-  // A skill that is asked for twice comes from its own category's ref.
-  const asked = groupBy(
-    parts.flatMap((part) => part.picks),
-    (pick) => pick.identity,
+  const byIdentity = groupBy(
+    parts.flatMap((part) => part.candidates),
+    (candidate) => candidate.identity,
   );
   return {
-    picks: Array.from(asked.values(), (repeats) => ({
-      ...(repeats.find(isAtHome) ?? repeats[0]),
-      named: repeats.some((pick) => pick.named),
+    // A skill that is asked for twice comes from the ref of its own category.
+    candidates: [...byIdentity.values()].map((repeats) => ({
+      ...(repeats.find(isRequestedByOwnCategory) ?? repeats[0]),
+      isIncludedByName: repeats.some((candidate) => candidate.isIncludedByName),
     })),
     excluded: parts.flatMap((part) => part.excluded),
     notices: parts.flatMap((part) => part.notices),

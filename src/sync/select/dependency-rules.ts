@@ -1,36 +1,41 @@
+import type { Disk } from '../../base/disk.js';
+import type { Notice } from '../../base/errors.js';
+import type { Metadata } from '../../model/metadata.js';
 import { withoutCategory } from '../../model/names.js';
 import type { Needs } from '../../model/needs.js';
+import type { SkillInfo } from '../../model/skill.js';
 import { BUILT_IN_RULES, unmetReason } from '../../project/detect/rules.js';
 import { surveyProject } from '../../project/detect/survey.js';
-import type { Session } from '../session.js';
-import type { ReadPick } from './select.js';
+import type { Network } from '../../sources/tree.js';
+import type { Candidate } from './candidates.js';
 
-function rulesFor({ skill, info, metadata, choice, named }: ReadPick): Needs[] {
-  if (named || skill.workflow) return [];
-  const table = metadata.needs ?? (choice.kind === 'category' ? BUILT_IN_RULES : undefined);
-  const bare = withoutCategory(skill.folder, skill.category);
-  const own = info.needs ?? table?.get(`${skill.category}/${skill.folder}`) ?? table?.get(`${skill.category}/${bare}`);
-  // A security skill needs no library. It still goes with its framework: React's has no place in a Vue project.
-  const isSecurity = /(^|-)security(-|$)/.test(skill.folder);
-  return [table?.get(skill.category), isSecurity ? undefined : own].filter((rule) => rule !== undefined);
+type RuleSubject = Candidate & { readonly info: SkillInfo; readonly metadata: Metadata };
+
+function rulesFor({ artifact, info, metadata, request, isIncludedByName }: RuleSubject): Needs[] {
+  if (isIncludedByName || artifact.kind === 'workflow') return [];
+  const { category, folder } = artifact;
+  const table = metadata.needs ?? (request.kind === 'category' ? BUILT_IN_RULES : undefined);
+  const ownRule =
+    info.needs ?? table?.get(`${category}/${folder}`) ?? table?.get(`${category}/${withoutCategory(folder, category)}`);
+  // A security skill needs no library, but it still needs its framework: React's has no place in a Vue project.
+  const isSecurity = /(^|-)security(-|$)/.test(folder);
+  return [table?.get(category), isSecurity ? undefined : ownRule].filter((rule) => rule !== undefined);
 }
 
-/** The picks that the dependency rules leave out, with the reason. Manifests are read only if a rule could apply. */
-export async function leaveOut(
-  picks: readonly ReadPick[],
-  { config, layout, disk, network, notices }: Session,
-): Promise<Map<ReadPick, string>> {
-  const ruled =
-    config.detect && !layout.global
-      ? picks.map((pick) => ({ pick, rules: rulesFor(pick) })).filter(({ rules }) => rules.length > 0)
-      : [];
-  if (ruled.length === 0) return new Map();
-  const project = await surveyProject(disk, network);
-  notices.push(...project.notices);
-  return new Map(
-    ruled.flatMap(({ pick, rules }) => {
-      const reason = rules.map((rule) => unmetReason(rule, project)).find(Boolean);
-      return reason ? [[pick, reason] as const] : [];
-    }),
-  );
+/** The candidates for libraries that the project lacks, with the reason. Manifests are read only if a rule applies. */
+export async function applyDependencyRules<T extends RuleSubject>(
+  candidates: readonly T[],
+  disk: Disk,
+  network: Network,
+): Promise<{ leftOut: Map<T, string>; notices: readonly Notice[] }> {
+  const leftOut = new Map<T, string>();
+  const ruled = candidates.filter((candidate) => rulesFor(candidate).length > 0);
+  if (ruled.length === 0) return { leftOut, notices: [] };
+  const survey = await surveyProject(disk, network);
+  for (const candidate of ruled) {
+    const reasons = rulesFor(candidate).map((rule) => unmetReason(rule, survey));
+    const reason = reasons.find(Boolean);
+    if (reason) leftOut.set(candidate, reason);
+  }
+  return { leftOut, notices: survey.notices };
 }

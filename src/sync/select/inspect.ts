@@ -15,9 +15,9 @@ import type { Blobs, TreeEntry } from '../../sources/tree.js';
 export interface FileFacts {
   readonly path: string;
   readonly hash: string;
-  /** Text that is small enough to keep as a merge base. */
+  /** Whether the file is text, and small enough to keep as a merge base. */
   readonly mergeable: boolean;
-  /** For Markdown, its links to outside its bundle, if any. Where they are `unlisted`, only the text tells. */
+  /** The links that lead out of a Markdown file's bundle. If they are `unlisted`, the file must be read to find them. */
   readonly links?: readonly string[] | 'unlisted';
 }
 
@@ -30,10 +30,10 @@ export interface Inspection {
   readonly failure?: { readonly code: ErrorCode; readonly message: string };
 }
 
-const MOST_LINKS = 50;
+const MAX_LISTED_LINKS = 50;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
-function failed({ code, message }: SkillsError): Inspection {
+function failedInspection({ code, message }: SkillsError): Inspection {
   return { files: [], warnings: [], findings: [], failure: { code, message } };
 }
 
@@ -42,13 +42,13 @@ function linksOf(path: string, bytes: Buffer): FileFacts['links'] {
   // A SKILL.md in UTF-16 shows its links only once it is repaired.
   if (path === SKILL_FILE && isBinary(bytes)) return 'unlisted';
   const links = outwardLinks(bytes, parentOf(path));
-  return links.length > MOST_LINKS ? 'unlisted' : links.length > 0 ? links : undefined;
+  return links.length > MAX_LISTED_LINKS ? 'unlisted' : links.length > 0 ? links : undefined;
 }
 
-function read(bundle: Bundle, blobs: Blobs): Inspection {
-  const manifest = bundle.files.get(SKILL_FILE);
-  const parsed = manifest?.kind === 'file' ? resultOrError(() => parseSkill(blobs.get(manifest))) : undefined;
-  if (parsed instanceof SkillsError) return failed(parsed);
+function inspectBundle(bundle: Bundle, blobs: Blobs): Inspection {
+  const skillFile = bundle.files.get(SKILL_FILE);
+  const parsed = skillFile?.kind === 'file' ? resultOrError(() => parseSkill(blobs.get(skillFile))) : undefined;
+  if (parsed instanceof SkillsError) return failedInspection(parsed);
   const files: FileFacts[] = [];
   const warnings: string[] = [];
   const findings: Finding[] = [];
@@ -65,13 +65,13 @@ function read(bundle: Bundle, blobs: Blobs): Inspection {
   return { files, info: parsed?.info, warnings, findings };
 }
 
-function realFiles(bundles: readonly Bundle[]): TreeEntry[] {
+function regularFiles(bundles: readonly Bundle[]): TreeEntry[] {
   const entries: TreeEntry[] = [];
   for (const { files } of bundles) for (const entry of files.values()) if (entry.kind === 'file') entries.push(entry);
   return entries;
 }
 
-/** Equal for equal content. */
+/** A key that is equal for bundles with equal content. */
 function contentKey({ files }: Bundle): string {
   const parts: string[] = [];
   files.forEach(({ id, executable }, path) => {
@@ -80,26 +80,26 @@ function contentKey({ files }: Bundle): string {
   return parts.join('\0');
 }
 
-/** Checks and reads bundles. `alongside` are other entries to fetch and load in the same batch. */
+/** Checks and reads bundles. `extraEntries` are other entries to fetch and load in the same batch. */
 export async function inspectBundles(
   bundles: readonly Bundle[],
-  alongside: readonly TreeEntry[],
+  extraEntries: readonly TreeEntry[],
   blobs: Blobs,
-  memo: Memo<Inspection>,
+  cache: Memo<Inspection>,
 ): Promise<Map<Bundle, Inspection>> {
   const results = new Map<Bundle, Inspection>();
   const passes =
     (check: (bundle: Bundle) => void) =>
     (bundle: Bundle): boolean => {
       const result = resultOrError(() => check(bundle));
-      if (result instanceof SkillsError) results.set(bundle, failed(result));
+      if (result instanceof SkillsError) results.set(bundle, failedInspection(result));
       return !(result instanceof SkillsError);
     };
 
-  const safe = bundles.filter(passes(checkPaths));
-  await blobs.measure(realFiles(safe).concat(alongside));
-  const sound = safe.filter(passes(checkSizes));
-  for (const entries of groupBy(realFiles(sound), (entry) => entry.store).values())
+  const withSafePaths = bundles.filter(passes(checkPaths));
+  await blobs.measure(regularFiles(withSafePaths).concat(extraEntries));
+  const withinLimits = withSafePaths.filter(passes(checkSizes));
+  for (const entries of groupBy(regularFiles(withinLimits), (entry) => entry.store).values())
     enforceLimit(
       'sourceBytes',
       sum(entries, (entry) => entry.size ?? 0),
@@ -107,13 +107,15 @@ export async function inspectBundles(
       'source_refused',
     );
 
-  const keyed = sound.map((bundle) => ({ bundle, key: contentKey(bundle) }));
-  const unread = keyed.filter(({ key }) => !memo.has(key)).map(({ bundle }) => bundle);
-  await blobs.load(realFiles(unread).concat(alongside.filter((entry) => (entry.size ?? 0) <= LIMITS.settings.max)));
+  const keyed = withinLimits.map((bundle) => ({ bundle, key: contentKey(bundle) }));
+  const unread = keyed.filter(({ key }) => !cache.has(key)).map(({ bundle }) => bundle);
+  await blobs.load(
+    regularFiles(unread).concat(extraEntries.filter((entry) => (entry.size ?? 0) <= LIMITS.settings.max)),
+  );
   for (const { bundle, key } of keyed)
     results.set(
       bundle,
-      memo.get(key, () => read(bundle, blobs)),
+      cache.get(key, () => inspectBundle(bundle, blobs)),
     );
   return results;
 }

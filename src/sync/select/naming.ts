@@ -2,69 +2,74 @@ import { memoized } from '../../base/collections.js';
 import type { Notice } from '../../base/errors.js';
 import { freeName, toValidName } from '../../model/names.js';
 import { type Lock, lockedIdentity } from '../../project/lock/lock.js';
-import type { Pick } from './candidates.js';
+import type { Candidate } from './candidates.js';
 
-export interface Named {
+export interface InstalledName {
   readonly name: string;
+  /** Whether `rename` in the config gave the name. */
   readonly renamed: boolean;
 }
 
 /** The names that the lock keeps, by identity. */
 export function lockedNames(lock: Lock): Map<string, string> {
-  const names = new Map<string, string>();
-  lock.skills.forEach((skill, name) => {
-    if (!skill.renamed) names.set(lockedIdentity(skill), name);
-  });
-  return names;
+  const kept = [...lock.skills].filter(([, skill]) => !skill.renamed);
+  return new Map(kept.map(([name, skill]) => [lockedIdentity(skill), name]));
 }
 
-function renameOf({ choice, skill }: Pick): string | undefined {
-  if (choice.rename.size === 0) return undefined;
-  const olds = [skill.name, `${skill.category}/${skill.folder}`, skill.path, skill.folder];
-  return olds.map((old) => choice.rename.get(old)).find(Boolean);
+function configuredName({ request, artifact }: Candidate): string | undefined {
+  if (request.rename.size === 0) return undefined;
+  const oldNames = [artifact.name, `${artifact.category}/${artifact.folder}`, artifact.path, artifact.folder];
+  return oldNames.map((oldName) => request.rename.get(oldName)).find(Boolean);
 }
 
-/** The name that the config or the lock has already given a pick. */
-export function settledName(pick: Pick, locked: ReadonlyMap<string, string>): string | undefined {
-  return renameOf(pick) ?? locked.get(pick.identity);
+/** The name that the config or the lock has already given a candidate. */
+export function fixedName(candidate: Candidate, locked: ReadonlyMap<string, string>): string | undefined {
+  return configuredName(candidate) ?? locked.get(candidate.identity);
 }
 
-/** Gives each pick its installed name. Where two sources want one name, the earlier keeps it and the other is reported. */
-export function nameSkills<T extends Pick>(
-  picks: readonly T[],
+function clashNotice(name: string, { request, artifact, category }: Candidate, winner: Candidate): Notice {
+  const alternative = toValidName(`${category}-${name}`);
+  return {
+    level: 'error',
+    code: 'name_clash',
+    name,
+    message: `${request.address.label} also has a skill of this name; the one from ${winner.request.address.label} is installed`,
+    hint: `at ${request.where}, add \`rename: {${artifact.name}: ${alternative}}\` or \`exclude: [${artifact.name}]\`.`,
+  };
+}
+
+/** Gives each candidate its installed name. Where two sources want one name, the earlier gets it. */
+export function assignNames<T extends Candidate>(
+  candidates: readonly T[],
   locked: ReadonlyMap<string, string>,
-): { named: (T & Named)[]; clashes: Map<T, Notice> } {
-  const namesIn = memoized((_source: string) => new Set<string | undefined>());
-  for (const pick of picks) namesIn(pick.snapshot.origin.address.id).add(settledName(pick, locked));
-  const owners = new Map<string, T>();
-  const named: (T & Named)[] = [];
+): { named: (T & InstalledName)[]; clashes: Map<T, Notice> } {
+  const namesInSource = memoized((_sourceId: string) => new Set<string | undefined>());
+  for (const candidate of candidates) namesInSource(candidate.snapshot.address.id).add(fixedName(candidate, locked));
+  const winners = new Map<string, T>();
+  const named: (T & InstalledName)[] = [];
   const clashes = new Map<T, Notice>();
-  for (const pick of picks) {
-    const { skill, choice } = pick;
-    const settled = settledName(pick, locked);
-    const taken = namesIn(pick.snapshot.origin.address.id);
-    const isTaken = (name: string): boolean => taken.has(name);
-    // A later arrival in a source steps aside for the names already in use.
-    const qualified = (): string => freeName(toValidName(`${skill.category}-${toValidName(skill.folder)}`), isTaken);
-    const usual = settled ?? (isTaken(skill.name) ? qualified() : skill.name);
-    // Workflows come last. Agents give skills and commands one namespace, so a workflow gives way to any skill.
-    const yields = skill.workflow && (owners.has(usual) || (!settled && isTaken(skill.name)));
-    const name = yields ? freeName(toValidName(`${skill.name}-workflow`), (other) => owners.has(other)) : usual;
+
+  for (const candidate of candidates) {
+    const { artifact } = candidate;
+    const fixed = fixedName(candidate, locked);
+    const taken = namesInSource(candidate.snapshot.address.id);
+    const isLatecomer = fixed === undefined && taken.has(artifact.name);
+    let name = fixed ?? artifact.name;
+    // A skill that arrives later in a source gives way to the names that are in use already.
+    if (isLatecomer)
+      name = freeName(toValidName(`${artifact.category}-${toValidName(artifact.folder)}`), (other) => taken.has(other));
+    // Agents give skills and commands one namespace. Workflows come last, and give way to any skill.
+    if (artifact.kind === 'workflow' && (isLatecomer || winners.has(name)))
+      name = freeName(toValidName(`${artifact.name}-workflow`), (other) => winners.has(other));
     taken.add(name);
-    const owner = owners.get(name);
-    if (!owner) {
-      owners.set(name, pick);
-      named.push({ ...pick, name, renamed: renameOf(pick) !== undefined });
+
+    const winner = winners.get(name);
+    if (winner) {
+      clashes.set(candidate, clashNotice(name, candidate, winner));
       continue;
     }
-    const other = toValidName(`${pick.category}-${name}`);
-    clashes.set(pick, {
-      level: 'error',
-      code: 'name_clash',
-      name,
-      message: `${choice.address.label} also has a skill of this name; the one from ${owner.choice.address.label} is installed`,
-      hint: `at ${choice.where}, add \`rename: {${skill.name}: ${other}}\` or \`exclude: [${skill.name}]\`.`,
-    });
+    winners.set(name, candidate);
+    named.push({ ...candidate, name, renamed: configuredName(candidate) !== undefined });
   }
   return { named, clashes };
 }

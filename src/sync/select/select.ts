@@ -1,140 +1,130 @@
-import { groupBy, unique, uniqueBy } from '../../base/collections.js';
-import { type Notice, warning } from '../../base/errors.js';
-import { joinPath } from '../../base/paths.js';
-import type { Finding } from '../../model/audit.js';
+import type { Memo } from '../../base/cache.js';
+import { groupBy, memoized, unique, uniqueBy } from '../../base/collections.js';
+import type { Notice } from '../../base/errors.js';
 import type { Metadata } from '../../model/metadata.js';
 import type { SkillInfo } from '../../model/skill.js';
-import type { Origin, SourceRequest } from '../../project/config/config.js';
-import type { Bundle } from '../../sources/discover.js';
+import type { SourceRequest } from '../../project/config/config.js';
+import type { LoadedProject } from '../../project/load.js';
+import { type Artifact, referenceArtifacts } from '../../sources/artifacts.js';
 import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
-import { resolveOrigins, type Snapshot, type SnapshotOf } from '../resolve/resolve.js';
-import type { Session } from '../session.js';
-import { isAtHome, type Pick, select } from './candidates.js';
-import { leaveOut } from './dependency-rules.js';
+import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
+import type { Resolved } from '../resolve/resolve.js';
+import { type Candidate, findCandidates, isRequestedByOwnCategory } from './candidates.js';
+import { applyDependencyRules } from './dependency-rules.js';
 import { type Inspection, inspectBundles } from './inspect.js';
-import { lockedNames, type Named, nameSkills, settledName } from './naming.js';
+import { assignNames, fixedName, type InstalledName, lockedNames } from './naming.js';
+import { judgeInspection } from './refusals.js';
 
-export interface ReadPick extends Pick {
-  readonly inspection: Inspection;
-  readonly info: SkillInfo;
-  readonly metadata: Metadata;
-}
-
-export type ChosenSkill = ReadPick & Named;
-
-export interface SharedReferences {
+/** An artifact of any kind that is to be installed. */
+export interface SelectedArtifact {
+  readonly name: string;
   readonly category: string;
-  readonly bundle: Bundle;
+  readonly artifact: Artifact;
   readonly snapshot: Snapshot;
   readonly inspection: Inspection;
 }
 
-/** What the config asks for, fetched, read and named. */
-export interface Chosen {
-  readonly skills: readonly ChosenSkill[];
-  readonly references: readonly SharedReferences[];
+interface ReadCandidate extends Candidate {
+  readonly inspection: Inspection;
+  readonly info: SkillInfo;
+  /** The `metadata.json` of its source. */
+  readonly metadata: Metadata;
+}
+
+/** A selected artifact that has a `SKILL.md`: a skill, a workflow or a sub-agent. */
+export type SelectedSkill = ReadCandidate & InstalledName;
+
+export interface Selection {
+  readonly skills: readonly SelectedSkill[];
+  readonly references: readonly SelectedArtifact[];
+  /** For each category, the skill whose source decides how the category is routed. */
+  readonly categoryLeads: readonly SelectedSkill[];
   readonly snapshots: readonly Snapshot[];
-  /** Why each other pick is not installed, by identity. */
+  /** Why each other candidate is not installed, by its identity. */
   readonly reasons: ReadonlyMap<string, string>;
-  /** What the dependency rules left out, and why. */
-  readonly leftOut: ReadonlyMap<ReadPick, string>;
-  /** Installed skills whose new version cannot be used. They stay as they are. */
-  readonly held: ReadonlySet<string>;
+  /** The candidates that the dependency rules left out. */
+  readonly leftOut: readonly { readonly name: string; readonly category: string; readonly reason: string }[];
+  /** The names of artifacts whose new version cannot be used. An installed copy of one stays as it is. */
+  readonly refused: ReadonlySet<string>;
+  readonly notices: readonly Notice[];
 }
 
-/** The config's choices as this run takes them, and which of them move to their newest commit. */
-export interface Request {
-  readonly choices: readonly SourceRequest[];
-  readonly moves: (origin: Origin) => boolean;
+function leadsOf(skills: readonly SelectedSkill[]): SelectedSkill[] {
+  return uniqueBy([...skills.filter(isRequestedByOwnCategory), ...skills], (skill) => skill.category);
 }
 
-/** The pick that speaks for each category: its metadata routes it, and its commit gives the shared references. */
-export function categoryLeads<T extends Pick>(picks: readonly T[]): T[] {
-  return uniqueBy([...picks.filter(isAtHome), ...picks], (pick) => pick.category);
-}
+/** Decides which artifacts of the resolved sources are installed, and under which names. */
+export async function selectArtifacts(
+  resolved: readonly Resolved<SourceRequest>[],
+  { config, lock, disk, layout }: Pick<LoadedProject, 'config' | 'lock' | 'disk' | 'layout'>,
+  { blobs, network }: SourceAccess,
+  inspectionCache: Memo<Inspection>,
+): Promise<Selection> {
+  const snapshots = unique(resolved.map(({ snapshot }) => snapshot));
+  const locked = lockedNames(lock);
+  const { candidates, excluded, notices: candidateNotices } = findCandidates(resolved, config.disabled, locked);
+  const notices = [...candidateNotices];
+  const reasons = new Map(excluded.map(({ identity }) => [identity, 'excluded in .skillsrc']));
 
-function refusal(
-  name: string,
-  bundle: Bundle,
-  snapshot: Snapshot,
-  failure: NonNullable<Inspection['failure']>,
-): Notice {
-  const message = `not installed: ${bundle.path || '.'} in ${snapshot.origin.address.label}: ${failure.message}`;
-  return {
-    level: 'error',
-    code: failure.code,
-    name,
-    message,
-    hint: "ask the source's maintainers to mend it, or add it to `exclude`.",
-  };
-}
-
-function blocked(name: string, bundle: Bundle, { file, line, message }: Finding): Notice {
-  const hint = `if you trust it, add ${name} to \`allow_hidden\` in .skillsrc.`;
-  return {
-    level: 'error',
-    code: 'hidden_text',
-    name,
-    message: `not installed: ${'workflow' in bundle ? bundle.path : joinPath(bundle.path, file)}:${line} holds ${message}`,
-    hint,
-  };
-}
-
-export async function choose(session: Session, { choices, moves }: Request, resolved?: SnapshotOf): Promise<Chosen> {
-  const { config, notices, blobs } = session;
-  const snapshotOf = resolved ?? (await resolveOrigins(session, choices, moves));
-  const snapshots = unique(choices.map(snapshotOf));
-  const locked = lockedNames(session.lock);
-  const selection = select(choices, config.disabled, snapshotOf, locked);
-  const { picks } = selection;
-  notices.push(...selection.notices);
-  const reasons = new Map(selection.excluded.map((pick) => [pick.identity, 'excluded in .skillsrc']));
-
-  session.options.progress?.step('Reading skills');
-  const referencesOf = ({ snapshot, skill }: Pick): Bundle | undefined =>
-    skill.workflow ? undefined : snapshot.contents.references.get(skill.category);
-  const bundles = unique([
-    ...picks.map((pick) => pick.skill),
-    ...picks.map((pick) => referencesOf(pick) ?? pick.skill),
+  const referencesIn = memoized(({ contents }: Snapshot) => referenceArtifacts(contents));
+  const referencesOf = ({ snapshot, artifact }: Candidate): Artifact | undefined =>
+    artifact.kind === 'workflow' ? undefined : referencesIn(snapshot).get(artifact.category);
+  const artifacts = unique([
+    ...candidates.map(({ artifact }) => artifact),
+    ...candidates.flatMap((candidate) => referencesOf(candidate) ?? []),
   ]);
-  const inspections = await inspectBundles(bundles, metadataEntries(snapshots), blobs, session.inspections);
-  const metadata = new Map(snapshots.map((snapshot) => [snapshot, readMetadata(snapshot, session)]));
+  const inspections = await inspectBundles(artifacts, metadataEntries(snapshots), blobs, inspectionCache);
+  const metadata = new Map(snapshots.map((snapshot) => [snapshot, readMetadata(snapshot, blobs)]));
+  for (const result of metadata.values()) notices.push(...result.notices);
 
-  const held = new Set<string>();
-  const isUsable = (name: string, bundle: Bundle, snapshot: Snapshot): boolean => {
-    const { failure, warnings, findings } = inspections.get(bundle) as Inspection;
-    for (const text of warnings) notices.push({ ...warning('file_skipped', text), name });
-    const hidden = config.allowHidden.includes(name) ? undefined : findings.find(({ rule }) => rule === 'hidden-text');
-    if (failure) notices.push(refusal(name, bundle, snapshot, failure));
-    else if (hidden) notices.push(blocked(name, bundle, hidden));
-    else return true;
-    held.add(name);
-    return false;
+  const refused = new Set<string>();
+  const refusalOf = (name: string, artifact: Artifact, snapshot: Snapshot): string | undefined => {
+    const inspection = inspections.get(artifact) as Inspection;
+    const { refusal, notices: findings } = judgeInspection(
+      { name, artifact, snapshot, inspection },
+      config.allowHidden,
+    );
+    notices.push(...findings);
+    if (refusal !== undefined) refused.add(name);
+    return refusal;
   };
-  const readable: ReadPick[] = [];
-  for (const pick of picks) {
-    const inspection = inspections.get(pick.skill) as Inspection;
-    const { info, failure } = inspection;
-    if (!isUsable(settledName(pick, locked) ?? pick.skill.name, pick.skill, pick.snapshot))
-      reasons.set(pick.identity, failure?.message ?? 'it holds hidden text');
-    else if (info) readable.push({ ...pick, inspection, info, metadata: metadata.get(pick.snapshot) as Metadata });
-  }
+  const usable = candidates.flatMap((candidate): ReadCandidate[] => {
+    const { artifact, snapshot, identity } = candidate;
+    const refusal = refusalOf(fixedName(candidate, locked) ?? artifact.name, artifact, snapshot);
+    if (refusal !== undefined) reasons.set(identity, refusal);
+    const inspection = inspections.get(artifact) as Inspection;
+    if (refusal !== undefined || !inspection.info) return [];
+    return [
+      { ...candidate, inspection, info: inspection.info, metadata: metadata.get(snapshot)?.metadata as Metadata },
+    ];
+  });
 
-  const leftOut = await leaveOut(readable, session);
-  for (const [pick, reason] of leftOut) reasons.set(pick.identity, reason);
-  const { named: skills, clashes } = nameSkills(
-    readable.filter((pick) => !leftOut.has(pick)),
+  const rules = await applyDependencyRules(config.detect && !layout.global ? usable : [], disk, network);
+  notices.push(...rules.notices);
+  for (const [{ identity }, reason] of rules.leftOut) reasons.set(identity, reason);
+
+  const { named: skills, clashes } = assignNames(
+    usable.filter((candidate) => !rules.leftOut.has(candidate)),
     locked,
   );
-  for (const pick of clashes.keys()) reasons.set(pick.identity, 'an earlier source has a skill of this name');
-  notices.push(...clashes.values());
-  const leads = [...groupBy(skills, ({ snapshot }) => snapshot.origin.address.id).values()].flatMap(categoryLeads);
-  const references = leads.flatMap((lead): SharedReferences[] => {
+  for (const [{ identity }, notice] of clashes) {
+    reasons.set(identity, 'an earlier source has a skill of this name');
+    notices.push(notice);
+  }
+
+  // Each source gives a category the shared references of the commit that its leading skill comes from.
+  const leadsInEachSource = [...groupBy(skills, ({ snapshot }) => snapshot.address.id).values()].flatMap(leadsOf);
+  const references = leadsInEachSource.flatMap((lead): SelectedArtifact[] => {
     const { category, snapshot } = lead;
-    const bundle = referencesOf(lead);
-    return bundle && isUsable(category, bundle, snapshot)
-      ? [{ category, bundle, snapshot, inspection: inspections.get(bundle) as Inspection }]
-      : [];
+    const artifact = referencesOf(lead);
+    if (!artifact || refusalOf(category, artifact, snapshot) !== undefined) return [];
+    return [{ name: category, category, artifact, snapshot, inspection: inspections.get(artifact) as Inspection }];
   });
-  return { skills, references, snapshots, reasons, leftOut, held };
+
+  const leftOut = [...rules.leftOut].map(([{ artifact, category }, reason]) => ({
+    name: artifact.name,
+    category,
+    reason,
+  }));
+  return { skills, references, categoryLeads: leadsOf(skills), snapshots, reasons, leftOut, refused, notices };
 }

@@ -1,0 +1,44 @@
+import type { ArtifactKind } from '../model/artifact.js';
+import type { Layout } from './layout.js';
+import type { Agent, PromptFiles } from './table.js';
+
+/** Where one kind of artifact goes. */
+export interface Destination {
+  /**
+   * The column of the agent table that gives an agent's own format for this kind. An agent with such a format gets one
+   * file in it. Any other agent gets a folder in its skills folder.
+   */
+  readonly agentFormat?: 'workflows' | 'subagents';
+  /** The folder below `<skills folder>/<name>` that the files go into. */
+  readonly subfolder?: string;
+  /** Whether the source holds one file, which is installed as a `SKILL.md`, and not a folder. */
+  readonly isSingleFile?: boolean;
+}
+
+export const DESTINATIONS: Readonly<Record<ArtifactKind, Destination>> = {
+  skill: {},
+  workflow: { agentFormat: 'workflows', isSingleFile: true },
+  subagent: { agentFormat: 'subagents' },
+  references: { subfolder: 'references' },
+};
+
+/** The format in which an agent takes this kind as a single file. User-wide, everything is installed as a skill. */
+export function agentFormatFor(kind: ArtifactKind, agent: Agent, layout: Layout): PromptFiles | undefined {
+  const column = DESTINATIONS[kind].agentFormat;
+  return column && !layout.global ? agent[column] : undefined;
+}
+
+/** The path of an artifact's folder below a skills folder. */
+export function folderNameOf(kind: ArtifactKind, name: string): string {
+  const { subfolder } = DESTINATIONS[kind];
+  return subfolder ? `${name}/${subfolder}` : name;
+}
+
+/** Every format of an agent's own, with the kind that it holds. */
+export function agentFormatsOf(agent: Agent): { kind: ArtifactKind; format: PromptFiles }[] {
+  return (Object.keys(DESTINATIONS) as ArtifactKind[]).flatMap((kind) => {
+    const column = DESTINATIONS[kind].agentFormat;
+    const format = column && agent[column];
+    return format ? { kind, format } : [];
+  });
+}

@@ -1,0 +1,23 @@
+import { scan } from '../installed/scan.js';
+import type { SyncReport } from '../model/report.js';
+import { loadProject } from '../project/load.js';
+import type { Project } from '../project/locate.js';
+import type { RunOptions } from '../sync/options.js';
+import { runSync } from '../sync/sync.js';
+
+/** Moves these categories and sources, or all if none is named, to their newest versions, and syncs. */
+export async function update(
+  project: Project,
+  targets: readonly string[],
+  reportPath: string | undefined,
+  options: RunOptions,
+): Promise<SyncReport> {
+  const before = reportPath === undefined ? undefined : loadProject(project);
+  const catalogBefore = before && scan(before, before.lock).catalog;
+  const { plan, report } = await runSync(project, { ...options, update: targets });
+  if (reportPath !== undefined && catalogBefore) {
+    const { writeUpdateReport } = await import('./update-report.js');
+    writeUpdateReport(reportPath, { plan, report, catalogBefore });
+  }
+  return report;
+}

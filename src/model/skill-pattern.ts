@@ -1,0 +1,29 @@
+import { matchesGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
+import { withoutCategory } from './names.js';
+
+interface NamedSkill {
+  readonly name: string;
+  /** The name of its folder in the source. */
+  readonly folder: string;
+  readonly category: string;
+  readonly path?: string;
+}
+
+function matchesName(pattern: string, name: string): boolean {
+  return pattern === name || (isGlob(pattern) && matchesGlob(pattern, name));
+}
+
+/** Whether a name or glob of the config means a skill. It may start with `category/` or `category-`, or be a path. */
+export function matchesSkill(written: string, skill: NamedSkill): boolean {
+  const pattern = written.toLowerCase().replace(/\/$/, '');
+  const slash = pattern.indexOf('/');
+  if (slash !== -1) {
+    if (skill.path && matchesName(pattern, skill.path.toLowerCase())) return true;
+    if (!matchesName(pattern.slice(0, slash), skill.category)) return false;
+  }
+  const folder = skill.folder.toLowerCase();
+  const bare = withoutCategory(folder, skill.category);
+  const names = [skill.name, folder, bare, `${skill.category}-${bare}`];
+  return names.some((name) => matchesName(pattern.slice(slash + 1), name));
+}

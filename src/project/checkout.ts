@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseBatch } from '../sources/git/output.js';
+import { git } from '../sources/git/run.js';
+
+// These functions ask Git about the repository that holds a project. All paths are relative to the project's root.
+// A project need not be in a repository, and Git need not be installed, so none of them fails.
+
+/** How many commits are searched for a past version of a file. */
+const MAX_PAST_VERSIONS = 200;
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+}
+
+async function askGit(root: string, args: readonly string[], input?: string): Promise<Buffer | undefined> {
+  return isInRepository(root) ? git(args, { cwd: root, input }).catch(() => undefined) : undefined;
+}
+
+/** The files at or below these paths that Git tracks, or `undefined` if there is no repository to ask. */
+export async function trackedFiles(root: string, paths: readonly string[]): Promise<Set<string> | undefined> {
+  const output = await askGit(root, ['ls-files', '-z', '--', ...paths.map((path) => `:(literal)${path}`)]);
+  return output && new Set(output.toString().split('\0'));
+}
+
+/** Those of the paths that an ignore rule matches. They need not exist, but must not lead through a link. */
+export async function pathsMatchingIgnoreRules(root: string, paths: readonly string[]): Promise<Set<string>> {
+  return checkIgnore(root, paths, ['--no-index']);
+}
+
+/** Those of the paths that Git ignores, which a tracked file never is. */
+export async function ignoredPaths(root: string, paths: readonly string[]): Promise<Set<string>> {
+  return checkIgnore(root, paths, []);
+}
+
+async function checkIgnore(root: string, paths: readonly string[], flags: readonly string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const output = await askGit(root, ['check-ignore', '-z', '--stdin', ...flags], paths.join('\0'));
+  return new Set(output?.toString().split('\0'));
+}
+
+async function readBlobs(root: string, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const output = await askGit(root, ['cat-file', '--batch'], names.map((name) => `${name}\n`).join(''));
+  return output ? parseBatch(output).map((object) => object?.bytes) : [];
+}
+
+/** The files as the last commit has them. */
+export function committedFiles(root: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+  return readBlobs(
+    root,
+    paths.map((path) => `HEAD:./${path}`),
+  );
+}
+
+/** The contents that a file has had in the commits of any branch, newest first. */
+export async function pastVersions(root: string, path: string): Promise<Buffer[]> {
+  const args = ['rev-list', '--all', '--full-history', `--max-count=${MAX_PAST_VERSIONS}`, '--', `:(literal)${path}`];
+  const commits = (await askGit(root, args))?.toString().match(/\w+/g) ?? [];
+  const versions = await readBlobs(
+    root,
+    commits.map((commit) => `${commit}:./${path}`),
+  );
+  return versions.filter((bytes) => bytes !== undefined);
+}

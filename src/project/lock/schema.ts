@@ -1,0 +1,48 @@
+import * as z from 'zod/mini';
+import { isValidName } from '../../model/names.js';
+
+const optionalText = z.optional(z.string());
+const texts = z.array(z.string());
+const flag = z.optional(z.boolean());
+const name = z.string().check(z.refine(isValidName));
+const hashesByPath = z.record(z.string(), z.string());
+const commit = z.optional(z.string().check(z.regex(/^[\da-f]{40}$/)));
+const digest = z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/)));
+
+export const sourcesSchema = z.record(
+  z.string(),
+  z.object({ commit, digest, date: optionalText, branch: flag, package: optionalText }),
+);
+
+export const lockSchema = z.object({
+  agents: texts,
+  registered: z.optional(texts),
+  sources: sourcesSchema,
+  categories: z.record(
+    name,
+    z.object({
+      suffixes: z.optional(texts),
+      broad: z.optional(texts),
+      base: optionalText,
+      version: optionalText,
+      updated: optionalText,
+    }),
+  ),
+  skills: z.record(
+    name,
+    z.object({
+      source: z.string(),
+      path: z.string(),
+      category: name,
+      renamed: flag,
+      workflow: flag,
+      foundations: z.optional(texts),
+      folders: texts,
+      files: hashesByPath,
+    }),
+  ),
+  bases: z.optional(z.record(z.string(), z.object({ hash: z.string(), commit, digest }))),
+  files: hashesByPath,
+});
+
+export type LockDocument = z.infer<typeof lockSchema>;

@@ -1,0 +1,18 @@
+import type { Blobs, TreeEntry } from './tree.js';
+
+/** A file of a source as it should be in the project. */
+export interface DesiredFile {
+  readonly path: string;
+  readonly hash: string;
+  readonly executable: boolean;
+  /** Whether the file is text, and small enough to keep as a merge base. */
+  readonly mergeable: boolean;
+  /** The bytes, or the source's entry if they equal it. An entry is read only if the file has to be written. */
+  readonly content: Buffer | TreeEntry;
+}
+
+/** Reads these files from their sources in one batch, and gives the way to each one's bytes. */
+export async function loadDesired(files: readonly DesiredFile[], blobs: Blobs): Promise<(file: DesiredFile) => Buffer> {
+  await blobs.load(files.flatMap(({ content }) => (Buffer.isBuffer(content) ? [] : content)));
+  return ({ content }) => (Buffer.isBuffer(content) ? content : blobs.get(content));
+}

@@ -1,0 +1,37 @@
+import type { Progress } from '../base/progress.js';
+import type { Address } from './address.js';
+import type { SourceContents } from './discover.js';
+import { Blobs, type Network, type Pin, type Tree } from './tree.js';
+
+/** A source at one commit or digest. */
+export interface Snapshot {
+  /** Its key in the lock's `sources`. */
+  readonly key: string;
+  readonly address: Address;
+  readonly ref: string | undefined;
+  readonly pin: Pin;
+  readonly tree: Tree;
+  readonly contents: SourceContents;
+}
+
+/** What a command needs to read sources. */
+export interface SourceAccess {
+  readonly network: Network;
+  readonly blobs: Blobs;
+  readonly progress: Progress | undefined;
+}
+
+export function sourceAccess({ offline = false, progress }: { offline?: boolean; progress?: Progress }): SourceAccess {
+  return {
+    network: { offline, beforePrompt: progress?.pause, onWait: progress?.onWait },
+    blobs: new Blobs(),
+    progress,
+  };
+}
+
+/** Names a snapshot in a message, as in `acme/skills at main (4f2a9c1)`. */
+export function describeSnapshot({ address, ref, pin }: Snapshot): string {
+  if (!pin.commit) return address.label;
+  const atRef = ref && ref !== pin.commit ? ` at ${ref}` : '';
+  return `${address.label}${atRef} (${pin.commit.slice(0, 7)})`;
+}

@@ -1,0 +1,70 @@
+import type { Layout } from '../../agents/layout.js';
+import { unique } from '../../base/collections.js';
+import { locateVersion } from '../../installed/locate-version.js';
+import { type OwnerOf, skillFileOf } from '../../installed/owners.js';
+import type { Lock, LockedBase } from '../../project/lock/lock.js';
+import type { PlannedActions } from './plan.js';
+import type { PlannedFile } from './resolve-actions.js';
+
+/** What is desired, and the locked files that stay without being wanted, so that a later sync can still prune them. */
+function installedContents(
+  { desired, retained, installed }: PlannedActions,
+  plannedFiles: readonly PlannedFile[],
+  previous: Lock,
+): Pick<Lock, 'files' | 'skills' | 'categories'> {
+  const files = new Map<string, string>();
+  for (const { path, hash } of desired.files.values()) files.set(path, hash);
+  // Listing a file of the user's would make it look like an edit of one of ours.
+  for (const { path, outcome, base } of plannedFiles)
+    if (outcome === 'not-ours' && base === undefined) files.delete(path);
+
+  const skills = new Map(desired.skills);
+  const categories = new Map(desired.categories);
+  for (const path of retained) {
+    files.set(path, previous.files.get(path) as string);
+    const owner = installed.ownerOf(path);
+    if (!owner || !previous.files.has(skillFileOf(owner) ?? '')) continue;
+    const skill = skills.get(owner.name) ?? previous.skills.get(owner.name);
+    if (!skill) continue;
+    skills.set(owner.name, { ...skill, folders: unique([...skill.folders, owner.folder]) });
+    const routing = categories.get(skill.category) ?? previous.categories.get(skill.category);
+    if (routing) categories.set(skill.category, routing);
+  }
+  return { files, skills, categories };
+}
+
+/** The bases of all files that do not start from the version that the next lock has for them. */
+function laggingBases(
+  plannedFiles: readonly PlannedFile[],
+  lockedFiles: Lock['files'],
+  records: readonly Lock[],
+  ownerOf: OwnerOf,
+): Map<string, LockedBase> {
+  const bases = new Map<string, LockedBase>();
+  for (const { path, from, base, outcome } of plannedFiles) {
+    if (base === undefined || base === lockedFiles.get(path) || outcome === 'not-ours') continue;
+    const { commit, digest } = locateVersion(from ?? path, base, records, ownerOf)?.pin ?? {};
+    bases.set(path, { hash: base, commit, digest });
+  }
+  return bases;
+}
+
+/**
+ * Gives the lock to commit, and the bases that this checkout's files need, some of which the lock leaves out.
+ * `isShared` says whether Git carries a file to the team. Any other file must not affect the committed lock.
+ */
+export function nextLock(
+  planned: PlannedActions,
+  plannedFiles: readonly PlannedFile[],
+  { lock: previous, layout, records }: { lock: Lock; layout: Layout; records: readonly Lock[] },
+  isShared: (path: string) => boolean,
+): { lock: Omit<Lock, 'registered'>; allBases: Lock['bases'] } {
+  const contents = installedContents(planned, plannedFiles, previous);
+  const allBases = laggingBases(plannedFiles, contents.files, records, planned.installed.ownerOf);
+  // A base enters the lock only in the run that moves the lock away from it, so a plain sync never rewrites the lock.
+  const belongsInLock = (path: string): boolean =>
+    isShared(path) && (previous.bases.has(path) || previous.files.get(path) !== contents.files.get(path));
+  const bases = new Map([...allBases].filter(([path]) => belongsInLock(path)));
+  const agents = layout.agents.map((agent) => agent.id);
+  return { lock: { agents, sources: planned.desired.sources, ...contents, bases }, allBases };
+}

@@ -1,0 +1,43 @@
+import type { Notice } from '../../base/errors.js';
+import type { Catalog } from '../../indexes/catalog.js';
+import type { Finding } from '../../model/audit.js';
+import type { SyncReport } from '../../model/report.js';
+import type { Transaction } from '../../model/transaction.js';
+import type { Project } from '../../project/locate.js';
+import type { Lock } from '../../project/lock/lock.js';
+import type { PlannedFile } from './resolve-actions.js';
+
+/** The three versions of a file that `skills diff` compares. */
+export interface FileVersions {
+  readonly base?: Uint8Array;
+  readonly mine?: Uint8Array;
+  readonly theirs?: Uint8Array;
+}
+
+/**
+ * Everything that a sync would do, as plain data that survives `structuredClone`.
+ * `sync` applies it, and `status`, `diff`, `outdated`, `--check` and `--dry-run` only print it.
+ */
+export interface SyncPlan extends Pick<SyncReport, 'sources' | 'leftOut' | 'router'> {
+  readonly project: Project;
+  readonly lockBefore: Lock;
+  readonly lockAfter: Lock;
+  /** Whether the lock on disk has to be written. */
+  readonly changesLock: boolean;
+  /** The folder that deferred skills are installed into. */
+  readonly libraryFolder: string;
+  readonly files: readonly PlannedFile[];
+  /** The skills as they will be on disk. */
+  readonly catalog: Catalog;
+  /** For each skill that was asked for and is not installed, by its identity, the reason. */
+  readonly reasons: ReadonlyMap<string, string>;
+  /** The audit's findings, by the artifact's folder name below a skills folder. */
+  readonly findings: ReadonlyMap<string, readonly Finding[]>;
+  /** For each skill whose front matter is repaired, a description of its flaws. */
+  readonly repairs: ReadonlyMap<string, string>;
+  readonly isMigration: boolean;
+  /** The versions of every file that differs from its source. They are read only on request. */
+  readonly versions?: ReadonlyMap<string, FileVersions>;
+  readonly transaction: Transaction;
+  readonly notices: readonly Notice[];
+}

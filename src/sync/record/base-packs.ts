@@ -1,0 +1,39 @@
+import { sum } from '../../base/collections.js';
+import { lstat } from '../../base/probe.js';
+import type { FileChange } from '../../model/transaction.js';
+import { basePackPaths, formatBasePack, readBasePack } from '../../project/base-packs.js';
+import type { LoadedProject } from '../../project/load.js';
+import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
+import type { Blobs } from '../../sources/tree.js';
+
+/** The recent pack is merged into the bulk pack once it reaches this share of the bulk pack's size. */
+const MAX_RECENT_SHARE = 0.25;
+
+/** The changes that leave the base packs with the versions that have these hashes, as far as they are at hand. */
+export async function planBasePacks(
+  hashes: ReadonlySet<string>,
+  atHand: { readonly desired: Iterable<DesiredFile>; readonly bases: ReadonlyMap<string, Buffer> },
+  { project, disk, state }: Pick<LoadedProject, 'project' | 'disk' | 'state'>,
+  blobs: Blobs,
+): Promise<FileChange[]> {
+  const { bulk, recent } = basePackPaths(project);
+  // The packs are not read through `disk`, since writing them would then make the stamp stale at once.
+  const sizeOf = (pack: string): number => lstat(disk.absolute(pack))?.size ?? 0;
+  const bulkSize = sizeOf(bulk);
+  // The run that put a hash into the state also packed that version.
+  const packed = new Set(bulkSize > 0 ? state.files.values() : []);
+  const unpacked = [...atHand.desired].filter(
+    ({ mergeable, hash }) => mergeable && hashes.has(hash) && !packed.has(hash),
+  );
+  const bytesOf = await loadDesired(unpacked, blobs);
+  const added = new Map([...atHand.bases, ...unpacked.map((file) => [file.hash, bytesOf(file)] as const)]);
+  if (added.size === 0) return [];
+
+  const stillNeeded = (...packs: ReadonlyMap<string, Buffer>[]): Map<string, Buffer> =>
+    new Map(packs.flatMap((pack) => [...pack]).filter(([hash]) => hashes.has(hash)));
+  const latest = stillNeeded(readBasePack(project, recent), added);
+  if (sum(latest.values(), (bytes) => bytes.length) < bulkSize * MAX_RECENT_SHARE)
+    return [{ path: recent, bytes: formatBasePack(latest), isCache: true }];
+  const merged = { path: bulk, bytes: formatBasePack(stillNeeded(readBasePack(project, bulk), latest)), isCache: true };
+  return sizeOf(recent) > 0 ? [merged, { path: recent, bytes: null, isCache: true }] : [merged];
+}

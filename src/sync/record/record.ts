@@ -1,0 +1,102 @@
+import { encodeLike } from '../../base/encoding.js';
+import type { Sharing } from '../../installed/sharing.js';
+import type { BackupReason, FileChange, Transaction } from '../../model/transaction.js';
+import type { LoadedProject } from '../../project/load.js';
+import { formatLock } from '../../project/lock/format.js';
+import type { Lock } from '../../project/lock/lock.js';
+import { formatState, statePath } from '../../project/state.js';
+import type { Blobs } from '../../sources/tree.js';
+import type { Generated } from '../generate/generate.js';
+import type { PlannedActions } from '../plan/plan.js';
+import type { PlannedFile } from '../plan/resolve-actions.js';
+import { planBasePacks } from './base-packs.js';
+import { journalOf, nextState } from './next-state.js';
+import { ignoreLocalFolder, rewrite, vanishedFiles } from './own-files.js';
+import { planReceipts } from './receipts.js';
+
+/** The results of the earlier stages that a sync has to record. */
+export interface ToRecord {
+  readonly planned: PlannedActions;
+  readonly files: readonly PlannedFile[];
+  readonly generated: Generated;
+  readonly lock: Lock;
+  /** The bases of this checkout's files, including those that the committed lock leaves out. */
+  readonly allBases: Lock['bases'];
+  readonly mergeBases: ReadonlyMap<string, Buffer>;
+  readonly sharing: Sharing;
+  /** The text that replaces the config, if a command has edited it. */
+  readonly configText: string | undefined;
+}
+
+type RecordInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'state' | 'managedFolders'>;
+
+function backupReasonOf({ planned, files }: ToRecord, isForced: boolean): BackupReason {
+  if (planned.migration.written.size > 0) return 'migration';
+  if (isForced) return '--force';
+  return files.some(({ outcome }) => outcome === 'merged') ? 'merge' : 'generated files';
+}
+
+function projectChanges({ planned, files, generated }: ToRecord): FileChange[] {
+  const isGenerated = (path: string): boolean =>
+    generated.hashes.has(path) || generated.changes.some((change) => change.path === path);
+  const leftovers = planned.migration.leftovers.filter((path) => !isGenerated(path));
+  return [
+    ...files.flatMap(({ change }) => change ?? []),
+    ...generated.changes,
+    ...leftovers.map((path) => ({ path, bytes: null, backup: true })),
+  ];
+}
+
+/** Puts the planned changes into one transaction, together with the journal and the records that describe them. */
+export async function buildTransaction(
+  toRecord: ToRecord,
+  input: RecordInput,
+  options: { readonly dryRun: boolean; readonly isForced: boolean },
+  blobs: Blobs,
+): Promise<{ transaction: Transaction; changesLock: boolean }> {
+  const { planned, files: plannedFiles, generated, lock, allBases, mergeBases, sharing, configText } = toRecord;
+  const { project, disk, state } = input;
+  const { desired, installed } = planned;
+  const files = projectChanges(toRecord);
+
+  const receiptFolders = new Set(
+    plannedFiles.flatMap(({ path, base, owner }) =>
+      base !== undefined && owner && sharing.needsReceipt(path) ? owner.folder : [],
+    ),
+  );
+  const next = nextState({ files: plannedFiles, desired, lock, generated: generated.hashes, receiptFolders }, input);
+  const journal =
+    files.length > 0
+      ? rewrite(statePath(project), formatState(journalOf(plannedFiles, state, next)), project, disk)
+      : [];
+  // Once a journal has replaced the state on disk, the final state must be written even if it equals the old one.
+  const stateChange =
+    journal.length > 0
+      ? [{ path: statePath(project), bytes: Buffer.from(formatState(next)) }]
+      : rewrite(statePath(project), formatState(next), project, disk);
+
+  // The old versions stay packed too, in case this run is cut short or is undone with Git.
+  const versions = new Set([
+    ...next.files.values(),
+    ...installed.recordedPaths.map((path) => installed.classify(path).base ?? ''),
+  ]);
+  const atHand = { desired: desired.files.values(), bases: mergeBases };
+  const packs = stateChange.length > 0 && !options.dryRun ? await planBasePacks(versions, atHand, input, blobs) : [];
+
+  const receipts = project.global ? [] : planReceipts({ ...lock, bases: allBases }, receiptFolders, input);
+  const configBytes = configText !== undefined && encodeLike(disk.read(project.config), configText, project.config);
+  const configChange = configBytes ? rewrite(project.config, configBytes, project, disk) : [];
+  const lockChange = rewrite(project.lock, formatLock(lock), project, disk);
+  const transaction: Transaction = {
+    journal: [...ignoreLocalFolder(project, disk), ...packs, ...journal],
+    files,
+    records: [...receipts, ...configChange, ...lockChange, ...stateChange],
+    alreadyDeleted: [
+      ...plannedFiles.filter(({ outcome }) => outcome === 'forgotten').map(({ path }) => path),
+      ...vanishedFiles(state, generated.hashes, disk),
+    ],
+    foldersToKeep: next.foundEmpty,
+    backupReason: backupReasonOf(toRecord, options.isForced),
+  };
+  return { transaction, changesLock: lockChange.length > 0 };
+}

@@ -1,0 +1,76 @@
+import { DESTINATIONS } from '../../agents/destinations.js';
+import { memoized } from '../../base/collections.js';
+import { hashContent } from '../../base/hash.js';
+import { repairSkill } from '../../model/repair.js';
+import { flawsOf, SKILL_FILE } from '../../model/skill.js';
+import type { DesiredFile } from '../../sources/desired-file.js';
+import type { Blobs, TreeEntry } from '../../sources/tree.js';
+import type { SelectedArtifact } from '../select/select.js';
+import { linksInCopy, type RenderContext, renderAgentFile } from './files.js';
+import { copyFolderOf, type Placement } from './place.js';
+import { linksStayValid, relinkMarkdown } from './relink.js';
+
+/** A file that differs from its source's entry, and so has no hash until that entry has been read. */
+interface Rewrite extends Omit<DesiredFile, 'hash' | 'content'> {
+  readonly entry: TreeEntry;
+  readonly rewrite: (source: Buffer) => Buffer;
+}
+
+/** Most files equal their source's, and are known without being read. */
+export type Draft = DesiredFile | Rewrite;
+
+export function needsRepair({ artifact, inspection, name }: SelectedArtifact): boolean {
+  const isSkillFolder = DESTINATIONS[artifact.kind].subfolder === undefined;
+  return isSkillFolder && inspection.info !== undefined && flawsOf(inspection.info, name).length > 0;
+}
+
+/** Every file of an artifact in the project. Copies equal the source, but for repaired front matter and links. */
+export function draftArtifact(selected: SelectedArtifact, placement: Placement, context: RenderContext): Draft[] {
+  const { artifact, inspection, name } = selected;
+  const isFlawed = needsRepair(selected);
+  const repaired = memoized((source: Buffer) => repairSkill(source, name));
+  const drafts: Draft[] = [];
+
+  for (const { path: innerPath, hash, mergeable, links: outwardLinks } of inspection.files) {
+    const entry = artifact.files.get(innerPath) as TreeEntry;
+    const { executable } = entry;
+    const repair = isFlawed && innerPath === SKILL_FILE;
+    const links = DESTINATIONS[artifact.kind].isSingleFile ? 'unlisted' : outwardLinks;
+    for (const folder of placement.folders) {
+      const path = `${copyFolderOf(placement, folder)}/${innerPath}`;
+      const linkContext = links && linksInCopy(placement, folder, innerPath, context);
+      const keepsLinks = !linkContext || (links !== 'unlisted' && linksStayValid(links, linkContext));
+      if (keepsLinks && !repair) {
+        drafts.push({ path, hash, executable, mergeable, content: entry });
+        continue;
+      }
+      const rewrite = (source: Buffer): Buffer => {
+        const bytes = repair ? repaired(source) : source;
+        return linkContext ? relinkMarkdown(bytes, linkContext) : bytes;
+      };
+      drafts.push({ path, executable, mergeable, entry, rewrite });
+    }
+  }
+
+  for (const agentFile of placement.agentFiles) {
+    drafts.push({
+      path: agentFile.path,
+      executable: false,
+      mergeable: true,
+      entry: artifact.files.get(SKILL_FILE) as TreeEntry,
+      rewrite: (source) => renderAgentFile(source, placement, agentFile, context),
+    });
+  }
+  return drafts;
+}
+
+/** Reads the files that have to be rewritten in one batch, and rewrites them. */
+export async function finishDrafts(drafts: readonly Draft[], blobs: Blobs): Promise<DesiredFile[]> {
+  await blobs.load(drafts.flatMap((draft) => ('entry' in draft ? draft.entry : [])));
+  return drafts.map((draft) => {
+    if (!('entry' in draft)) return draft;
+    const { path, executable, mergeable, entry, rewrite } = draft;
+    const content = rewrite(blobs.get(entry));
+    return { path, hash: hashContent(content), executable, mergeable, content };
+  });
+}

@@ -1,0 +1,40 @@
+import { groupBy, lazy } from '../../base/collections.js';
+import { foundationsOf, type NamedFolder, routingOf, skillFinder } from '../../model/routing.js';
+import type { Lock, LockedSkill } from '../../project/lock/lock.js';
+import type { SelectedSkill, Selection } from '../select/select.js';
+
+function namedFolderOf({ name, category, artifact }: SelectedSkill): NamedFolder {
+  return { name, category, folder: artifact.folder };
+}
+
+/** What the lock says about the selected sources, categories and skills. */
+export function lockEntries(
+  { skills, categoryLeads, snapshots }: Selection,
+  foldersOf: (skill: SelectedSkill) => readonly string[],
+): Pick<Lock, 'sources' | 'categories' | 'skills'> {
+  const finder = lazy(() => skillFinder(skills.map(namedFolderOf)));
+  const lockedSkillOf = (skill: SelectedSkill): LockedSkill => {
+    const isWorkflow = skill.artifact.kind === 'workflow';
+    const foundations = isWorkflow ? [] : foundationsOf(namedFolderOf(skill), skill.metadata, (id) => finder()(id));
+    return {
+      source: skill.snapshot.key,
+      path: skill.artifact.path,
+      category: skill.category,
+      renamed: skill.renamed || undefined,
+      workflow: isWorkflow || undefined,
+      foundations: foundations.length > 0 ? foundations : undefined,
+      folders: foldersOf(skill),
+    };
+  };
+  const members = groupBy(skills.map(namedFolderOf), (skill) => skill.category);
+  return {
+    sources: new Map(snapshots.map(({ key, pin }) => [key, pin])),
+    categories: new Map(
+      categoryLeads.map(({ category, metadata }) => [
+        category,
+        routingOf(category, members.get(category) ?? [], metadata),
+      ]),
+    ),
+    skills: new Map(skills.map((skill) => [skill.name, lockedSkillOf(skill)])),
+  };
+}

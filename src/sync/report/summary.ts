@@ -1,0 +1,53 @@
+import { folderNameOf } from '../../agents/destinations.js';
+import type { Layout } from '../../agents/layout.js';
+import { sortBy } from '../../base/collections.js';
+import { type Notice, warning } from '../../base/errors.js';
+import type { Catalog } from '../../indexes/catalog.js';
+import { LISTING_FIX, listingProblem } from '../../indexes/listing.js';
+import { flawsOf } from '../../model/skill.js';
+import type { Config } from '../../project/config/config.js';
+import type { Lock } from '../../project/lock/lock.js';
+import type { SyncPlan } from '../plan/sync-plan.js';
+import type { Rendered } from '../render/render.js';
+import type { Selection } from '../select/select.js';
+
+// The selection holds open sources, which a plan must not. These functions take from it what a report needs.
+
+export function summarizeSelection(
+  { snapshots, skills, references, leftOut, reasons }: Selection,
+  { repaired }: Rendered,
+): Pick<SyncPlan, 'sources' | 'leftOut' | 'reasons' | 'findings' | 'repairs'> {
+  const flagged = [...skills, ...references].filter(({ inspection }) => inspection.findings.length > 0);
+  return {
+    sources: snapshots.map(({ address, ref, pin }) => ({
+      source: address.label,
+      ref,
+      commit: pin.commit,
+      digest: pin.digest,
+      follows: pin.branch ?? false,
+    })),
+    leftOut: sortBy(leftOut, ({ name }) => name),
+    reasons,
+    findings: new Map(
+      flagged.map(({ artifact, name, inspection }) => [folderNameOf(artifact.kind, name), inspection.findings]),
+    ),
+    repairs: new Map(repaired.map(({ name, info }) => [name, flawsOf(info, name).join(', ')])),
+  };
+}
+
+/** A source without commits, such as a folder, cannot be held at its locked content, so the lock follows it. */
+export function followedSourceNotices({ snapshots }: Selection, lock: Lock): Notice[] {
+  return snapshots.flatMap(({ key, pin, address }): Notice[] => {
+    const locked = lock.sources.get(key);
+    if (pin.commit || !locked || (locked.digest === pin.digest && locked.package === pin.package)) return [];
+    const message = `The content of ${address.label} has changed, and the lock follows it.`;
+    return [{ level: 'info', code: 'source_followed', message }];
+  });
+}
+
+export function listingNotices(catalog: Catalog, config: Config, layout: Layout): Notice[] {
+  if (config.context.budget !== undefined || layout.global) return [];
+  const roots = layout.roots.map((root) => root.path);
+  const problem = listingProblem(catalog, roots);
+  return problem ? [warning('listing_too_large', problem, LISTING_FIX)] : [];
+}
