@@ -5,7 +5,7 @@ import { readIfPresent } from '../base/files.js';
 import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { nearestProject, type ProjectOptions, workingFolder } from '../project/locate.js';
-import { parseLock } from '../project/lock/lock.js';
+import { parseLock } from '../project/lock/parse.js';
 import { findRegistryRoot } from './workspace.js';
 
 /** What `validate` and `eval` work on. */

@@ -97,7 +97,10 @@ export class ProbedResult<T> {
   /** `otherInputs` are whatever else the result depends on, such as the name of the config file. */
   constructor(projectRoot: string, name: string, otherInputs: readonly string[]) {
     this.file = new CacheFile(projectRoot, name);
-    this.inputs = JSON.stringify([otherInputs, FOLDER_VARIABLES.map((variable) => process.env[variable])]);
+    const folders = FOLDER_VARIABLES.map((variable) => process.env[variable]);
+    // Git's configuration decides which files it ignores. It may hold a token, so only a hash of it is stored.
+    const gitConfig = Object.entries(process.env).filter(([name]) => name.startsWith('GIT_CONFIG_'));
+    this.inputs = keyOf(JSON.stringify([otherInputs, folders, gitConfig.sort()]));
   }
 
   /** The stored result, if it is still valid. */

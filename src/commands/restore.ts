@@ -164,20 +164,20 @@ export async function restore(
   options: RunOptions,
 ): Promise<Restored> {
   const source = id === 'latest' ? findLatest(project, only) : findById(project, id);
-  const { plan, backup } = await planAndApply(project, options, async () => {
+  const { prepared, backup } = await planAndApply(project, options, async () => {
     const disk = new Disk(project.root);
     const targets = selectTargets(source, targetsOf(source, loadTolerantly(project, disk)), only);
     return {
-      session: { disk },
+      disk,
       transaction: onlyFiles(planWrites(targets, source, project, disk), `restore of ${source.id}`),
       notices: withoutRepeats([...originNotices(source), ...targets.flatMap(({ notice }) => notice ?? [])]),
     };
   });
   return {
-    ok: !hasErrors(plan.notices),
+    ok: !hasErrors(prepared.notices),
     id: source.id,
-    restored: plan.transaction.files.map(({ path }) => path),
-    notices: plan.notices,
+    restored: prepared.transaction.files.map(({ path }) => path),
+    notices: prepared.notices,
     backup: referenceTo(backup),
   };
 }

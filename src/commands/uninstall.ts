@@ -7,6 +7,7 @@ import type { SyncReport } from '../model/report.js';
 import type { FileChange, Transaction } from '../model/transaction.js';
 import { referenceTo } from '../project/backups.js';
 import { basePackPaths } from '../project/base-packs.js';
+import { checkoutIdPath } from '../project/checkout-id.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import { localGitignorePath } from '../project/local-folder.js';
 import { hasConfig, type Project } from '../project/locate.js';
@@ -41,6 +42,8 @@ function removeRecords({ project, disk, managedFolders }: LoadedProject): FileCh
   ];
   return [
     ...removeReceipts(managedFolders, disk),
+    // The id may not exist yet, since this run's own backup can create it.
+    ...(disk.kind(localGitignorePath(project)) === 'missing' ? [] : [{ path: checkoutIdPath(project), bytes: null }]),
     ...paths.filter((path) => disk.kind(path) !== 'missing').map((path) => ({ path, bytes: null })),
   ];
 }

@@ -10,7 +10,8 @@ import { parseJson } from '../base/text.js';
 import { stateFolder } from '../base/user-folders.js';
 import { createCheckoutId, readCheckoutId, rootFolderId } from './checkout-id.js';
 import type { Project } from './locate.js';
-import { parseLock, sourceOfKey } from './lock/lock.js';
+import { sourceOfKey } from './lock/lock.js';
+import { parseLock } from './lock/parse.js';
 
 /** What the lock said of a skill, a workflow or a sub-agent when its files were backed up. */
 export interface BackedUpSkill {

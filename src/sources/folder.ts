@@ -7,7 +7,8 @@ import { METADATA_FILE } from '../model/metadata.js';
 import { type Store, type Tree, type TreeEntry, WORKFLOW_FOLDERS } from './tree.js';
 
 // These names are left out because they differ between two checkouts of the same content.
-const IGNORED_NAMES = /^(\.git|node_modules|\.skillsrc\.local|__pycache__|\.venv|\.DS_Store|Thumbs\.db)$/;
+const IGNORED_NAMES =
+  /^(\.git|node_modules|\.skillsrc\.local|\.skillsrc-installed|__pycache__|\.venv|\.DS_Store|Thumbs\.db)$/;
 
 /** A file is measured and hashed only on demand, since most files of a large folder belong to no skill. */
 class FolderEntry implements TreeEntry {

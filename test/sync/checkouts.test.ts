@@ -123,7 +123,7 @@ test('a project that was moved, to a path with spaces and accents, carries on wi
     expect.stringMatching(/My rule[\s\S]*Last/),
     true,
   ]);
-  expect((await p.report('restore')).backups).toMatchObject([{ id: backup.id }]);
+  expect((await p.report('restore')).backups).toMatchObject([{ reason: 'merge' }, { id: backup.id }]);
 });
 
 test.each([

@@ -155,7 +155,7 @@ describe('with the skills committed', () => {
     });
     const p = project(config('v1'));
     await p.ok('sync');
-    p.replace(REVIEW, 'See', 'Do see');
+    p.replace(REVIEW, 'Middle', 'Mine');
     p.replace('.claude/commands/plan.md', 'One', 'Mine');
     registry.commit(
       { [SOURCE]: linking.replace('End', 'Last'), '.agents/workflows/plan.md': workflow.replace('Three', 'Last') },
@@ -164,7 +164,7 @@ describe('with the skills committed', () => {
     const clone = p.commit().clone();
     await clone.configure({ ...config('v2'), context: { deferred: ['other'] } }).ok('sync');
     expect(clone.read('.claude/commands/plan.md')).toMatch(/Mine[\s\S]*Last/);
-    expect((await clone.report('diff', 'review')).diffs).toHaveLength(1);
+    expect(clone.read(REVIEW)).toMatch(/skill-library[\s\S]*Mine[\s\S]*Last/);
   });
 
   test("a fresh clone finds the base for a folder source in the project's history, or says that it is unknown", async () => {

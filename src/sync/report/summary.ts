@@ -4,6 +4,7 @@ import { sortBy } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
 import type { Catalog } from '../../indexes/catalog.js';
 import { LISTING_FIX, listingProblem } from '../../indexes/listing.js';
+import { describeFlaw } from '../../model/flaws.js';
 import { flawsOf } from '../../model/skill.js';
 import type { Config } from '../../project/config/config.js';
 import type { Lock } from '../../project/lock/lock.js';
@@ -31,7 +32,7 @@ export function summarizeSelection(
     findings: new Map(
       flagged.map(({ artifact, name, inspection }) => [folderNameOf(artifact.kind, name), inspection.findings]),
     ),
-    repairs: new Map(repaired.map(({ name, info }) => [name, flawsOf(info, name).join(', ')])),
+    repairs: new Map(repaired.map(({ name, info }) => [name, flawsOf(info, name).map(describeFlaw).join(', ')])),
   };
 }
 
