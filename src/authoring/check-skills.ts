@@ -1,22 +1,35 @@
 import { SkillsError } from '../base/errors.js';
 import { joinPath, nameOf } from '../base/paths.js';
 import { countOf, firstFew, lineAt } from '../base/text.js';
-import { describeFlaw } from '../model/flaws.js';
+import { describeFlaw, type Flaw } from '../model/flaws.js';
 import { isMarkdown } from '../model/links.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, type ParsedSkill, SKILL_FILE } from '../model/skill.js';
 import { findCollisions } from './collisions.js';
-import { findLine, type Problem } from './problem.js';
+import { findLine, type Problem, problemFromError, type Rule } from './problem.js';
 import { type AuthoredSkill, parsedSkills, type Workspace } from './workspace.js';
 
-const MOST_LINES = 100;
-const MOST_TOKENS = 2000;
-const MOST_CODE_LINES = 30;
-const HEAVY_FILE_BYTES = 8000;
+const MAX_LINES = 100;
+const MAX_TOKENS = 2000;
+const MAX_CODE_LINES = 30;
+const MAX_TOP_LEVEL_MARKDOWN_BYTES = 8000;
+const MAX_COMPATIBILITY_LENGTH = 500;
 
-type Report = (level: Problem['level'], rule: string, line: number, message: string, fixable?: boolean) => void;
+const CODE_BLOCK = /^ *(```|~~~).*\n[\s\S]*?^ *\1/gm;
+const MATCHES_EVERY_FILE = /^(\*\*\/)?\*+(\.\*)?$/;
+const FILE_FOR_PEOPLE = /^(readme|licen[cs]e|changelog)/i;
 
-/** The repair would cut a long description, or have to choose a name. Those are for the author. */
+/** The flaws that concern one key of the front matter. Each is reported at that key, under a rule of the same name. */
+const KEY_OF_FLAW: Partial<Record<Flaw, 'name' | 'description'>> = {
+  'name-mismatch': 'name',
+  'no-description': 'description',
+  'long-description': 'description',
+};
+
+/** Records a problem in the `SKILL.md` that is being checked. */
+type Report = (level: Problem['level'], rule: Rule, line: number, message: string, fixable?: boolean) => void;
+
+/** `--fix` neither cuts a long description nor chooses a name, because those decisions are the author's. */
 export function isRepairable({ folder, parsed }: AuthoredSkill): boolean {
   if (parsed instanceof SkillsError || !isValidName(folder)) return false;
   const flaws = flawsOf(parsed.info, folder);
@@ -29,131 +42,102 @@ function checkSpecification(skill: AuthoredSkill, { info, text, frontMatter }: P
   if (!isValidName(folder))
     report('error', 'name', 1, `the folder's name is not a valid skill name; "${toValidName(folder)}" would be`);
   for (const flaw of flawsOf(info, folder)) {
-    const [rule, key] =
-      flaw === 'name-mismatch'
-        ? ['name', 'name:']
-        : flaw === 'no-description' || flaw === 'long-description'
-          ? ['description', 'description:']
-          : ['front-matter', ''];
-    report(
-      'error',
-      rule,
-      findLine(text, key),
-      `agents may skip a skill with ${describeFlaw(flaw)}`,
-      isRepairable(skill),
-    );
+    const key = KEY_OF_FLAW[flaw];
+    const line = key ? findLine(text, `${key}:`) : 1;
+    const message = `agents may skip a skill with ${describeFlaw(flaw)}`;
+    report('error', key ?? 'front-matter', line, message, isRepairable(skill));
   }
   const { compatibility } = frontMatter.data;
-  if (typeof compatibility === 'string' && compatibility.length > 500)
-    report('error', 'front-matter', findLine(text, 'compatibility:'), 'compatibility is over 500 characters');
-  if (info.innerDashes)
-    report(
-      'warning',
-      'front-matter',
-      lineAt(text, text.indexOf('---', 4)),
-      'Claude Code ends the front matter at this "---", and loses the description',
-    );
-}
-
-function checkEconomy({ text, info }: ParsedSkill, report: Report): void {
-  const lines = text.trimEnd().split('\n').length;
-  if (lines > MOST_LINES)
-    report(
-      'warning',
-      'too-long',
-      MOST_LINES + 1,
-      `${lines} lines; keep to ${MOST_LINES}, and move the rest to references/`,
-    );
-  else if (info.tokens > MOST_TOKENS)
-    report(
-      'warning',
-      'too-long',
-      1,
-      `about ${countOf(info.tokens, 'token')}; keep to ${MOST_TOKENS}, and move the rest to references/`,
-    );
-  for (const block of lines > MOST_LINES ? [] : text.matchAll(/^ *(```|~~~).*\n[\s\S]*?^ *\1/gm)) {
-    const length = block[0].split('\n').length - 2;
-    if (length > MOST_CODE_LINES)
-      report(
-        'warning',
-        'heavy-content',
-        lineAt(text, block.index),
-        `a code block of ${length} lines belongs in references/`,
-      );
+  if (typeof compatibility === 'string' && compatibility.length > MAX_COMPATIBILITY_LENGTH) {
+    const message = `compatibility is over ${MAX_COMPATIBILITY_LENGTH} characters`;
+    report('error', 'front-matter', findLine(text, 'compatibility:'), message);
+  }
+  if (info.innerDashes) {
+    const message = 'Claude Code ends the front matter at this "---", and loses the description';
+    report('warning', 'front-matter', lineAt(text, text.indexOf('---', '---\n'.length)), message);
   }
 }
 
-function globFault(glob: string): string | undefined {
-  const occurrences = (char: string): number => glob.split(char).length;
-  if (occurrences('{') !== occurrences('}') || occurrences('[') !== occurrences(']'))
-    return 'has a bracket without its partner';
-  if (/\\[\w.]/.test(glob)) return 'has a backslash; globs use "/" on every platform';
-  return /^(~\/|[a-z]:\/|\.\.\/)/i.test(glob) ? 'leads out of the project, so it never matches' : undefined;
+function checkSize({ text, info }: ParsedSkill, report: Report): void {
+  const advice = 'and move the rest to references/';
+  const lineCount = text.trimEnd().split('\n').length;
+  if (lineCount > MAX_LINES) {
+    // Warnings about its tokens and code blocks would only repeat this advice.
+    report('warning', 'too-long', MAX_LINES + 1, `${lineCount} lines; keep to ${MAX_LINES}, ${advice}`);
+    return;
+  }
+  if (info.tokens > MAX_TOKENS)
+    report('warning', 'too-long', 1, `about ${countOf(info.tokens, 'token')}; keep to ${MAX_TOKENS}, ${advice}`);
+  for (const block of text.matchAll(CODE_BLOCK)) {
+    const codeLines = block[0].split('\n').length - 2;
+    const message = `a code block of ${codeLines} lines belongs in references/`;
+    if (codeLines > MAX_CODE_LINES) report('warning', 'heavy-content', lineAt(text, block.index), message);
+  }
 }
 
-function checkGlobs({ info, text }: ParsedSkill, kept: readonly string[], report: Report): void {
+function globMistake(glob: string): string | undefined {
+  const isBalanced = (open: string, close: string): boolean => glob.split(open).length === glob.split(close).length;
+  if (!isBalanced('{', '}') || !isBalanced('[', ']')) return 'has a bracket without its partner';
+  if (/\\[\w.]/.test(glob)) return 'has a backslash; globs use "/" on every platform';
+  if (/^(~\/|[a-z]:\/|\.\.\/)/i.test(glob)) return 'leads out of the project, so it never matches';
+  return undefined;
+}
+
+/** `indexedGlobs` are those of the skill's globs that reach its category's index. */
+function checkGlobs({ info, text }: ParsedSkill, indexedGlobs: readonly string[], report: Report): void {
   for (const glob of [...info.triggers.files, ...info.triggers.exclude]) {
-    const fault = globFault(glob);
-    if (fault) report('error', 'bad-glob', findLine(text, glob), `${glob} ${fault}`);
-    else if (/^(\*\*\/)?\*+(\.\*)?$/.test(glob))
+    const mistake = globMistake(glob);
+    if (mistake) report('error', 'bad-glob', findLine(text, glob), `${glob} ${mistake}`);
+    else if (MATCHES_EVERY_FILE.test(glob))
       report('warning', 'broad-glob', findLine(text, glob), `${glob} matches every file`);
   }
-  const dropped = info.triggers.files.filter((glob) => !kept.includes(glob) && !/^[*/.]+$/.test(glob));
-  if (dropped[0])
-    report(
-      'warning',
-      'broad-glob',
-      findLine(text, dropped[0]),
-      `${firstFew(dropped)} has no effect: only a category's base skill keeps broad globs`,
-    );
+  // A glob of nothing but wildcards has been reported above.
+  const dropped = info.triggers.files.filter((glob) => !indexedGlobs.includes(glob) && !/^[*/.]+$/.test(glob));
+  if (dropped[0]) {
+    const message = `${firstFew(dropped)} has no effect: only a category's base skill keeps broad globs`;
+    report('warning', 'broad-glob', findLine(text, dropped[0]), message);
+  }
 }
 
-/** `own` skills keep their globs as written, since no registry tiers them. */
-export function checkSkills({ skills, catalog }: Workspace, own: boolean): Problem[] {
+/** Finds large Markdown files that lie beside `SKILL.md` rather than in `references/`. */
+function checkHeavyFiles(skill: AuthoredSkill): Problem[] {
+  return [...skill.files].flatMap(([name, { size = 0 }]): Problem[] => {
+    const isTopLevelMarkdown = name !== SKILL_FILE && !name.includes('/') && isMarkdown(name);
+    if (!isTopLevelMarkdown || size <= MAX_TOP_LEVEL_MARKDOWN_BYTES || FILE_FOR_PEOPLE.test(name)) return [];
+    const message = `${countOf(size, 'byte')} of Markdown belong in references/`;
+    return [{ level: 'warning', rule: 'heavy-content', file: joinPath(skill.path, name), line: 1, message }];
+  });
+}
+
+/** Reports each crowded trigger once, at the first skill that has it. */
+function checkCollisions({ skills, catalog }: Workspace): Problem[] {
+  const byName = new Map(parsedSkills(skills).map((skill) => [skill.name, skill]));
+  return findCollisions(catalog).flatMap(({ kind, trigger, skills: claimants }): Problem[] => {
+    const names = claimants.map(({ name }) => name);
+    const first = byName.get(names[0] ?? '');
+    if (!first) return [];
+    const line = findLine(first.parsed.text.toLowerCase(), 'triggers', trigger.toLowerCase());
+    const message = `${names.length} skills claim the ${kind} "${trigger}": ${firstFew(names)}`;
+    return [{ level: 'warning', rule: `shared-${kind}`, file: first.file, line, message }];
+  });
+}
+
+/** A project's own skills keep all their globs, since no registry's rules apply to them. */
+export function checkSkills(workspace: Workspace, inProject: boolean): Problem[] {
   const problems: Problem[] = [];
-  const kept = new Map(catalog.skills.map(({ name, globs }) => [name, globs]));
-  for (const skill of skills) {
+  const indexedGlobs = new Map(workspace.catalog.skills.map(({ name, globs }) => [name, globs]));
+  for (const skill of workspace.skills) {
     const { parsed, file } = skill;
-    const report: Report = (level, rule, line, message, fixable) =>
-      problems.push({ level, rule, file, line, message, fixable: fixable || undefined });
     if (parsed instanceof SkillsError) {
-      const [, line = 1, message = ''] = /^(?:line (\d+): )?(.*)/s.exec(parsed.message) ?? [];
-      report('error', parsed.code.replaceAll('_', '-'), Number(line), message);
+      problems.push(problemFromError(file, parsed));
       continue;
     }
+    const report: Report = (level, rule, line, message, fixable) =>
+      problems.push({ level, rule, file, line, message, fixable: fixable || undefined });
     checkSpecification(skill, parsed, report);
-    checkEconomy(parsed, report);
-    checkGlobs(parsed, own ? parsed.info.triggers.files : (kept.get(skill.name) ?? []), report);
-    for (const [inner, { size = 0 }] of skill.files) {
-      if (
-        inner === SKILL_FILE ||
-        inner.includes('/') ||
-        !isMarkdown(inner) ||
-        size <= HEAVY_FILE_BYTES ||
-        /^(readme|licen[cs]e|changelog)/i.test(inner)
-      )
-        continue;
-      problems.push({
-        level: 'warning',
-        rule: 'heavy-content',
-        file: joinPath(skill.path, inner),
-        line: 1,
-        message: `${countOf(size, 'byte')} of Markdown belong in references/`,
-      });
-    }
+    checkSize(parsed, report);
+    checkGlobs(parsed, inProject ? parsed.info.triggers.files : (indexedGlobs.get(skill.name) ?? []), report);
+    problems.push(...checkHeavyFiles(skill));
   }
-  const byName = new Map(parsedSkills(skills).map((skill) => [skill.name, skill]));
-  for (const { kind, trigger, skills: claimants } of findCollisions(catalog)) {
-    const first = byName.get(claimants[0]?.name ?? '');
-    const message = `${claimants.length} skills claim the ${kind} "${trigger}": ${firstFew(claimants.map(({ name }) => name))}`;
-    if (first)
-      problems.push({
-        level: 'warning',
-        rule: `shared-${kind}`,
-        file: first.file,
-        line: findLine(first.parsed.text.toLowerCase(), 'triggers', trigger.toLowerCase()),
-        message,
-      });
-  }
-  return problems;
+  return [...problems, ...checkCollisions(workspace)];
 }

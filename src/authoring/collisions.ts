@@ -7,32 +7,35 @@ export interface Collision {
   readonly skills: readonly IndexedSkill[];
 }
 
-const MAX_SKILLS_PER_TRIGGER = 3;
+/** One skill's use of one trigger. */
+interface Claim {
+  readonly kind: Collision['kind'];
+  readonly trigger: string;
+  readonly skill: IndexedSkill;
+}
+
+const MAX_PER_CATEGORY = 3;
+
+function claimsOf(skill: IndexedSkill): Claim[] {
+  const keywords = unique(skill.info.triggers.keywords.map((keyword) => keyword.toLowerCase()));
+  return [
+    ...keywords.map((trigger): Claim => ({ kind: 'keyword', trigger, skill })),
+    ...skill.globs.map((trigger): Claim => ({ kind: 'glob', trigger, skill })),
+  ];
+}
 
 /**
- * Triggers that too many skills claim to single out any. Parallel categories rightly share words such as "mock",
- * so across the registry twice as many may.
+ * Finds the triggers that so many skills share that they single out none of them. Parallel categories rightly share
+ * words such as "mock", so the limit for the whole registry is twice the limit for one category.
  */
-export function findCollisions({ skills }: Catalog, most: number = MAX_SKILLS_PER_TRIGGER): Collision[] {
-  const claims = skills.flatMap((skill) => [
-    ...unique(skill.info.triggers.keywords.map((keyword) => keyword.toLowerCase())).map((trigger) => ({
-      kind: 'keyword' as const,
-      trigger,
-      skill,
-    })),
-    ...skill.globs.map((trigger) => ({ kind: 'glob' as const, trigger, skill })),
-  ]);
-  const groups = sortBy(
-    groupBy(claims, ({ kind, trigger }) => `${kind} ${trigger}`),
-    ([key]) => key,
-  );
-  return groups.flatMap(([, group]) => {
-    const crowded = [...groupBy(group, ({ skill }) => skill.category).values()]
-      .filter((members) => members.length > most)
-      .flat();
-    const claimants = group.length > 2 * most ? group : crowded;
-    return claimants.length > 0
-      ? { kind: group[0].kind, trigger: group[0].trigger, skills: claimants.map(({ skill }) => skill) }
-      : [];
+export function findCollisions({ skills }: Catalog, maxPerCategory: number = MAX_PER_CATEGORY): Collision[] {
+  const byTrigger = groupBy(skills.flatMap(claimsOf), ({ kind, trigger }) => `${kind} ${trigger}`);
+  return sortBy(byTrigger, ([key]) => key).flatMap(([, claims]) => {
+    const { kind, trigger } = claims[0];
+    const claimants = claims.map(({ skill }) => skill);
+    if (claimants.length > 2 * maxPerCategory) return { kind, trigger, skills: claimants };
+    const categories = [...groupBy(claimants, (skill) => skill.category).values()];
+    const crowded = categories.filter((members) => members.length > maxPerCategory).flat();
+    return crowded.length > 0 ? { kind, trigger, skills: crowded } : [];
   });
 }

@@ -10,8 +10,8 @@ import { openWorkspace, parsedSkills, type Workspace } from './workspace.js';
 
 export const EVALS_FILE = 'evals/evals.json';
 
-/** A request that went wrong, with the top three that it got. */
-export interface Miss {
+/** One example request of a skill. `got` names the three skills that match it best. */
+export interface Outcome {
   readonly skill: string;
   readonly prompt: string;
   readonly got: readonly string[];
@@ -20,19 +20,19 @@ export interface Miss {
 export interface Evaluation {
   readonly shouldTrigger: { readonly requests: number; readonly first: number; readonly topThree: number };
   readonly shouldNotTrigger: { readonly requests: number; readonly topThree: number };
-  readonly missed: readonly Miss[];
-  readonly wronglyTriggered: readonly Miss[];
+  readonly missed: readonly Outcome[];
+  readonly wronglyTriggered: readonly Outcome[];
   readonly withoutEvals: readonly string[];
   readonly notices: readonly Notice[];
 }
 
-/** The requests under a key, at the top of the file or one level down, as strings or as objects with a prompt. */
-function requestsIn(document: unknown, key: string): string[] {
-  const places = [document, ...(isRecord(document) ? Object.values(document) : [])];
-  const items = places
-    .map((place) => valueAt(place, key))
+/** Lists the prompts under a key, which may be at the top of the file or one level down. */
+function promptsUnder(document: unknown, key: 'should_trigger' | 'should_not_trigger'): string[] {
+  const sections = [document, ...(isRecord(document) ? Object.values(document) : [])];
+  const items: unknown[] = sections
+    .map((section) => valueAt(section, key))
     .filter(Array.isArray)
-    .flat() as unknown[];
+    .flat();
   return items
     .map((item) => valueAt(item, 'prompt') ?? valueAt(item, 'query') ?? item)
     .filter((prompt) => typeof prompt === 'string');
@@ -47,30 +47,34 @@ function readEvals({ disk }: Workspace, path: string, notices: Notice[]): unknow
 }
 
 /** Runs each skill's own requests through `match`, against the whole registry. */
-export async function evaluate(path: string | undefined, place: ProjectOptions): Promise<Evaluation> {
-  const { root, within, skip } = findTarget(path, place);
+export async function evaluate(path: string | undefined, options: ProjectOptions): Promise<Evaluation> {
+  const { root, within, skip } = findTarget(path, options);
   const workspace = await openWorkspace(root, skip);
   const skills = new Map(parsedSkills(workspace.skills).map((skill) => [skill.name, skill]));
-  // Without front matter, since a result must not depend on this machine's gates.
-  const library = matchIndexOf(root, workspace.catalog, (name) => ({
+  // The front matter is left out, so that a skill's gates cannot make the result depend on this machine.
+  const index = matchIndexOf(root, workspace.catalog, (name) => ({
     scope: 'repo',
     frontmatter: {},
     markdown: skills.get(name)?.parsed.body ?? '',
   }));
   const notices: Notice[] = [];
-  const asked = [...skills.values()]
+  const results = [...skills.values()]
     .filter((skill) => isWithin(within, skill.path))
     .map(({ name, path }) => {
       const document = readEvals(workspace, joinPath(path, EVALS_FILE), notices);
-      const run = (key: string): Miss[] =>
-        requestsIn(document, key).map((prompt) => ({
-          skill: name,
-          prompt,
-          got: matchSkills(library, { prompt, limit: 3 }).map((match) => match.name),
-        }));
-      return { name, should: run('should_trigger'), shouldNot: run('should_not_trigger') };
+      const run = (prompt: string): Outcome => ({
+        skill: name,
+        prompt,
+        got: matchSkills(index, { prompt, limit: 3 }).map((match) => match.name),
+      });
+      return {
+        name,
+        should: promptsUnder(document, 'should_trigger').map(run),
+        shouldNot: promptsUnder(document, 'should_not_trigger').map(run),
+      };
     });
-  const [should, shouldNot] = [asked.flatMap((skill) => skill.should), asked.flatMap((skill) => skill.shouldNot)];
+  const should = results.flatMap((skill) => skill.should);
+  const shouldNot = results.flatMap((skill) => skill.shouldNot);
   if (should.length + shouldNot.length + notices.length === 0) {
     throw new SkillsError(
       'usage',
@@ -89,7 +93,7 @@ export async function evaluate(path: string | undefined, place: ProjectOptions):
     shouldNotTrigger: { requests: shouldNot.length, topThree: wronglyTriggered.length },
     missed,
     wronglyTriggered,
-    withoutEvals: asked.filter((skill) => skill.should.length + skill.shouldNot.length === 0).map(({ name }) => name),
+    withoutEvals: results.filter((skill) => skill.should.length + skill.shouldNot.length === 0).map(({ name }) => name),
     notices,
   };
 }

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, modify } from 'jsonc-parser';
-import { sum, valueAt } from '../base/collections.js';
+import { sum, unique, valueAt } from '../base/collections.js';
 import { decode, encodeLike } from '../base/encoding.js';
+import { SkillsError } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
+import { setJson } from '../base/json-edit.js';
 import { joinPath, nameOf, relativePath } from '../base/paths.js';
-import { lineEndOf } from '../base/text.js';
 import type { Category } from '../indexes/catalog.js';
 import { categoryIndex, GENERATED_NOTE, isIndexName, whenToUse } from '../indexes/category-index.js';
 import { MARKDOWN_MARKERS, type Markers, readBlock, withBlock } from '../indexes/managed-block.js';
@@ -19,41 +19,44 @@ import { hasConfig, projectHere } from '../project/locate.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { openWorkspace, type Workspace } from './workspace.js';
 
-// What is generated in a registry: its indexes, its flat index and its token metrics.
+// This file plans what is generated in a registry: an index for each category, the token metrics in metadata.json, and
+// the flat index, which lists every skill in the registry's AGENTS.md.
 
-/** In a repository that is a project too, the router has the usual markers. */
+/** In a registry that is also a project, the router takes the usual markers, so the flat index gets these. */
 const FLAT_MARKERS: Markers = { start: '<!-- SKILLS_FLAT_START -->', end: '<!-- SKILLS_FLAT_END -->' };
 const FLAT_HEADING = '## Skills in this registry';
 
-export function categoryFolder({ offer }: Workspace, { skills }: Category): string {
-  return joinPath(
-    offer.skillsFolder,
-    relativePath(offer.skillsFolder, skills[0]?.folders[0] ?? '').split('/')[0] ?? '',
-  );
+/** Gives the folder, directly below the skills folder, that holds a category's first skill. */
+export function categoryFolder({ contents: { skillsFolder } }: Workspace, { skills }: Category): string {
+  const skillPath = relativePath(skillsFolder, skills[0]?.folders[0] ?? '');
+  return joinPath(skillsFolder, skillPath.split('/')[0] ?? '');
 }
 
+/** Compares by hash, so that a checkout with CRLF line ends does not count as different. */
 function differs(before: Buffer | undefined, after: Buffer): boolean {
   return !before || hashContent(before) !== hashContent(after);
 }
 
-export function indexChanges(workspace: Workspace): FileChange[] {
-  const { disk, catalog } = workspace;
-  return catalog.categories.flatMap((category) => {
-    const folder = categoryFolder(workspace, category);
-    if (category.skills.some((skill) => skill.folders[0] === folder)) return [];
-    const wanted = categoryIndex(category, (skill) => `${relativePath(folder, skill.folders[0] ?? '')}/${SKILL_FILE}`);
-    const present = disk
-      .list(folder)
-      .map(({ name }) => name)
-      .filter(isIndexName);
-    return [...new Set([...wanted.keys(), ...present])].flatMap((name): FileChange[] => {
-      const [path, text] = [joinPath(folder, name), wanted.get(name)];
-      const before = disk.read(path);
-      const backup = before !== undefined && !before.includes(GENERATED_NOTE);
-      if (text === undefined) return backup ? [] : [{ path, bytes: null }];
-      return differs(before, Buffer.from(text)) ? [{ path, bytes: Buffer.from(text), backup }] : [];
-    });
+function categoryIndexChanges(workspace: Workspace, category: Category): FileChange[] {
+  const { disk } = workspace;
+  const folder = categoryFolder(workspace, category);
+  // In a registry without category folders, this is a skill's own folder, where no index belongs.
+  if (category.skills.some((skill) => skill.folders[0] === folder)) return [];
+  const wanted = categoryIndex(category, (skill) => `${relativePath(folder, skill.folders[0] ?? '')}/${SKILL_FILE}`);
+  const existing = disk.list(folder).flatMap(({ name }) => (isIndexName(name) ? name : []));
+  return unique([...wanted.keys(), ...existing]).flatMap((name): FileChange[] => {
+    const path = joinPath(folder, name);
+    const text = wanted.get(name);
+    const before = disk.read(path);
+    const isHandWritten = before !== undefined && !before.includes(GENERATED_NOTE);
+    if (text === undefined) return isHandWritten ? [] : [{ path, bytes: null }];
+    const bytes = Buffer.from(text);
+    return differs(before, bytes) ? [{ path, bytes, backup: isHandWritten }] : [];
   });
+}
+
+export function indexChanges(workspace: Workspace): FileChange[] {
+  return workspace.catalog.categories.flatMap((category) => categoryIndexChanges(workspace, category));
 }
 
 export function hasFlatIndex({ disk }: Workspace): boolean {
@@ -63,10 +66,8 @@ export function hasFlatIndex({ disk }: Workspace): boolean {
 export function flatIndexChange({ disk, catalog }: Workspace): FileChange[] {
   const path = disk.realPath(ROUTER_FILE);
   const before = disk.read(path);
-  const markers =
-    hasConfig(projectHere({ cwd: disk.root })) || before?.includes(FLAT_MARKERS.start)
-      ? FLAT_MARKERS
-      : MARKDOWN_MARKERS;
+  const isAlsoProject = hasConfig(projectHere({ cwd: disk.root }));
+  const markers = isAlsoProject || before?.includes(FLAT_MARKERS.start) ? FLAT_MARKERS : MARKDOWN_MARKERS;
   const lines = catalog.categories.flatMap(({ skills }) =>
     skills.map(
       ({ name, folders, info }) =>
@@ -74,15 +75,14 @@ export function flatIndexChange({ disk, catalog }: Workspace): FileChange[] {
     ),
   );
   const bytes = withBlock(before, [FLAT_HEADING, ...lines].join('\n'), markers, path);
-  const replaced = before && readBlock(before, markers, path);
-  return differs(before, bytes)
-    ? [{ path, bytes, backup: replaced !== undefined && !replaced.startsWith(FLAT_HEADING) }]
-    : [];
+  const oldBlock = before && readBlock(before, markers, path);
+  const isHandWritten = oldBlock !== undefined && !oldBlock.startsWith(FLAT_HEADING);
+  return differs(before, bytes) ? [{ path, bytes, backup: isHandWritten }] : [];
 }
 
 export function tokenMetricsOf({ skills }: Category): Record<string, number | string> {
   const total = sum(skills, ({ info }) => info.tokens);
-  const largest = skills.reduce((most, skill) => (skill.info.tokens > most.info.tokens ? skill : most));
+  const largest = skills.reduce((max, skill) => (skill.info.tokens > max.info.tokens ? skill : max));
   return {
     total_skills: skills.length,
     total_tokens: total,
@@ -91,34 +91,37 @@ export function tokenMetricsOf({ skills }: Category): Record<string, number | st
   };
 }
 
-/** A category's entry in `metadata.json`, under whatever spelling it has there. */
-export function categoryEntry({ disk, offer, metadata }: Workspace, category: string): { key: string; entry: unknown } {
+/** Finds a category's entry in `metadata.json`, and the key under which it is written there. */
+export function categoryEntry(
+  { disk, contents, metadata }: Workspace,
+  category: string,
+): { key: string; entry: unknown } {
   const key = [...metadata.releases.keys()].find((name) => toValidName(name) === category) ?? category;
-  return {
-    key,
-    entry:
-      offer.metadata && valueAt(parseLenientJson(disk.read(offer.metadata.path) ?? Buffer.alloc(0)), 'categories', key),
-  };
+  const json = contents.metadata && parseLenientJson(disk.read(contents.metadata.path) ?? Buffer.alloc(0));
+  return { key, entry: valueAt(json, 'categories', key) };
 }
 
-/** Sets fields of categories in `metadata.json`, and keeps its comments and indentation. */
+/** Sets fields of categories in `metadata.json`, and keeps every other byte of the file. */
 export function metadataChange(
   workspace: Workspace,
-  fields: ReadonlyMap<string, Record<string, unknown>>,
+  fieldsByCategory: ReadonlyMap<string, Record<string, unknown>>,
 ): FileChange[] {
-  const path = workspace.offer.metadata?.path;
+  const path = workspace.contents.metadata?.path;
   if (workspace.metadataError) throw workspace.metadataError;
   if (path === undefined) return [];
   const original = workspace.disk.read(path);
   const before = decode(original ?? Buffer.alloc(0));
-  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEndOf(before) };
   let text = before;
-  for (const [category, values] of fields) {
+  for (const [category, fields] of fieldsByCategory) {
     const { key, entry } = categoryEntry(workspace, category);
-    for (const [name, value] of Object.entries(values)) {
-      if (!isDeepStrictEqual(valueAt(entry, name), value))
-        text = applyEdits(text, modify(text, ['categories', key, name], value, { formattingOptions }));
+    for (const [name, value] of Object.entries(fields)) {
+      if (isDeepStrictEqual(valueAt(entry, name), value)) continue;
+      const edited = setJson(text, ['categories', key, name], value);
+      if (edited === undefined) {
+        const message = `cannot edit ${path}: "categories" or its entry "${key}" is not a map`;
+        throw new SkillsError('schema', message, 'mend it, then try again.');
+      }
+      text = edited;
     }
   }
   return text === before ? [] : [{ path, bytes: encodeLike(original, text, path) }];

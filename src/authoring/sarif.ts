@@ -1,9 +1,9 @@
 import { VERSION } from '../base/package.js';
-import type { AuditFinding } from '../commands/audit.js';
 import { AUDIT_RULES } from '../model/audit.js';
+import type { Problem } from './problem.js';
 
-/** SARIF 2.1.0, which code scanning services read. */
-export function toSarif(findings: readonly AuditFinding[]): object {
+/** Writes the audit's findings as SARIF 2.1.0, which code scanning services read. */
+export function toSarif(findings: readonly Problem[]): object {
   const rules = Object.entries(AUDIT_RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
   const results = findings.map(({ rule, level, message, file, line }) => ({
     ruleId: rule,

@@ -4,46 +4,50 @@ import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
 import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
-import { nearestProject, type ProjectOptions, workingFolder } from '../project/locate.js';
+import { nearestProject, type Project, type ProjectOptions, workingFolder } from '../project/locate.js';
 import { parseLock } from '../project/lock/parse.js';
 import { findRegistryRoot } from './workspace.js';
 
 /** What `validate` and `eval` work on. */
 export interface Target {
-  /** The folder to read: the whole registry, where the path lies in one. */
+  /** The folder to read. For a path inside a registry, it is the whole registry. */
   readonly root: string;
-  /** The part of it that was asked for. */
+  /** The part that was asked for, relative to `root`. It is empty for all of it. */
   readonly within: string;
-  /** A project's installed skills, which are not its author's work. */
+  /** The absolute paths of a project's installed skills, which are left out because others wrote them. */
   readonly skip: ReadonlySet<string>;
+  /** The skills are a project's own, and not a registry's. */
   readonly inProject: boolean;
 }
 
-export function findTarget(path: string | undefined, place: ProjectOptions): Target {
-  const named = resolve(workingFolder(place), path ?? '.');
-  if (!existsSync(named))
-    throw new SkillsError('usage', `there is no ${path}`, 'name a registry, a folder of skills or one skill.');
-  const folder = realPath(statSync(named).isDirectory() ? named : dirname(named));
-  const registry = findRegistryRoot(folder);
-  const within = registry && portablePath(registry, folder);
-  if (registry && (path === undefined || /^(skills(\/|$)|$)/.test(within ?? '')))
-    return {
-      root: registry,
-      within: path === undefined || within === 'skills' ? '' : (within ?? ''),
-      skip: new Set(),
-      inProject: false,
-    };
-  const project = nearestProject({ cwd: folder });
-  if (!project || path !== undefined)
-    return {
-      root: folder,
-      within: '',
-      skip: new Set(),
-      inProject: project !== undefined && /(^|\/)\.\w+\/skill/.test(portablePath(project.root, folder)),
-    };
+const SKIP_NOTHING: ReadonlySet<string> = new Set();
+const IN_AGENT_SKILLS_FOLDER = /(^|\/)\.\w+\/skill/;
+
+function installedFolders(project: Project): Set<string> {
   const { skills } = parseLock(readIfPresent(resolve(project.root, project.lock)), project.lock);
-  const installed = [...skills].flatMap(([name, { folders }]) =>
-    folders.map((root) => resolve(project.root, root, name)),
+  return new Set(
+    [...skills].flatMap(([name, { folders }]) => folders.map((folder) => resolve(project.root, folder, name))),
   );
-  return { root: project.root, within: '', skip: new Set(installed), inProject: true };
+}
+
+/** Without a path, the target is the registry around the working folder, or else the project, or else that folder. */
+export function findTarget(path: string | undefined, options: ProjectOptions): Target {
+  const absolute = resolve(workingFolder(options), path ?? '.');
+  if (!existsSync(absolute))
+    throw new SkillsError('usage', `there is no ${path}`, 'name a registry, a folder of skills or one skill.');
+  const folder = realPath(statSync(absolute).isDirectory() ? absolute : dirname(absolute));
+
+  const registry = findRegistryRoot(folder);
+  if (registry) {
+    const inRegistry = portablePath(registry, folder);
+    const isWholeRegistry = path === undefined || inRegistry === '' || inRegistry === 'skills';
+    if (isWholeRegistry || inRegistry.startsWith('skills/'))
+      return { root: registry, within: isWholeRegistry ? '' : inRegistry, skip: SKIP_NOTHING, inProject: false };
+  }
+
+  const project = nearestProject({ cwd: folder });
+  if (project && path === undefined)
+    return { root: project.root, within: '', skip: installedFolders(project), inProject: true };
+  const inProject = project !== undefined && IN_AGENT_SKILLS_FOLDER.test(portablePath(project.root, folder));
+  return { root: folder, within: '', skip: SKIP_NOTHING, inProject };
 }

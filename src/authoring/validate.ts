@@ -22,27 +22,30 @@ export interface ValidateOptions extends ProjectOptions {
 export interface Validation {
   readonly ok: boolean;
   readonly skills: number;
-  /** With paths from the working folder. */
+  /** The paths here and in `fixed` are relative to the working folder. */
   readonly findings: readonly Problem[];
   readonly fixed: readonly string[];
 }
 
+function skillRepairs({ skills, disk }: Workspace, within: string): FileChange[] {
+  // A link may lead out of the folder, so only regular files are repaired.
+  const isRegularFile = (path: string): boolean => typeof disk.fileWithoutLinks(path) !== 'string';
+  return skills
+    .filter((skill) => isWithin(within, skill.path) && isRepairable(skill) && isRegularFile(skill.file))
+    .map(({ file, folder }) => ({ path: file, bytes: repairSkill(disk.read(file) as Buffer, folder), backup: true }));
+}
+
+function staleFileChanges(workspace: Workspace): FileChange[] {
+  if (workspace.metadataError) return [];
+  return [...staleIndexes(workspace), ...metricsChange(workspace, staleMetrics(workspace))];
+}
+
+/** Makes the safe repairs, and gives the paths of the files that they change. */
 async function fix({ root, within, skip }: Target, dryRun: boolean | undefined): Promise<string[]> {
-  const repairs = ({ skills, disk }: Workspace): FileChange[] =>
-    skills
-      .filter(
-        (skill) =>
-          isWithin(within, skill.path) && isRepairable(skill) && typeof disk.fileWithoutLinks(skill.file) !== 'string',
-      )
-      .map(({ file, folder }) => ({ path: file, bytes: repairSkill(disk.read(file) as Buffer, folder), backup: true }));
-  const refreshes = (workspace: Workspace): FileChange[] =>
-    workspace.metadataError ? [] : [...staleIndexes(workspace), ...metricsChange(workspace, staleMetrics(workspace))];
+  const repaired = await changeWorkspace(root, (workspace) => skillRepairs(workspace, within), dryRun, skip);
   // A repair changes a skill's size, so the metrics come second.
-  const steps = [
-    await changeWorkspace(root, repairs, dryRun, skip),
-    await changeWorkspace(root, refreshes, dryRun, skip),
-  ];
-  return unique(steps.flatMap(({ files }) => files.map(({ path }) => path)));
+  const refreshed = await changeWorkspace(root, staleFileChanges, dryRun, skip);
+  return unique([...repaired.files, ...refreshed.files].map(({ path }) => path));
 }
 
 export async function validate(path: string | undefined, options: ValidateOptions): Promise<Validation> {
@@ -51,22 +54,24 @@ export async function validate(path: string | undefined, options: ValidateOption
   const fixed = options.fix ? await fix(target, options.dryRun) : [];
   const workspace = await openWorkspace(root, skip);
   const skills = workspace.skills.filter((skill) => isWithin(within, skill.path) || isWithin(skill.path, within));
-  if (skills.length === 0 && !(inProject && path === undefined))
+  const isWholeProject = inProject && path === undefined;
+  // A project need not have skills of its own.
+  if (skills.length === 0 && !isWholeProject)
     throw new SkillsError(
       'skill_not_found',
       `there is no SKILL.md in ${path ?? root}`,
       '`skills new <category>/<name>` makes a skill.',
     );
-  const from = workingFolder(options);
-  const shown = (file: string): string => portablePath(from, resolve(root, file));
+  const cwd = workingFolder(options);
+  const displayPath = (file: string): string => portablePath(cwd, resolve(root, file));
   const findings = [...checkSkills(workspace, inProject), ...checkFiles(workspace), ...checkMetadata(workspace)]
     .filter(({ file }) => isWithin(within, file))
-    .map((problem) => ({ ...problem, file: shown(problem.file) }))
+    .map((problem) => ({ ...problem, file: displayPath(problem.file) }))
     .sort((a, b) => compare(a.file, b.file) || a.line - b.line);
   return {
     ok: !findings.some(({ level }) => options.strict || level === 'error'),
     skills: skills.length,
     findings,
-    fixed: fixed.map(shown),
+    fixed: fixed.map(displayPath),
   };
 }

@@ -15,8 +15,10 @@ import { readSourceFolder } from '../sources/folder.js';
 import { followLinks } from '../sources/symlinks.js';
 import { Blobs, type TreeEntry } from '../sources/tree.js';
 
+const SKILL_FILE_SPELLINGS = [SKILL_FILE, 'skill.md', 'Skill.md', 'SKILL.MD'];
+
 export interface AuthoredSkill extends SourceSkill {
-  /** The path of its `SKILL.md`. */
+  /** The path of its `SKILL.md`, in the letter case that the file really has. */
   readonly file: string;
   readonly parsed: ParsedSkill | SkillsError;
 }
@@ -24,15 +26,15 @@ export interface AuthoredSkill extends SourceSkill {
 /** A folder of skills as its maintainer works on it, read just as a sync would read it. */
 export interface Workspace {
   readonly disk: Disk;
-  readonly offer: SourceContents;
+  readonly contents: SourceContents;
   readonly skills: readonly AuthoredSkill[];
   readonly metadata: Metadata;
   readonly metadataError: SkillsError | undefined;
-  /** The skills that can be parsed, in the tiers that a project would give them. */
+  /** The skills that can be parsed, as a project that installs them would index them. */
   readonly catalog: Catalog;
 }
 
-/** The nearest folder, at or above this one, that holds `skills/metadata.json`. */
+/** Finds the nearest folder, at or above this one, that holds `skills/metadata.json`. */
 export function findRegistryRoot(folder: string): string | undefined {
   if (new Disk(folder).kind(join('skills', METADATA_FILE)) !== 'missing') return folder;
   return dirname(folder) === folder ? undefined : findRegistryRoot(dirname(folder));
@@ -52,9 +54,9 @@ export function parsedSkills(skills: readonly AuthoredSkill[]): (AuthoredSkill &
   return skills.flatMap((skill) => (skill.parsed instanceof SkillsError ? [] : { ...skill, parsed: skill.parsed }));
 }
 
-function catalogOf(all: readonly AuthoredSkill[], metadata: Metadata): Catalog {
-  const skills = parsedSkills(all);
-  const find = skillFinder(skills);
+function catalogOf(authored: readonly AuthoredSkill[], metadata: Metadata): Catalog {
+  const skills = parsedSkills(authored);
+  const findSkill = skillFinder(skills);
   const routings = [...groupBy(skills, (skill) => skill.category)].map(
     ([category, members]) => [category, routingOf(category, members, metadata)] as const,
   );
@@ -65,49 +67,42 @@ function catalogOf(all: readonly AuthoredSkill[], metadata: Metadata): Catalog {
     tier: 'always' as const,
     sourcePath: skill.path,
     info: skill.parsed.info,
-    foundations: foundationsOf(skill, metadata, find),
+    foundations: foundationsOf(skill, metadata, findSkill),
   }));
   return buildCatalog(found, new Map(routings));
 }
 
-/** `skip` are absolute paths to leave out. */
+async function readSkill(
+  skill: SourceSkill,
+  tree: ReadonlyMap<string, TreeEntry>,
+  blobs: Blobs,
+): Promise<AuthoredSkill> {
+  const spellings = SKILL_FILE_SPELLINGS.map((name) => joinPath(skill.path, name));
+  const file = spellings.find((path) => tree.has(path)) ?? joinPath(skill.path, SKILL_FILE);
+  const refusal = resultOrError(() => [checkPaths(skill), checkSizes(skill)]);
+  if (refusal instanceof SkillsError) return { ...skill, file, parsed: refusal };
+  const entry = skill.files.get(SKILL_FILE) as TreeEntry;
+  await blobs.load([entry]);
+  return { ...skill, file, parsed: resultOrError(() => parseSkill(blobs.get(entry))) };
+}
+
+function readMetadata(disk: Disk, contents: SourceContents): Metadata {
+  if (!contents.metadata) return NO_METADATA;
+  enforceLimit('settings', contents.metadata.entry.size ?? 0, 'it');
+  return parseMetadata(disk.read(contents.metadata.path) ?? Buffer.alloc(0));
+}
+
+/** Reads a folder of skills. `skip` holds the absolute paths of folders to leave out. */
 export async function openWorkspace(root: string, skip: ReadonlySet<string> = new Set()): Promise<Workspace> {
   const disk = new Disk(root);
   const blobs = new Blobs();
   const { tree, aliases } = await followLinks(readSourceFolder(disk, root, skip), blobs, root);
-  const offer = discover(tree, {
-    base: '',
-    name: toValidName(nameOf(root.replaceAll('\\', '/'))),
-    label: root,
-    aliases,
-  });
+  const name = toValidName(nameOf(root.replaceAll('\\', '/')));
+  const contents = discover(tree, { base: '', name, label: root, aliases });
   const skills: AuthoredSkill[] = [];
-  for (const skill of offer.skills) {
-    const entry = skill.files.get(SKILL_FILE) as TreeEntry;
-    const unfit = resultOrError(() => [checkPaths(skill), checkSizes(skill)]);
-    if (!(unfit instanceof SkillsError)) await blobs.load([entry]);
-    const file =
-      [SKILL_FILE, 'skill.md', 'Skill.md', 'SKILL.MD']
-        .map((name) => joinPath(skill.path, name))
-        .find((path) => tree.has(path)) ?? joinPath(skill.path, SKILL_FILE);
-    skills.push({
-      ...skill,
-      file,
-      parsed: unfit instanceof SkillsError ? unfit : resultOrError(() => parseSkill(blobs.get(entry))),
-    });
-  }
-  const read = resultOrError(() => {
-    if (!offer.metadata) return NO_METADATA;
-    enforceLimit('settings', offer.metadata.entry.size ?? 0, 'it');
-    return parseMetadata(disk.read(offer.metadata.path) ?? Buffer.alloc(0));
-  });
-  const metadata = read instanceof SkillsError ? NO_METADATA : read;
-  return {
-    disk,
-    offer,
-    skills,
-    metadata,
-    metadataError: read instanceof SkillsError ? read : undefined,
-    catalog: catalogOf(skills, metadata),
-  };
+  for (const skill of contents.skills) skills.push(await readSkill(skill, tree, blobs));
+  const result = resultOrError(() => readMetadata(disk, contents));
+  const metadata = result instanceof SkillsError ? NO_METADATA : result;
+  const metadataError = result instanceof SkillsError ? result : undefined;
+  return { disk, contents, skills, metadata, metadataError, catalog: catalogOf(skills, metadata) };
 }

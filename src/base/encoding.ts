@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { windows1252fromString } from '@exodus/bytes/single-byte.js';
 import { utf16fromStringLoose } from '@exodus/bytes/utf16.js';
-import { SkillsError } from './errors.js';
+import { type ErrorCode, SkillsError } from './errors.js';
 
 // This file is apart from text.ts so that a command that decodes nothing does not load the library.
 
@@ -58,4 +58,14 @@ export function encodeLike(original: Buffer | undefined, text: string, path: str
   } catch {
     throw refusal(`it is ${encoding} text, which lacks a character that has to be written`);
   }
+}
+
+/**
+ * Decodes a file that is about to be parsed. UTF-16 without a byte order mark decodes to a NUL beside every letter,
+ * and a parser would misread that or blame something else, so it is refused here. `subject` starts the message.
+ */
+export function decodeForParsing(bytes: Buffer, subject: string, code: ErrorCode): string {
+  const text = decode(bytes);
+  if (!text.slice(0, 2).includes('\0')) return text;
+  throw new SkillsError(code, `${subject} is binary, or UTF-16 without a byte order mark`, 'save it as UTF-8.');
 }

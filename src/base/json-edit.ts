@@ -43,7 +43,7 @@ export function countComments(text: string): number {
 }
 
 /** The indentation of the first indented key, which stands for the file's own style. */
-export function indentUnitOf(text: string): string {
+function indentUnitOf(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }
 
@@ -80,11 +80,49 @@ export function insertJson(text: string, path: JsonPath, value: unknown): string
   return text.slice(0, afterBracket) + inserted + text.slice(afterBracket);
 }
 
-/** Replaces an existing string, and leaves everything around it. */
-export function replaceJsonString(text: string, path: JsonPath, value: string): string {
+/** Writes a value in the file's own style, for a place on a line with this indentation. */
+function formatValue(value: unknown, text: string, indent: string): string {
+  return JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', lineEndOf(text) + indent);
+}
+
+/** Replaces an existing value, and leaves everything around it. */
+export function replaceJson(text: string, path: JsonPath, value: unknown): string {
   const node = nodeAt(text, path);
   if (!node || node.value === value) return text;
-  return text.slice(0, node.offset) + JSON.stringify(value) + text.slice(endOf(node));
+  return (
+    text.slice(0, node.offset) + formatValue(value, text, indentOfLine(text, node.offset)) + text.slice(endOf(node))
+  );
+}
+
+function appendProperty(text: string, parent: Node, key: string, value: unknown): string {
+  const last = parent.children?.at(-1);
+  const closingBrace = endOf(parent) - 1;
+  const isOneLine = !text.slice(parent.offset, closingBrace).includes('\n');
+  if (last && isOneLine)
+    return `${text.slice(0, endOf(last))}, ${JSON.stringify(key)}: ${JSON.stringify(value)}${text.slice(endOf(last))}`;
+
+  const eol = lineEndOf(text);
+  const parentIndent = indentOfLine(text, parent.offset);
+  const indent = last ? indentOfLine(text, last.offset) : parentIndent + indentUnitOf(text);
+  const line = `${eol}${indent}${JSON.stringify(key)}: ${formatValue(value, text, indent)}`;
+  // The new line goes after any comment that follows the last property, and the comma goes before that comment.
+  const contentEnd = text.slice(0, closingBrace).trimEnd().length;
+  const result = text.slice(0, contentEnd) + line + (isOneLine ? eol + parentIndent : '') + text.slice(contentEnd);
+  const needsComma = last && commaAfter(text, last) === undefined;
+  return needsComma ? `${result.slice(0, endOf(last))},${result.slice(endOf(last))}` : result;
+}
+
+/**
+ * Sets a property for good, as opposed to one that `removeJson` will take out again. A new property goes last.
+ * It gives `undefined` if a value other than null stands where an object is needed.
+ */
+export function setJson(text: string, path: readonly string[], value: unknown): string | undefined {
+  const key = path.at(-1);
+  if (key === undefined) return undefined;
+  if (nodeAt(text, path)) return replaceJson(text, path, value);
+  const parent = nodeAt(text, path.slice(0, -1));
+  if (!parent || parent.type === 'null') return setJson(text, path.slice(0, -1), { [key]: value });
+  return parent.type === 'object' ? appendProperty(text, parent, key, value) : undefined;
 }
 
 /** The offset of the comma that follows a member, past any spaces and comments. */

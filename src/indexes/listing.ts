@@ -17,18 +17,25 @@ const MAX_TOKENS = 4000;
 export const LISTING_FIX =
   'add `context: {budget: 2000}` to .skillsrc. The skills past the budget stay within reach of the router.';
 
-export function listingOf({ skills }: Catalog, folder: string): Listing {
-  const listed = skills.map(({ folders, info }) => {
-    const home = folders.find((home) => isWithin(folder, home) && !home.includes('/', folder.length + 1));
-    return home ? listingTokens(pathBelow(folder, home), info) : 0;
+export function listingOf({ skills }: Catalog, skillsFolder: string): Listing {
+  // Agents list only the skills that lie directly in their folder.
+  const isListed = (folder: string): boolean =>
+    isWithin(skillsFolder, folder) && !folder.includes('/', skillsFolder.length + 1);
+  const costs = skills.flatMap(({ folders, info }) => {
+    const folder = folders.find(isListed);
+    return folder ? listingTokens(pathBelow(skillsFolder, folder), info) : [];
   });
-  return { skills: listed.filter(Boolean).length, tokens: sum(listed, (tokens) => tokens) };
+  return { skills: costs.length, tokens: sum(costs, (tokens) => tokens) };
 }
 
-/** What is wrong, if the largest listing is more than agents show whole. */
+/** Many skills are harmless as long as their descriptions are short. */
+function isTooLarge({ skills, tokens }: Listing): boolean {
+  return tokens > MAX_TOKENS || (skills > MAX_SKILLS && tokens > MAX_TOKENS / 2);
+}
+
+/** Gives a message if the largest listing is more than agents show whole. */
 export function listingProblem(catalog: Catalog, folders: readonly string[]): string | undefined {
   const [largest] = folders.map((folder) => listingOf(catalog, folder)).sort((a, b) => b.tokens - a.tokens);
-  if (!largest || (largest.tokens <= MAX_TOKENS && (largest.skills <= MAX_SKILLS || largest.tokens <= MAX_TOKENS / 2)))
-    return undefined;
+  if (!largest || !isTooLarge(largest)) return undefined;
   return `agents list ${countOf(largest.skills, 'skill')} at start-up, about ${countOf(largest.tokens, 'token')}, and cut descriptions short past about ${MAX_SKILLS}`;
 }

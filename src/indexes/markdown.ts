@@ -1,26 +1,39 @@
 import { oneLine, printable } from '../base/text.js';
 
-/** Text that stays text in a table cell: it ends no row, opens no comment, link or tag, and imports no file. */
+/** Escapes a source's text for a table cell, so that it ends no row, opens no comment, link or tag, and imports no file. */
 export function cell(text: string): string {
-  if (/^\w[\w,.-]*( [\w,.-]+)*$/.test(text)) return text;
-  return printable(oneLine(text))
-    .replace(/[\\|`[\]]/g, '\\$&')
-    .replaceAll('<', '&lt;')
-    .replace(/(?<=^|\s)@(?=\S*[./~])/g, '\\@');
+  const needsNoEscapes = /^\w[\w,.-]*( [\w,.-]+)*$/.test(text);
+  if (needsNoEscapes) return text;
+  return (
+    printable(oneLine(text))
+      .replace(/[\\|`[\]]/g, '\\$&')
+      .replaceAll('<', '&lt;')
+      // Claude Code and Gemini read @path as an instruction to include that file.
+      .replace(/(?<=^|\s)@(?=\S*[./~])/g, '\\@')
+  );
 }
 
+/** Writes inline code that can end neither its span, nor its table cell, nor a managed block. */
 export function code(text: string): string {
-  if (/^[\w*./{},@-]+$/.test(text)) return `\`${text}\``;
-  return `\`${printable(oneLine(text)).replaceAll('`', "'").replaceAll('|', '\\|').replaceAll('<!--', '<!-')}\``;
+  const needsNoEscapes = /^[\w*./{},@-]+$/.test(text);
+  if (needsNoEscapes) return `\`${text}\``;
+  const escaped = printable(oneLine(text)).replaceAll('`', "'").replaceAll('|', '\\|').replaceAll('<!--', '<!-');
+  return `\`${escaped}\``;
 }
 
 export function link(text: string, path: string): string {
-  return `[${cell(text)}](${path.replace(/[\s()<>|#%?]/g, (char) => (/[()]/.test(char) ? `%${char.charCodeAt(0).toString(16)}` : encodeURIComponent(char)))})`;
+  // `encodeURIComponent` leaves parentheses, which would end the link.
+  const target = path
+    .replace(/[\s<>|#%?]/g, encodeURIComponent)
+    .replaceAll('(', '%28')
+    .replaceAll(')', '%29');
+  return `[${cell(text)}](${target})`;
 }
 
-/** A column that is empty in every row is left out. */
+/** Gives the lines of a table, or none if it has no rows. A column that is empty in every row is left out. */
 export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string[] {
-  const shown = headings.map((_, column) => column).filter((column) => rows.some((row) => row[column]));
-  const line = (cells: readonly string[]): string => `| ${shown.map((column) => cells[column]).join(' | ')} |`;
-  return rows.length === 0 ? [] : [line(headings), line(headings.map(() => '---')), ...rows.map(line)];
+  if (rows.length === 0) return [];
+  const usedColumns = [...headings.keys()].filter((column) => rows.some((row) => row[column]));
+  const line = (cells: readonly string[]): string => `| ${usedColumns.map((column) => cells[column]).join(' | ')} |`;
+  return [line(headings), line(headings.map(() => '---')), ...rows.map(line)];
 }

@@ -11,7 +11,7 @@ export const ROUTER_FILE = 'AGENTS.md';
 const MAX_LINES = 28;
 const MAX_TOKENS = 580;
 
-/** Its skills apply to any work, whichever files the registry also routes to it. */
+/** This category's skills apply to any work, whichever files the registry also routes to it. */
 const GENERAL_CATEGORY = 'common';
 
 interface Row {
@@ -21,22 +21,23 @@ interface Row {
 
 /** Suffixes that lead to the same categories share a row. Rows for whole extensions come first. */
 function rowsOf(categories: readonly Category[]): Row[] {
-  const routes = groupBy(
-    categories.flatMap(({ name, suffixes }) => suffixes.map((suffix) => ({ name, suffix }))),
-    (route) => route.suffix,
-  );
-  const targets = sortBy(routes, ([suffix]) => `${/[._]/.test(suffix) ? 1 : 0}${suffix}`).map(([suffix, group]) => ({
+  const pairs = categories.flatMap(({ name, suffixes }) => suffixes.map((suffix) => ({ name, suffix })));
+  const bySuffix = groupBy(pairs, (pair) => pair.suffix);
+  const sortKey = (suffix: string): string => `${/[._]/.test(suffix) ? 1 : 0}${suffix}`;
+  const routes = sortBy(bySuffix, ([suffix]) => sortKey(suffix)).map(([suffix, group]) => ({
     suffix,
-    names: group.map((route) => route.name),
+    categories: group.map((pair) => pair.name),
   }));
-  return [...groupBy(targets, (target) => target.names.join()).values()].map((group) => ({
-    patterns: group.map((target) => suffixGlob(target.suffix)),
-    categories: group[0].names,
+  return [...groupBy(routes, (route) => route.categories.join()).values()].map((group) => ({
+    patterns: group.map((route) => suffixGlob(route.suffix)),
+    categories: group[0].categories,
   }));
 }
 
-function routerLines(root: string, rows: readonly Row[], last: string): string[] {
+/** `forAnything` is the text of the last row, which applies to any work. */
+function routerLines(root: string, rows: readonly Row[], forAnything: string): string[] {
   const cells = rows.map((row) => [row.patterns.map(code).join(' '), row.categories.join(', ')]);
+  if (forAnything) cells.push(['Anything', forAnything]);
   return [
     '## Skills',
     'Before you edit a file or start a task, read the skills that apply:',
@@ -44,7 +45,7 @@ function routerLines(root: string, rows: readonly Row[], last: string): string[]
     `2. Open ${code(`${root}/<category>/${INDEX_FILE}`)} for each category that bears on it.`,
     '3. Read each `SKILL.md` that the index matches to the file or the task, and no others.',
     '',
-    ...table(['Working on', 'Categories'], last ? [...cells, ['Anything', last]] : cells),
+    ...table(['Working on', 'Categories'], cells),
     '',
     'If these files are missing, run `skillsrc sync`.',
   ];
@@ -52,8 +53,21 @@ function routerLines(root: string, rows: readonly Row[], last: string): string[]
 
 export interface Router {
   readonly text: string;
-  /** The whole table, for the skills folder, where the router has no room for it. */
+  /** The full list of categories, if the router has no room for it. It becomes the skills folder's own index. */
   readonly overflow?: string;
+}
+
+function fitsInRouter(lines: readonly string[]): boolean {
+  return lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
+}
+
+function fullList(categories: readonly Category[]): string {
+  const rows = categories.map(({ name, suffixes }) => [
+    link(name, `${name}/${INDEX_FILE}`),
+    suffixes.map(suffixGlob).map(code).join(' ') || 'Anything',
+  ]);
+  const lines = [GENERATED_NOTE, '# Skill categories', '', ...table(['Category', 'Working on'], rows)];
+  return `${lines.join('\n')}\n`;
 }
 
 /** The router's size is bounded, whatever is installed, and every category can be reached from it. */
@@ -61,26 +75,15 @@ export function buildRouter(categories: readonly Category[], root: string): Rout
   if (categories.length === 0)
     return { text: '## Skills\nNo skills are installed. `skillsrc sync` installs those in `.skillsrc`.' };
   const rows = rowsOf(categories);
-  const fits = (lines: string[]): boolean =>
-    lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
   const general = categories
     .filter(({ name, suffixes }) => suffixes.length === 0 || name === GENERAL_CATEGORY)
     .map(({ name }) => name);
-  const whole = routerLines(root, rows, general.join(', '));
-  if (fits(whole)) return { text: whole.join('\n') };
+  const allLines = routerLines(root, rows, general.join(', '));
+  if (fitsInRouter(allLines)) return { text: allLines.join('\n') };
 
-  const rest = [
-    ...general.filter((name) => name === GENERAL_CATEGORY),
-    `more in ${link('the full list', `${root}/${INDEX_FILE}`)}`,
-  ].join(', ');
-  const kept: Row[] = [];
-  for (const row of rows) if (fits(routerLines(root, [...kept, row], rest))) kept.push(row);
-  const list = categories.map(({ name, suffixes }) => [
-    link(name, `${name}/${INDEX_FILE}`),
-    suffixes.map(suffixGlob).map(code).join(' ') || 'Anything',
-  ]);
-  return {
-    text: routerLines(root, kept, rest).join('\n'),
-    overflow: `${[GENERATED_NOTE, '# Skill categories', '', ...table(['Category', 'Working on'], list)].join('\n')}\n`,
-  };
+  const pointer = `more in ${link('the full list', `${root}/${INDEX_FILE}`)}`;
+  const forAnything = general.includes(GENERAL_CATEGORY) ? `${GENERAL_CATEGORY}, ${pointer}` : pointer;
+  const keptRows: Row[] = [];
+  for (const row of rows) if (fitsInRouter(routerLines(root, [...keptRows, row], forAnything))) keptRows.push(row);
+  return { text: routerLines(root, keptRows, forAnything).join('\n'), overflow: fullList(categories) };
 }

@@ -3,7 +3,7 @@ import type { Locate } from './category-index.js';
 
 export const SKILL_INDEX_FILE = 'skill-index.json';
 
-/** `generated` is a date from the sources, never the clock. */
+/** `generated` is a date from the sources and never from the clock, so that the same commit gives the same bytes. */
 export function skillIndex({ skills }: Catalog, generated: string | null, locate: Locate): string {
   const entries = skills.map((skill) => {
     const { name, tier, info } = skill;

@@ -1,6 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { isRecord } from '../base/collections.js';
-import { decode } from '../base/encoding.js';
+import { decodeForParsing } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { closest } from '../base/suggest.js';
 import { lineAt, parseJson } from '../base/text.js';
@@ -45,7 +45,7 @@ const KEYS = [
 
 /** Parses JSON as people edit it, with comments and trailing commas and in any encoding that `decode` reads. */
 export function parseLenientJson(bytes: Buffer): unknown {
-  const text = decode(bytes);
+  const text = decodeForParsing(bytes, 'it', 'schema');
   const strict = parseJson(text);
   if (strict !== undefined) return strict;
   // The lenient parser is recursive, and would overflow the stack.

@@ -1,5 +1,5 @@
 import { valueAt } from '../base/collections.js';
-import { decode, encodingOf, hasByteOrderMark } from '../base/encoding.js';
+import { decodeForParsing, encodingOf, hasByteOrderMark } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
 import type { Flaw } from './flaws.js';
@@ -105,10 +105,7 @@ export function descriptionFlawOf({ description }: Record<string, unknown>): Fla
 
 /** Parses a `SKILL.md`, for every command and the loader. It throws a `SkillsError` if the file cannot be understood. */
 export function parseSkill(bytes: Buffer): ParsedSkill {
-  const text = decode(bytes);
-  // UTF-16 without a byte order mark decodes to a NUL beside every letter, which would hide the front matter.
-  if (text.slice(0, 2).includes('\0'))
-    throw new SkillsError('schema', 'it is not text, or it is UTF-16 without a byte order mark', 'save it as UTF-8.');
+  const text = decodeForParsing(bytes, 'it', 'schema');
   const frontMatter = readFrontMatter(text);
   const { data, bodyStart } = frontMatter;
   const descriptionFlaw = frontMatter.flaws.includes('no-front-matter') ? undefined : descriptionFlawOf(data);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { insertJson, removeJson } from '../../src/base/json-edit.js';
+import { insertJson, removeJson, setJson } from '../../src/base/json-edit.js';
 
 test('in any JSON, an insertion means what it should, and its removal restores the text', () => {
   const inner = fc.dictionary(fc.constantFrom('list', 'x'), fc.array(fc.nat(9), { maxLength: 2 }), {
@@ -28,4 +28,16 @@ test.each([
   ['a comment before its comma', '{"b": 2 /* x, y */, "a": 1}', '{ /* x, y */ "a": 1}'],
 ])('a removal is not misled by %s', (_, text, expected) => {
   expect(removeJson(text, ['b'])).toBe(expected);
+});
+
+test.each([
+  ['an existing value', '{"a": {"b":1 ,  "c":[ 1 ]}}', '{"a": {"b":2 ,  "c":[ 1 ]}}'],
+  ['an object on one line', '{"a": {"c":[ 1 ] }}', '{"a": {"c":[ 1 ], "b": 2 }}'],
+  ['an empty object', '{\n\t"a": {}\n}', '{\n\t"a": {\n\t\t"b": 2\n\t}\n}'],
+  ['a missing object', '{\r\n "c":1 // x\r\n}', '{\r\n "c":1, // x\r\n "a": {\r\n  "b": 2\r\n }\r\n}'],
+  ['a trailing comma', '{"a": {\n  "c":1,\n}}', '{"a": {\n  "c":1,\n  "b": 2\n}}'],
+  ['null', '{"a": null}', '{"a": {\n  "b": 2\n}}'],
+  ['a list in the way', '{"a": []}', undefined],
+])('setting a property keeps every other byte: %s', (_, text, expected) => {
+  expect(setJson(text, ['a', 'b'], 2)).toBe(expected);
 });

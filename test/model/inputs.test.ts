@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { parseMetadata } from '../../src/model/metadata.js';
 import { parseSkill } from '../../src/model/skill.js';
 import { Folder } from '../support/scratch.js';
 import { hasShared, REPO, sharedRegistry } from '../support/shared.js';
@@ -164,4 +165,37 @@ test('a skill that breaks in an update stays as it was installed', async () => {
     skill('one'),
     skill('two', { body: 'Newer.' }),
   ]);
+});
+
+test.each(['.skillsrc', 'registry/skills/a/one/SKILL.md', 'registry/skills/metadata.json'])(
+  '%s in UTF-16 without a byte order mark is refused by name',
+  async (path) => {
+    const p = project(
+      { registry: './registry', agents: ['claude'], skills: '*' },
+      { 'registry/skills/a/one/SKILL.md': skill('one'), 'registry/skills/metadata.json': '{}' },
+    );
+    const { code, stderr } = await p.write({ [path]: Buffer.from(p.read(path), 'utf16le') }).run('sync');
+    expect([code > 0, stderr]).toEqual([true, expect.stringContaining('UTF-16 without a byte order mark')]);
+  },
+);
+
+describe.each([
+  ['windows-1252', (text) => Buffer.from(text, 'latin1')],
+  ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+])('a file in %s keeps every other byte', (_, save) => {
+  test('when `remove` edits .skillsrc', async () => {
+    const config = (names) => `# Café\r\nagents: [claude]\r\nskills: [${names}]\r\n`;
+    const p = project(undefined, { '.skillsrc': save(config('react, typescript')) });
+    await p.ok('remove', 'react');
+    expect(p.bytes('.skillsrc')).toEqual(save(config('typescript')));
+  });
+
+  test('when `new` edits metadata.json', async () => {
+    const start = '{"note":"café",   "categories": {"a":{"version":"1.0.0"}';
+    const p = project(undefined, { ...skills('a/one'), 'skills/metadata.json': save(`${start}}}`) });
+    await p.ok('new', 'b/two');
+    const added = p.bytes('skills/metadata.json');
+    expect(added.subarray(0, save(start).length - 2)).toEqual(save(start).subarray(0, -2));
+    expect(parseMetadata(added).releases.get('b')).toMatchObject({ tagPrefix: 'b-v' });
+  });
 });

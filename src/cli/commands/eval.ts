@@ -1,16 +1,20 @@
-import type { Miss } from '../../authoring/evaluate.js';
+import type { Outcome } from '../../authoring/evaluate.js';
 import { groupBy } from '../../base/collections.js';
 import { hasErrors } from '../../base/errors.js';
 import { firstFew } from '../../base/text.js';
 import { type CommandSpec, wholeNumber } from '../command.js';
 import type { Line } from '../output.js';
 
-function section(heading: string, misses: readonly Miss[], outcome: (miss: Miss) => string): Line[] {
+function section(heading: string, misses: readonly Outcome[], explain: (miss: Outcome) => string): Line[] {
   const lines = [...groupBy(misses, ({ skill }) => skill)].flatMap(([skill, group]): Line[] => [
     `  ${skill}`,
-    ...group.map((miss): Line => [`    "${miss.prompt}" `, ['dim', outcome(miss)]]),
+    ...group.map((miss): Line => [`    "${miss.prompt}" `, ['dim', explain(miss)]]),
   ]);
   return lines.length > 0 ? [[['bold', heading]], ...lines] : [];
+}
+
+function percent(part: number, whole: number): string {
+  return `${((100 * part) / (whole || 1)).toFixed(1)}%`;
 }
 
 export const evaluate: CommandSpec<{ min?: string }> = {
@@ -21,11 +25,10 @@ export const evaluate: CommandSpec<{ min?: string }> = {
   flags: [['--min <percent>', 'exit 1 if fewer requests have their skill in the top three (default: 90)']],
   examples: [['skills eval', 'in a registry']],
   async run({ args: [path], flags, out }) {
-    const least = wholeNumber(flags.min, '--min') ?? 90;
+    const minPercent = wholeNumber(flags.min, '--min') ?? 90;
     const result = await (await import('../../authoring/evaluate.js')).evaluate(path, flags);
     const { shouldTrigger: should, shouldNotTrigger: shouldNot, withoutEvals } = result;
-    const share = (part: number, whole: number): string => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
-    const ok = 100 * should.topThree >= least * should.requests && !hasErrors(result.notices);
+    const ok = 100 * should.topThree >= minPercent * should.requests && !hasErrors(result.notices);
     out.notices(result.notices);
     out.result({ ok, ...result }, () => [
       ...section('Missed', result.missed, ({ got }) =>
@@ -37,8 +40,8 @@ export const evaluate: CommandSpec<{ min?: string }> = {
         ({ skill, got }) => `in place ${got.indexOf(skill) + 1}`,
       ),
       ...(withoutEvals.length > 0 ? [`No requests for ${firstFew(withoutEvals)}.`] : []),
-      `Of ${should.requests} requests that should match, ${share(should.first, should.requests)} came first and ${share(should.topThree, should.requests)} in the top three.`,
-      `Of ${shouldNot.requests} that should not, ${share(shouldNot.topThree, shouldNot.requests)} came in the top three.`,
+      `Of ${should.requests} requests that should match, ${percent(should.first, should.requests)} came first and ${percent(should.topThree, should.requests)} in the top three.`,
+      `Of ${shouldNot.requests} that should not, ${percent(shouldNot.topThree, shouldNot.requests)} came in the top three.`,
     ]);
     return ok;
   },

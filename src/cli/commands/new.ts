@@ -17,7 +17,8 @@ export const create: CommandSpec<{ registry?: string; description?: string; own?
     ['skills new --registry team-skills', ''],
   ],
   async run({ args: [id], flags, out }) {
-    if ((id === undefined) === (flags.registry === undefined))
+    const hasOneTarget = (id === undefined) !== (flags.registry === undefined);
+    if (!hasOneTarget)
       throw new SkillsError(
         'usage',
         'new takes <category>/<name>, or --registry <folder>',
@@ -25,13 +26,13 @@ export const create: CommandSpec<{ registry?: string; description?: string; own?
       );
     const { newRegistry, newSkill } = await import('../../commands/new/new.js');
     const files = id === undefined ? await newRegistry(flags.registry ?? '', flags) : await newSkill(id, flags);
-    const next =
+    const nextStep =
       id === undefined
         ? 'Commit it to Git, and add skills with `skills new <category>/<name>`.'
         : 'Write the skill, then check it with `skills validate`.';
     out.result({ files }, () => [
       ...files.map((path): Line => ['  ', ['green', '+'], ` ${path}`]),
-      flags.dryRun ? 'Dry run: nothing was written.' : next,
+      flags.dryRun ? 'Dry run: nothing was written.' : nextStep,
     ]);
     return true;
   },

@@ -27,10 +27,11 @@ export const validate: CommandSpec<{ strict?: boolean; fix?: boolean; format?: s
     const { findings, fixed, skills } = result;
     const errors = findings.filter(({ level }) => level === 'error').length;
     const fixable = findings.filter((finding) => finding.fixable).length;
+    const totals = `${countOf(skills, 'skill')}: ${countOf(errors, 'error')}, ${countOf(findings.length - errors, 'warning')}.`;
     out.result(result, () => [
       ...fixed.map((file) => `${flags.dryRun ? 'Would fix' : 'Fixed'} ${file}`),
       ...findings.map(format === 'github' ? annotation : findingLine),
-      `${countOf(skills, 'skill')}: ${countOf(errors, 'error')}, ${countOf(findings.length - errors, 'warning')}.${fixable > 0 ? ` --fix repairs ${fixable}.` : ''}`,
+      fixable > 0 ? `${totals} --fix repairs ${fixable}.` : totals,
     ]);
     return result.ok;
   },

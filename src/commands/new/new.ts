@@ -19,18 +19,20 @@ import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from
 
 export interface NewOptions extends RunOptions {
   readonly description?: string;
-  /** A project's own skill, even where the project is a registry too. */
+  /** Makes the skill the project's own, even where the project is also a registry. */
   readonly own?: boolean;
   readonly package?: string;
 }
 
-const write = (path: string, text: string): FileChange => ({ path, bytes: Buffer.from(text) });
+function newFile(path: string, text: string): FileChange {
+  return { path, bytes: Buffer.from(text) };
+}
 
-function exists(what: string): SkillsError {
+function alreadyExists(what: string): SkillsError {
   return new SkillsError('config_exists', `${what} exists already, and is left as it is`, 'choose another name.');
 }
 
-async function inRegistry(
+async function createInRegistry(
   root: string,
   category: string | undefined,
   name: string,
@@ -40,14 +42,14 @@ async function inRegistry(
     throw new SkillsError('usage', 'a skill of a registry needs a category', `write <category>/${name}.`);
   const folder = `skills/${category}/${name}`;
   const changes = (workspace: Workspace): FileChange[] => {
-    if (workspace.disk.kind(folder) !== 'missing') throw exists(folder);
-    const entry = categoryEntry(workspace, category).entry
+    if (workspace.disk.kind(folder) !== 'missing') throw alreadyExists(folder);
+    const newCategory = categoryEntry(workspace, category).entry
       ? []
       : metadataChange(workspace, new Map([[category, categoryTemplate(category)]]));
     return [
-      write(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description)),
-      write(`${folder}/${EVALS_FILE}`, evalsTemplate(name)),
-      ...entry,
+      newFile(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description)),
+      newFile(`${folder}/${EVALS_FILE}`, evalsTemplate(name)),
+      ...newCategory,
     ];
   };
   const { files } = await changeWorkspace(root, changes, options.dryRun);
@@ -55,20 +57,20 @@ async function inRegistry(
   return files.map(({ path }) => resolve(root, path));
 }
 
-/** One copy for each agent's folder, since an agent lists only its own. */
-async function inProject(category: string | undefined, name: string, options: NewOptions): Promise<string[]> {
+/** Writes a copy into each skills folder, since an agent lists only the skills in its own. */
+async function createInProject(category: string | undefined, name: string, options: NewOptions): Promise<string[]> {
   const project = findProject(options);
   const { prepared } = await planAndApply(project, options, async () => {
     const loaded = loadProject(project);
-    const homes = loaded.layout.roots.map((root) => `${root.path}/${name}`);
+    const folders = loaded.layout.roots.map((root) => `${root.path}/${name}`);
     const taken =
-      homes.find((home) => loaded.disk.kind(home) !== 'missing') ??
+      folders.find((folder) => loaded.disk.kind(folder) !== 'missing') ??
       (loaded.lock.skills.has(name) ? `the skill ${name}` : undefined);
-    if (taken) throw exists(taken);
+    if (taken) throw alreadyExists(taken);
     return {
       disk: loaded.disk,
       transaction: onlyFiles(
-        homes.map((home) => write(`${home}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
+        folders.map((folder) => newFile(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
         'new',
       ),
     };
@@ -77,38 +79,36 @@ async function inProject(category: string | undefined, name: string, options: Ne
   return prepared.transaction.files.map(({ path }) => resolve(project.root, path));
 }
 
-/** Makes a skill, and gives its files' paths from the working folder. */
+/** Makes a skill, and gives its files' paths relative to the working folder. */
 export async function newSkill(id: string, options: NewOptions): Promise<string[]> {
   const parts = id.split('/');
-  const wrong = parts.find((part) => !isValidName(part) || isReservedName(part) || part === 'references');
-  if (wrong !== undefined || parts.length > 2) {
-    const hint = `write <category>/<name>, each up to 64 of a-z, 0-9 and single hyphens, such as ${parts
-      .slice(-2)
-      .map((part) => toValidName(part))
-      .join('/')}.`;
+  const invalidPart = parts.find((part) => !isValidName(part) || isReservedName(part) || part === 'references');
+  if (invalidPart !== undefined || parts.length > 2) {
+    const example = parts.slice(-2).map((part) => toValidName(part));
+    const hint = `write <category>/<name>, each up to 64 of a-z, 0-9 and single hyphens, such as ${example.join('/')}.`;
     throw new SkillsError('usage', `"${id}" is not a valid name for a skill`, hint);
   }
   const [name = '', category] = parts.reverse();
-  const from = workingFolder(options);
-  const registry = options.own ? undefined : findRegistryRoot(from);
-  const isNearer = registry !== undefined && registry.length >= (nearestProject(options)?.root.length ?? 0);
-  const paths = isNearer
-    ? await inRegistry(registry, category, name, options)
-    : await inProject(category, name, options);
-  return paths.map((path) => portablePath(from, path));
+  const cwd = workingFolder(options);
+  const registry = options.own ? undefined : findRegistryRoot(cwd);
+  const isRegistryNearest = registry !== undefined && registry.length >= (nearestProject(options)?.root.length ?? 0);
+  const paths = isRegistryNearest
+    ? await createInRegistry(registry, category, name, options)
+    : await createInProject(category, name, options);
+  return paths.map((path) => portablePath(cwd, path));
 }
 
 /** Makes a registry that passes its own CI, in a folder that is new or empty. */
 export async function newRegistry(folder: string, options: NewOptions): Promise<string[]> {
-  const from = workingFolder(options);
-  const root = realPath(resolve(from, folder));
+  const cwd = workingFolder(options);
+  const root = realPath(resolve(cwd, folder));
   if (existsSync(root) && (!statSync(root).isDirectory() || readdirSync(root).some((name) => name !== '.git')))
-    throw exists(folder);
+    throw alreadyExists(folder);
   const files = Object.entries(registryTemplate(basename(root), pinnedInstall(options.package)));
   if (!options.dryRun) {
     mkdirSync(root, { recursive: true });
-    await changeWorkspace(root, () => files.map(([path, text]) => write(path, text)));
+    await changeWorkspace(root, () => files.map(([path, text]) => newFile(path, text)));
     await changeWorkspace(root, everythingGenerated);
   }
-  return files.map(([path]) => portablePath(from, resolve(root, path)));
+  return files.map(([path]) => portablePath(cwd, resolve(root, path)));
 }

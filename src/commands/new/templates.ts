@@ -1,9 +1,11 @@
 import { yamlString } from '../../base/yaml.js';
 import { type CiFacts, GITHUB_RUNNER } from '../init/ci-templates.js';
 
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+function jsonFile(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
 
-/** `category` is for a project's own skill, whose folder does not say it. */
+/** Only a project's own skill needs `category`. In a registry, the skill's parent folder gives it. */
 export function skillTemplate(name: string, description: string | undefined, category?: string): string {
   const topic = name.replaceAll('-', ' ');
   return `---
@@ -24,7 +26,11 @@ ${category ? `  category: ${yamlString(category)}\n` : ''}  triggers:
 }
 
 export function evalsTemplate(name: string): string {
-  return json({ skill: name, should_trigger: [`Help me with ${name.replaceAll('-', ' ')}`], should_not_trigger: [] });
+  return jsonFile({
+    skill: name,
+    should_trigger: [`Help me with ${name.replaceAll('-', ' ')}`],
+    should_not_trigger: [],
+  });
 }
 
 export function categoryTemplate(category: string): Record<string, string> {
@@ -35,8 +41,10 @@ export function registryTemplate(
   name: string,
   { install, command }: Pick<CiFacts, 'install' | 'command'>,
 ): Record<string, string> {
+  const commands = [...install, `${command} validate --strict --format github`, `${command} eval`];
+  const steps = commands.map((line) => `      - run: |\n          ${line}\n`).join('');
   return {
-    'skills/metadata.json': json({
+    'skills/metadata.json': jsonFile({
       foundational_composite_rules: {},
       dependency_rules: {},
       categories: { common: categoryTemplate('common') },
@@ -68,6 +76,6 @@ permissions:
 jobs:
   validate:
 ${GITHUB_RUNNER}
-${[...install, `${command} validate --strict --format github`, `${command} eval`].map((line) => `      - run: |\n          ${line}\n`).join('')}`,
+${steps}`,
   };
 }

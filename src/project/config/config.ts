@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { type Agent, agentNames, findAgent, inTableOrder } from '../../agents/table.js';
 import { isRecord } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
-import { decode } from '../../base/encoding.js';
+import { decodeForParsing } from '../../base/encoding.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { globProblem } from '../../base/glob-syntax.js';
 import { enforceLimit } from '../../base/limits.js';
@@ -15,10 +15,12 @@ import type { Project } from '../locate.js';
 import { type ConfigFile, type KeyPath, readConfigFile } from './file.js';
 import type { RawCategory, RawConfig } from './schema.js';
 
+/** In place of a category's name, this stands for every category that the config does not name. */
 export const ALL = '*';
+/** The category whose ref can also be set by `specialists_ref`. */
 export const SPECIALISTS = 'specialists';
 
-/** A name or glob, and where the config has it. */
+/** A name or a glob from the config, with its `file:line:column` for messages. */
 export interface Pattern {
   readonly text: string;
   readonly where: string;
@@ -32,31 +34,37 @@ export interface Origin {
   readonly base: string;
   /** The keys that lead to the ref in the config. */
   readonly refPath: KeyPath;
+  /** The ref's `file:line:column`, for messages. */
   readonly refWhere: string;
-  /** A category whose commit is locked apart from the others at this ref. */
+  /** The name of a category whose commit is locked separately from the other categories at this ref. */
   readonly pinnedSeparately?: string;
 }
 
-/** One category of the registry, its workflows, or one further source. */
+/** What the config asks for from one place: a category of the registry, the registry's workflows, or a source. */
 export interface SourceRequest extends Origin {
   readonly kind: 'category' | 'source' | 'workflows';
-  /** The category, `*` for all the others, or the source's label. */
+  /** The category's name, `*` for all other categories, or the source's label. */
   readonly name: string;
+  /** The keys that lead to the request in the config. */
   readonly path: KeyPath;
   readonly where: string;
+  /** `undefined` means that everything is included. */
   readonly include: readonly Pattern[] | undefined;
   readonly exclude: readonly Pattern[];
+  /** The one category that all skills of a source are put in. */
   readonly category?: string;
   readonly rename: ReadonlyMap<string, string>;
 }
 
 export interface Config {
   readonly registry: Origin;
-  /** `undefined`: detect them. */
+  /** `undefined` means that the agents are to be detected. */
   readonly agents: readonly Agent[] | undefined;
-  /** Categories first, then sources, in the order written, then the workflows. */
+  /** The categories come first, then the sources, each in the order written, and then the workflows. */
   readonly requests: readonly SourceRequest[];
+  /** The categories with `enabled: false`. */
   readonly disabled: readonly string[];
+  /** The paths under `custom_overrides`. */
   readonly overrides: readonly string[];
   readonly prune: boolean;
   readonly detect: boolean;
@@ -73,6 +81,7 @@ export interface Config {
   readonly warnings: readonly Notice[];
 }
 
+/** A list of names as the config allows it: a YAML list, or one string with commas. */
 type Names = string | readonly (string | null)[] | null | undefined;
 
 function readPatterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
@@ -101,7 +110,8 @@ function requireProjectPath(written: string, where: string): string {
 
 function requireValidName(name: string, where: string): string {
   if (isValidName(name) && !isReservedName(name)) return name;
-  const hint = `a name is up to 64 of a-z, 0-9 and single hyphens, such as "${toValidName(isReservedName(name) ? `my-${name}` : name)}".`;
+  const example = toValidName(isReservedName(name) ? `my-${name}` : name);
+  const hint = `a name is up to 64 of a-z, 0-9 and single hyphens, such as "${example}".`;
   throw new SkillsError('config_invalid', `${where}: "${name}" is not a valid name`, hint);
 }
 
@@ -118,7 +128,7 @@ export function knownAgent(name: string, where: string): Agent {
 function readAgents(file: ConfigFile): Agent[] | undefined {
   const { agents } = file.raw;
   if (agents === undefined || agents === null) return undefined;
-  const chosen = (typeof agents === 'string' ? splitList(agents) : agents).map((entry, index): Agent => {
+  const listed = (typeof agents === 'string' ? splitList(agents) : agents).map((entry, index): Agent => {
     const where = file.where('agents', index);
     if (typeof entry === 'string') return knownAgent(entry, where);
     if (findAgent(entry.id))
@@ -127,13 +137,13 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
     const bridge = entry.bridge ? { path: requireProjectPath(entry.bridge, where) } : undefined;
     return { id: requireValidName(entry.id, where), folder, userFolder: folder, signs: [], bridge };
   });
-  if (chosen.length === 0)
+  if (listed.length === 0)
     throw new SkillsError(
       'config_invalid',
       `${file.where('agents')}: the list of agents is empty`,
       'name one, or remove the key to detect them.',
     );
-  return inTableOrder(chosen);
+  return inTableOrder(listed);
 }
 
 function readOrigin(
@@ -165,19 +175,48 @@ function readFilter(
   return { path, where: file.where(...path), include, exclude: readPatterns(file, raw.exclude, ...path, 'exclude') };
 }
 
-function categoryEntries(file: ConfigFile): { name: string; raw: RawCategory; path: KeyPath }[] {
+interface CategoryEntry {
+  readonly name: string;
+  readonly raw: RawCategory;
+  readonly path: KeyPath;
+}
+
+/** Reads `skills`, whether it is a map, a list or one string. */
+function readCategoryEntries(file: ConfigFile): CategoryEntry[] {
   const { skills } = file.raw;
+  const entry = (written: string, raw: RawCategory, key: PropertyKey): CategoryEntry => ({
+    name: toValidName(written, written),
+    raw,
+    path: ['skills', key],
+  });
   if (!isRecord(skills))
-    return readPatterns(file, skills as Names, 'skills').map(({ text }, index) => ({
-      name: text,
-      raw: {},
-      path: ['skills', index],
-    }));
-  return Object.entries(skills).map(([name, raw]) => ({
-    name,
-    raw: typeof raw === 'boolean' ? { enabled: raw } : (raw ?? {}),
-    path: ['skills', name],
-  }));
+    return readPatterns(file, skills as Names, 'skills').map(({ text }, index) => entry(text, {}, index));
+  return Object.entries(skills).map(([name, raw]) =>
+    entry(name, typeof raw === 'boolean' ? { enabled: raw } : (raw ?? {}), name),
+  );
+}
+
+function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], registry: Address): SourceRequest[] {
+  const { specialists_ref: specialistsRef } = file.raw;
+  const specialistsOrigin = specialistsRef && readOrigin(file, registry, specialistsRef, ['specialists_ref']);
+  const requests = entries
+    .filter((entry) => entry.raw.enabled !== false)
+    .map(({ name, raw, path }): SourceRequest => {
+      const usesSpecialistsRef = specialistsOrigin && name === SPECIALISTS && !raw.ref;
+      const origin = usesSpecialistsRef ? specialistsOrigin : readOrigin(file, registry, raw.ref, [...path, 'ref']);
+      return { kind: 'category', name, ...origin, ...readFilter(file, raw, path), rename: new Map() };
+    });
+  // Where "*" takes in the specialists, they need a request of their own to follow `specialists_ref`.
+  const wildcard = requests.find((request) => request.name === ALL);
+  if (wildcard && specialistsOrigin && !entries.some((entry) => entry.name === SPECIALISTS))
+    requests.push({ ...wildcard, ...specialistsOrigin, name: SPECIALISTS });
+  return requests;
+}
+
+/** In a source's `path`, "." and "/" both mean its root, which is the empty string here. */
+function readSourceBase(written: string | null | undefined, where: string): string {
+  if (!written || ['.', '/', './'].includes(written)) return '';
+  return requireProjectPath(written.replace(/^\//, ''), where);
 }
 
 function readSource(
@@ -189,12 +228,9 @@ function readSource(
   const raw = typeof entry === 'string' ? { from: entry } : entry;
   const path = ['sources', index];
   const address = parseAddress(raw.from, folder, file.where(...path));
-  const base =
-    raw.path && !/^[./]$|^\.\/$/.test(raw.path)
-      ? requireProjectPath(raw.path.replace(/^\//, ''), file.where(...path, 'path'))
-      : '';
+  const base = readSourceBase(raw.path, file.where(...path, 'path'));
   const renames = Object.entries(raw.rename ?? {}).map(
-    ([old, name]) => [old, requireValidName(name, file.where(...path, 'rename', old))] as const,
+    ([oldName, newName]) => [oldName, requireValidName(newName, file.where(...path, 'rename', oldName))] as const,
   );
   return {
     kind: 'source',
@@ -210,44 +246,24 @@ function readWorkflows(file: ConfigFile, address: Address): SourceRequest[] {
   const { workflows, workflows_ref: ref } = file.raw;
   const include = typeof workflows === 'boolean' ? undefined : readPatterns(file, workflows, 'workflows');
   if (workflows !== true && !include?.length) return [];
-  const from = readOrigin(file, address, ref, ['workflows_ref']);
-  return [
-    {
-      kind: 'workflows',
-      name: 'workflows',
-      ...from,
-      ...readFilter(file, {}, ['workflows']),
-      include,
-      rename: new Map(),
-    },
-  ];
+  const origin = readOrigin(file, address, ref, ['workflows_ref']);
+  const filter = { ...readFilter(file, {}, ['workflows']), include };
+  return [{ kind: 'workflows', name: 'workflows', ...origin, ...filter, rename: new Map() }];
 }
 
-/** `folder` is where the file lies, and `name` is what messages call it. */
+/** An override may be written with backslashes, a leading "./" or "/", or a trailing slash with wildcards. */
+function normalizeOverride(path: string): string {
+  return path.replaceAll('\\', '/').replace(/^(\.?\/)+|(\/\*{0,2})+$/g, '');
+}
+
+/** `name` is what messages call the file, and `folder` is where it lies, which relative sources start from. */
 export function parseConfig(text: string, name: string, folder: string): Config {
   const file = readConfigFile(text, name);
   const { raw } = file;
   const address = parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
-  const specialists = raw.specialists_ref
-    ? readOrigin(file, address, raw.specialists_ref, ['specialists_ref'])
-    : undefined;
-  const entries = categoryEntries(file).map((entry) => ({
-    ...entry,
-    name: entry.name === ALL ? ALL : toValidName(entry.name, entry.name),
-  }));
-  const categories = entries
-    .filter((entry) => entry.raw.enabled !== false)
-    .map(({ name, raw, path }): SourceRequest => {
-      const from =
-        name === SPECIALISTS && !raw.ref && specialists
-          ? specialists
-          : readOrigin(file, address, raw.ref, [...path, 'ref']);
-      return { kind: 'category', name, ...from, ...readFilter(file, raw, path), rename: new Map() };
-    });
-  const all = categories.find((category) => category.name === ALL);
-  if (all && specialists && !entries.some((entry) => entry.name === SPECIALISTS))
-    categories.push({ ...all, ...specialists, name: SPECIALISTS });
-  const texts = (value: Names): string[] => readPatterns(file, value).map((pattern) => pattern.text);
+  const entries = readCategoryEntries(file);
+  const categories = readCategories(file, entries, address);
+  const readStrings = (value: Names): string[] => readPatterns(file, value).map((pattern) => pattern.text);
   return {
     registry: readOrigin(file, address, undefined, ['registry']),
     agents: readAgents(file),
@@ -257,9 +273,7 @@ export function parseConfig(text: string, name: string, folder: string): Config 
       ...readWorkflows(file, address),
     ],
     disabled: entries.filter((entry) => entry.raw.enabled === false).map((entry) => entry.name),
-    overrides: texts(raw.custom_overrides).map((path) =>
-      path.replaceAll('\\', '/').replace(/^(\.?\/)+|(\/\*{0,2})+$/g, ''),
-    ),
+    overrides: readStrings(raw.custom_overrides).map(normalizeOverride),
     prune: raw.prune ?? true,
     detect: raw.detect ?? true,
     gitignore: raw.gitignore ?? false,
@@ -271,7 +285,7 @@ export function parseConfig(text: string, name: string, folder: string): Config 
     hooks: raw.hooks ?? false,
     mcp: typeof raw.mcp === 'boolean' ? raw.mcp : (raw.mcp?.enabled ?? false),
     stats: raw.stats ?? false,
-    allowHidden: texts(raw.allow_hidden),
+    allowHidden: readStrings(raw.allow_hidden),
     warnings: file.warnings,
   };
 }
@@ -280,10 +294,10 @@ export function readConfigText(project: Project, disk: Disk): string {
   enforceLimit('settings', disk.size(disk.realPath(project.config)), project.config, 'config_invalid');
   const bytes = disk.read(project.config);
   if (!bytes) throw new SkillsError('config_missing', `${project.config} is not a file`, '`skills init` writes one.');
-  return decode(bytes);
+  return decodeForParsing(bytes, project.config, 'config_invalid');
 }
 
-/** The project's config, or what it would be with this text. */
+/** Reads the project's config, or the config that it would have with this text. */
 export function loadConfig(project: Project, disk: Disk, text: string = readConfigText(project, disk)): Config {
   return parseConfig(text, nameOf(project.config), dirname(disk.absolute(project.config)));
 }

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { type Document, isMap, isNode, isPair, isScalar, isSeq, type Scalar, visit } from 'yaml';
 import type * as z from 'zod/mini';
 import { isRecord, valueAt } from '../../base/collections.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
@@ -11,11 +11,13 @@ import {
   contextSchema,
   customAgentSchema,
   FOREIGN_KEYS,
+  FOREIGN_MCP_KEYS,
   mcpSchema,
   type RawConfig,
   sourceSchema,
 } from './schema.js';
 
+/** The keys and list indexes that lead to a value in the config. */
 export type KeyPath = readonly PropertyKey[];
 
 /** To YAML a bare * is an alias, but here it can only mean "all". */
@@ -30,7 +32,7 @@ export function withPlainSpaces(text: string): string {
 export interface ConfigFile {
   readonly raw: RawConfig;
   readonly warnings: Notice[];
-  /** `file:line:column` of a key, or of the nearest one above it. */
+  /** Gives the `file:line:column` of a key, or of its nearest parent if the file lacks it. */
   where(...path: KeyPath): string;
 }
 
@@ -49,105 +51,118 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-/** YAML reads `ref: 1.10` and `ref: 0123456` as numbers, and `yes` as text. People mean the opposite. */
+const SWITCH_KEYS = ['prune', 'detect', 'gitignore', 'hooks', 'stats', 'enabled', 'workflows', 'mcp'];
+
+/** YAML reads `ref: 1.10` as a number, but `budget: 2,000` and `hooks: yes` as text. People mean the opposite. */
+function intendedValue(key: string, { value, source }: Scalar): unknown {
+  const text = String(value);
+  if (key === 'budget') return /^\d[\d,_]*$/.test(text) ? Number(text.replace(/\D/g, '')) : value;
+  if (typeof value === 'number') return source;
+  if (SWITCH_KEYS.includes(key) && /^(yes|on|true)$/i.test(text)) return true;
+  if (SWITCH_KEYS.includes(key) && /^(no|off|false)$/i.test(text)) return false;
+  return value;
+}
+
 function coerceScalars(document: Document): void {
   visit(document, {
-    Scalar(place, node, ancestors) {
-      const parent = ancestors.at(-1) as { key?: unknown };
-      const key = place === 'value' && isScalar(parent.key) ? String(parent.key.value) : '';
-      if (key === 'budget')
-        node.value = /^\d[\d,_]*$/.test(String(node.value))
-          ? Number(String(node.value).replace(/\D/g, ''))
-          : node.value;
-      else if (typeof node.value === 'number') node.value = node.source;
-      else if (
-        /^(prune|detect|gitignore|hooks|stats|enabled|workflows|mcp)$/.test(key) &&
-        /^(yes|no|on|off|true|false)$/i.test(String(node.value))
-      ) {
-        node.value = /^(yes|on|true)$/i.test(String(node.value));
-      }
+    Scalar(role, node, ancestors) {
+      const parent = ancestors.at(-1);
+      const key = role === 'value' && isPair(parent) && isScalar(parent.key) ? String(parent.key.value) : '';
+      node.value = intendedValue(key, node);
     },
   });
 }
 
-/** Of a union's failures, the one that got furthest into the value. */
+/** Of the ways in which a value fails a union, the one that got furthest into it is most likely what the user meant. */
 function deepestIssue(issue: z.core.$ZodIssue): { path: KeyPath; message: string } {
-  const inner = issue.code === 'invalid_union' ? issue.errors.flat().map(deepestIssue) : [];
-  const best = inner.filter(({ path }) => path.length > 0).sort((a, b) => b.path.length - a.path.length)[0];
-  return { path: [...issue.path, ...(best?.path ?? [])], message: best?.message ?? issue.message };
+  const alternatives = issue.code === 'invalid_union' ? issue.errors.flat().map(deepestIssue) : [];
+  const [deepest] = alternatives.filter(({ path }) => path.length > 0).sort((a, b) => b.path.length - a.path.length);
+  return { path: [...issue.path, ...(deepest?.path ?? [])], message: deepest?.message ?? issue.message };
 }
 
-function checkKeys(value: unknown, where: ConfigFile['where']): Notice[] {
-  const each = (key: string, shape: object): [KeyPath, unknown, string[]][] => {
-    const items = valueAt(value, key);
-    const entries = Array.isArray(items) ? [...items.entries()] : isRecord(items) ? Object.entries(items) : [];
-    return entries.map(([name, item]) => [[key, name], item, Object.keys(shape)]);
+/** A place in the config where a map may stand, with the keys that it may have. */
+interface Section {
+  readonly path: KeyPath;
+  readonly value: unknown;
+  readonly allowedKeys: readonly string[];
+}
+
+function sectionsOf(config: unknown): Section[] {
+  const section = (path: string[], shape: object, foreignKeys: readonly string[] = []): Section => ({
+    path,
+    value: valueAt(config, ...path),
+    allowedKeys: [...Object.keys(shape), ...foreignKeys],
+  });
+  const itemSections = (key: string, shape: object): Section[] => {
+    const items = valueAt(config, key);
+    const entries = Array.isArray(items) ? [...items.entries()] : Object.entries(isRecord(items) ? items : {});
+    return entries.map(([name, value]) => ({ path: [key, name], value, allowedKeys: Object.keys(shape) }));
   };
-  const maps: [KeyPath, unknown, string[]][] = [
-    [[], value, [...Object.keys(configSchema.shape), ...FOREIGN_KEYS]],
-    [['context'], valueAt(value, 'context'), Object.keys(contextSchema.shape)],
-    [['mcp'], valueAt(value, 'mcp'), [...Object.keys(mcpSchema.shape), 'scope', 'prompted', 'snippets']],
-    ...each('skills', categorySchema.shape),
-    ...each('sources', sourceSchema.shape),
-    ...each('agents', customAgentSchema.shape),
+  return [
+    section([], configSchema.shape, FOREIGN_KEYS),
+    section(['context'], contextSchema.shape),
+    section(['mcp'], mcpSchema.shape, FOREIGN_MCP_KEYS),
+    ...itemSections('skills', categorySchema.shape),
+    ...itemSections('sources', sourceSchema.shape),
+    ...itemSections('agents', customAgentSchema.shape),
   ];
-  return maps.flatMap(([path, map, known]) =>
-    Object.keys(isRecord(map) ? map : {})
-      .filter((key) => !known.includes(key))
-      .map((key) => {
-        const unknown = `${where(...path, key)}: unknown key "${key}"`;
-        const meant = closest(key, known);
-        if (meant) throw new SkillsError('config_invalid', unknown, `did you mean "${meant}"?`);
-        if (path.length === 0 && key in categorySchema.shape) {
-          throw new SkillsError(
-            'config_invalid',
-            `${where(key)}: "${key}" belongs under a category or a source`,
-            'indent it below one.',
-          );
-        }
-        return warning('unknown_key', `${unknown} is ignored`);
-      }),
+}
+
+/** A misspelt or misplaced key is an error. Any other unknown key may be a later version's, so it is only a warning. */
+function checkUnknownKey(key: string, { path, allowedKeys }: Section, where: ConfigFile['where']): Notice {
+  const message = `${where(...path, key)}: unknown key "${key}"`;
+  const intended = closest(key, allowedKeys);
+  if (intended) throw new SkillsError('config_invalid', message, `did you mean "${intended}"?`);
+  if (path.length === 0 && key in categorySchema.shape) {
+    const misplaced = `${where(key)}: "${key}" belongs under a category or a source`;
+    throw new SkillsError('config_invalid', misplaced, 'indent it below one.');
+  }
+  return warning('unknown_key', `${message} is ignored`);
+}
+
+function checkKeys(config: unknown, where: ConfigFile['where']): Notice[] {
+  return sectionsOf(config).flatMap((section) =>
+    Object.keys(isRecord(section.value) ? section.value : {})
+      .filter((key) => !section.allowedKeys.includes(key))
+      .map((key) => checkUnknownKey(key, section, where)),
   );
 }
 
+function shapeError(issue: z.core.$ZodIssue, where: ConfigFile['where']): SkillsError {
+  const { path, message } = deepestIssue(issue);
+  const subject = path.length > 0 ? `"${path.filter((key) => typeof key === 'string').join('.')}"` : 'the file';
+  // The schema's messages name the expected shape. Only a plain string has the library's default message.
+  const expected = message === 'Invalid input' ? 'text' : message;
+  const hint = '.skillsrc.example in the package shows every key.';
+  return new SkillsError('config_invalid', `${where(...path)}: ${subject} must be ${expected}`, hint);
+}
+
+/** Parses a config and checks its shape. `name` is what messages call the file. */
 export function readConfigFile(text: string, name: string): ConfigFile {
-  const marker = /^(<{7}|>{7})( |$)/m.exec(text);
-  if (marker) {
-    throw new SkillsError(
-      'config_invalid',
-      `${name}:${lineAt(text, marker.index)}: an unresolved merge conflict`,
-      'settle it, then sync again.',
-    );
+  const conflictMarker = /^(<{7}|>{7})( |$)/m.exec(text);
+  if (conflictMarker) {
+    const message = `${name}:${lineAt(text, conflictMarker.index)}: an unresolved merge conflict`;
+    throw new SkillsError('config_invalid', message, 'settle it, then sync again.');
   }
-  const parsed = parseYaml(
-    withPlainSpaces(text)
-      .replace(/\r(?!\n)/g, '\n')
-      .replace(BARE_STAR, '$1"*"'),
-  );
-  if (!parsed.ok)
-    throw new SkillsError(
-      'config_invalid',
-      `${name}:${parsed.line}: ${parsed.reason}`,
-      'the file is YAML: indent with spaces, and quote globs.',
-    );
+  const yaml = withPlainSpaces(text)
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(BARE_STAR, '$1"*"');
+  const parsed = parseYaml(yaml);
+  if (!parsed.ok) {
+    const hint = 'the file is YAML: indent with spaces, and quote globs.';
+    throw new SkillsError('config_invalid', `${name}:${parsed.line}: ${parsed.reason}`, hint);
+  }
   const { document, lines } = parsed;
   const where = (...path: KeyPath): string => {
     const { line, col } = lines.linePos(offsetOf(document, path));
     return `${name}:${Math.max(line, 1)}:${Math.max(col, 1)}`;
   };
   coerceScalars(document);
-  const value: unknown = document.toJS();
-  if (value === null)
+  const config: unknown = document.toJS();
+  if (config === null)
     throw new SkillsError('config_invalid', `${name} is empty`, 'name some categories, as in `skills: [common]`.');
-  const warnings = checkKeys(value, where);
-  const result = configSchema.safeParse(value);
-  if (result.success) return { raw: result.data, warnings, where };
-  const { path, message } = deepestIssue(result.error.issues[0] as z.core.$ZodIssue);
-  const subject = path.length > 0 ? `"${path.filter((key) => typeof key === 'string').join('.')}"` : 'the file';
-  const expected = message === 'Invalid input' ? 'text' : message;
-  throw new SkillsError(
-    'config_invalid',
-    `${where(...path)}: ${subject} must be ${expected}`,
-    '.skillsrc.example in the package shows every key.',
-  );
+  const warnings = checkKeys(config, where);
+  const result = configSchema.safeParse(config);
+  if (!result.success) throw shapeError(result.error.issues[0] as z.core.$ZodIssue, where);
+  return { raw: result.data, warnings, where };
 }

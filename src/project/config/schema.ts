@@ -1,5 +1,8 @@
 import * as z from 'zod/mini';
 
+// The string that is passed to a schema is its error message. It completes the sentence "... must be".
+
+/** Makes a field that may be absent or null. The description is what editors show, through the JSON Schema. */
 function optional<T extends z.core.$ZodType>(schema: T, description: string): z.ZodMiniOptional<z.ZodMiniNullable<T>> {
   const field = z.nullish(schema);
   z.globalRegistry.add(field, { description });
@@ -99,3 +102,4 @@ export type RawCategory = z.infer<typeof categorySchema>;
 
 /** Keys that the agent-skills-standard tool writes, and that mean nothing here. */
 export const FOREIGN_KEYS = ['$schema', 'skills_mode', 'telemetry'];
+export const FOREIGN_MCP_KEYS = ['scope', 'prompted', 'snippets'];

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../base/collections.js';
-import { decode, encodeLike } from '../../base/encoding.js';
+import { decodeForParsing, encodeLike } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import {
   countComments,
@@ -10,7 +10,7 @@ import {
   type JsonPath,
   jsonAt,
   removeJson,
-  replaceJsonString,
+  replaceJson,
 } from '../../base/json-edit.js';
 import { toLf } from '../../base/text.js';
 import {
@@ -62,7 +62,7 @@ function addServer(text: string | undefined, server: ServerRegistration, form: C
   if (currentForm === undefined || currentForm === form) return text;
   const { command, args = [] } = server.entries[form];
   if (typeof command !== 'string') return replaceLeadingWords(text, [...server.path, 'command'], command, file);
-  const withCommand = replaceJsonString(text, [...server.path, 'command'], command);
+  const withCommand = replaceJson(text, [...server.path, 'command'], command);
   return replaceLeadingWords(withCommand, [...server.path, 'args'], args, file);
 }
 
@@ -144,7 +144,7 @@ function addHooks(
   const handlers = handlersIn(text, hooks);
   let result = text ?? (hooks.flat ? EMPTY_FLAT_HOOKS : undefined);
   for (const { path } of handlers.filter((handler) => isOurs(handler, hooks)))
-    result &&= replaceJsonString(result, [...path, 'command'], hooks.commands[form]);
+    result &&= replaceJson(result, [...path, 'command'], hooks.commands[form]);
   for (const event of hooks.events) {
     // A command that the user has changed counts too, or the agent would run the hook twice.
     const isPresent = handlers.some((handler) => handler.event === event.name && runsSkillsrc(handler.value, 'hook'));
@@ -199,7 +199,7 @@ export function editJsonSettings(
   form: CommandForm | undefined,
   file: string,
 ): SettingsEdit<Buffer> {
-  const decoded = bytes ? decode(bytes) : '';
+  const decoded = bytes ? decodeForParsing(bytes, file, 'file_unreadable') : '';
   const text = decoded.trim() === '' ? undefined : decoded;
   if (text !== undefined) requireEditable(text, registration, file);
   const edit = editText(text, registration, form, file);
