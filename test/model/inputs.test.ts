@@ -184,10 +184,10 @@ describe.each([
   ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
 ])('a file in %s keeps every other byte', (_, save) => {
   test('when `remove` edits .skillsrc', async () => {
-    const config = (names) => `# Café\r\nagents: [claude]\r\nskills: [${names}]\r\n`;
-    const p = project(undefined, { '.skillsrc': save(config('react, typescript')) });
+    const config = (more) => `# Café\r\nagents: [claude]\r\nskills:\r\n${more}  typescript:\r\n`;
+    const p = project(undefined, { '.skillsrc': save(config('  react:\r\n')) });
     await p.ok('remove', 'react');
-    expect(p.bytes('.skillsrc')).toEqual(save(config('typescript')));
+    expect(p.bytes('.skillsrc')).toEqual(save(config('')));
   });
 
   test('when `new` edits metadata.json', async () => {
