@@ -67,12 +67,7 @@ export function fullDescriptionOf(data: Record<string, unknown>, body: string): 
 }
 
 /** Builds a skill's info from front matter and a body that have already been read. */
-export function describeSkill(
-  data: Record<string, unknown>,
-  body: string,
-  tokens: number,
-  flaws: readonly Flaw[] = [],
-): SkillInfo {
+function describeSkill(data: Record<string, unknown>, body: string, tokens: number, flaws: readonly Flaw[]): SkillInfo {
   const fullDescription = fullDescriptionOf(data, body);
   const metadata = fieldOf(data, 'metadata');
   const category = valueAt(metadata, 'category');
