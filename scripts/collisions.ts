@@ -1,7 +1,7 @@
 import { findCollisions } from '../src/authoring/collisions.js';
 import { openWorkspace } from '../src/authoring/workspace.js';
 import { countOf } from '../src/base/text.js';
-import { wholeNumber } from '../src/cli/command.js';
+import { parseWholeNumber } from '../src/cli/command.js';
 import { Output } from '../src/cli/output.js';
 import { runScript } from './lib/script.js';
 
@@ -15,7 +15,7 @@ await runScript(
   'List the keywords and globs that too many skills share.',
   flags,
   async (root, { most, check }) => {
-    const collisions = findCollisions((await openWorkspace(root)).catalog, wholeNumber(most, '--most'));
+    const collisions = findCollisions((await openWorkspace(root)).catalog, parseWholeNumber(most, '--most'));
     new Output({}).lines([
       ...collisions.map(
         ({ kind, trigger, skills }) => `${kind} "${trigger}": ${skills.map(({ name }) => name).join(', ')}`,

@@ -1,9 +1,9 @@
-import { changeWorkspace, everythingGenerated } from '../src/authoring/generated.js';
+import { allGeneratedChanges, changeWorkspace } from '../src/authoring/generated.js';
 import { CHECK_FLAG, reportChanges, runScript } from './lib/script.js';
 
 await runScript(
   'registry:indexes',
   'Regenerate the indexes, the token metrics and any flat index.',
   [CHECK_FLAG],
-  async (root, { check }) => reportChanges((await changeWorkspace(root, everythingGenerated, check)).files, check),
+  async (root, { check }) => reportChanges((await changeWorkspace(root, allGeneratedChanges, check)).files, check),
 );

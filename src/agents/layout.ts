@@ -17,7 +17,7 @@ export interface Layout {
   /** The root that the router names. */
   readonly primary: string;
   /** Where deferred skills go. */
-  readonly library: string;
+  readonly deferredFolder: string;
   /** Installs into the user-wide folders, where there is no router, bridge or command. */
   readonly global: boolean;
 }
@@ -62,7 +62,7 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
     agents,
     roots,
     primary: sharing ? sharedPath : (roots[0]?.path ?? sharedPath),
-    library: disk.realPath(LIBRARY_FOLDER),
+    deferredFolder: disk.realPath(LIBRARY_FOLDER),
     global,
   };
 }
@@ -76,7 +76,7 @@ export function managedFolders(layout: Layout, disk: Disk): Set<string> {
   const prompts = layout.agents
     .flatMap((agent) => [agent.workflows?.folder, agent.subagents?.folder])
     .flatMap((folder) => (folder ? disk.realPath(folder) : []));
-  const linked = [layout.library, ...layout.roots.map((root) => root.path), ...prompts];
+  const linked = [layout.deferredFolder, ...layout.roots.map((root) => root.path), ...prompts];
   return new Set([
     LIBRARY_FOLDER,
     ...known.flatMap((folder) => folder ?? []),

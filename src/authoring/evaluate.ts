@@ -3,7 +3,7 @@ import { type Notice, resultOrError, SkillsError } from '../base/errors.js';
 import { isWithin, joinPath } from '../base/paths.js';
 import { parseLenientJson } from '../model/metadata.js';
 import type { ProjectOptions } from '../project/locate.js';
-import { matchIndexOf } from '../routing/build-match-index.js';
+import { createMatchIndex } from '../routing/build-match-index.js';
 import { matchSkills } from '../routing/match.js';
 import { findTarget } from './target.js';
 import { openWorkspace, parsedSkills, type Workspace } from './workspace.js';
@@ -52,7 +52,7 @@ export async function evaluate(path: string | undefined, options: ProjectOptions
   const workspace = await openWorkspace(root, skip);
   const skills = new Map(parsedSkills(workspace.skills).map((skill) => [skill.name, skill]));
   // The front matter is left out, so that a skill's gates cannot make the result depend on this machine.
-  const index = matchIndexOf(root, workspace.catalog, (name) => ({
+  const index = createMatchIndex(root, workspace.catalog, (name) => ({
     scope: 'repo',
     frontmatter: {},
     markdown: skills.get(name)?.parsed.body ?? '',

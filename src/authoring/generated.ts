@@ -15,7 +15,7 @@ import { toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { type FileChange, onlyFiles } from '../model/transaction.js';
 import type { Backup } from '../project/backups.js';
-import { hasConfig, projectHere } from '../project/locate.js';
+import { hasConfig, projectInWorkingFolder } from '../project/locate.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { openWorkspace, type Workspace } from './workspace.js';
 
@@ -66,7 +66,7 @@ export function hasFlatIndex({ disk }: Workspace): boolean {
 export function flatIndexChange({ disk, catalog }: Workspace): FileChange[] {
   const path = disk.realPath(ROUTER_FILE);
   const before = disk.read(path);
-  const isAlsoProject = hasConfig(projectHere({ cwd: disk.root }));
+  const isAlsoProject = hasConfig(projectInWorkingFolder({ cwd: disk.root }));
   const markers = isAlsoProject || before?.includes(FLAT_MARKERS.start) ? FLAT_MARKERS : MARKDOWN_MARKERS;
   const lines = catalog.categories.flatMap(({ skills }) =>
     skills.map(
@@ -137,7 +137,7 @@ export function metricsChange(
   );
 }
 
-export function everythingGenerated(workspace: Workspace): FileChange[] {
+export function allGeneratedChanges(workspace: Workspace): FileChange[] {
   return [
     ...indexChanges(workspace),
     ...metricsChange(workspace),
@@ -152,7 +152,7 @@ export async function changeWorkspace(
   dryRun = false,
   skip?: ReadonlySet<string>,
 ): Promise<{ files: { action: 'write' | 'delete'; path: string }[]; backup: Backup | undefined }> {
-  const { prepared, backup } = await planAndApply(projectHere({ cwd: root }), { dryRun }, async () => {
+  const { prepared, backup } = await planAndApply(projectInWorkingFolder({ cwd: root }), { dryRun }, async () => {
     const workspace = await openWorkspace(root, skip);
     return { disk: workspace.disk, transaction: onlyFiles(changesOf(workspace), 'registry maintenance') };
   });

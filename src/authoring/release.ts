@@ -3,7 +3,7 @@ import { SkillsError } from '../base/errors.js';
 import { firstFew } from '../base/text.js';
 import { git } from '../sources/git/run.js';
 import { releasesOf } from '../sources/releases.js';
-import { categoryEntry, categoryFolder, changeWorkspace, everythingGenerated, metadataChange } from './generated.js';
+import { allGeneratedChanges, categoryEntry, categoryFolder, changeWorkspace, metadataChange } from './generated.js';
 import { validate } from './validate.js';
 import { openWorkspace } from './workspace.js';
 
@@ -89,7 +89,7 @@ export async function release(
     ]),
   );
   await changeWorkspace(root, (current) => metadataChange(current, fields));
-  await changeWorkspace(root, everythingGenerated);
+  await changeWorkspace(root, allGeneratedChanges);
   await runGit('add', '--all', '--', '.');
   await runGit('commit', '--allow-empty', '--message', `Release ${releases.map(({ tag }) => tag).join(', ')}`);
   for (const { tag, category, version } of releases)

@@ -9,11 +9,11 @@ import { METADATA_FILE, type Metadata, NO_METADATA, parseMetadata } from '../mod
 import { toValidName } from '../model/names.js';
 import { foundationsOf, routingOf, skillFinder } from '../model/routing.js';
 import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
-import { checkPaths, checkSizes } from '../sources/bundle-check.js';
-import { discover, type SourceContents, type SourceSkill } from '../sources/discover.js';
+import { requireSafePaths, requireSizeLimits } from '../sources/bundle-check.js';
+import { discoverSkills, type SourceContents, type SourceSkill } from '../sources/discover.js';
 import { readSourceFolder } from '../sources/folder.js';
 import { followLinks } from '../sources/symlinks.js';
-import { Blobs, type TreeEntry } from '../sources/tree.js';
+import { BlobLoader, type TreeEntry } from '../sources/tree.js';
 
 const SKILL_FILE_SPELLINGS = [SKILL_FILE, 'skill.md', 'Skill.md', 'SKILL.MD'];
 
@@ -75,11 +75,11 @@ function catalogOf(authored: readonly AuthoredSkill[], metadata: Metadata): Cata
 async function readSkill(
   skill: SourceSkill,
   tree: ReadonlyMap<string, TreeEntry>,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<AuthoredSkill> {
   const spellings = SKILL_FILE_SPELLINGS.map((name) => joinPath(skill.path, name));
   const file = spellings.find((path) => tree.has(path)) ?? joinPath(skill.path, SKILL_FILE);
-  const refusal = resultOrError(() => [checkPaths(skill), checkSizes(skill)]);
+  const refusal = resultOrError(() => [requireSafePaths(skill), requireSizeLimits(skill)]);
   if (refusal instanceof SkillsError) return { ...skill, file, parsed: refusal };
   const entry = skill.files.get(SKILL_FILE) as TreeEntry;
   await blobs.load([entry]);
@@ -95,10 +95,10 @@ function readMetadata(disk: Disk, contents: SourceContents): Metadata {
 /** Reads a folder of skills. `skip` holds the absolute paths of folders to leave out. */
 export async function openWorkspace(root: string, skip: ReadonlySet<string> = new Set()): Promise<Workspace> {
   const disk = new Disk(root);
-  const blobs = new Blobs();
+  const blobs = new BlobLoader();
   const { tree, aliases } = await followLinks(readSourceFolder(disk, root, skip), blobs, root);
   const name = toValidName(nameOf(root.replaceAll('\\', '/')));
-  const contents = discover(tree, { base: '', name, label: root, aliases });
+  const contents = discoverSkills(tree, { base: '', name, label: root, aliases });
   const skills: AuthoredSkill[] = [];
   for (const skill of contents.skills) skills.push(await readSkill(skill, tree, blobs));
   const result = resultOrError(() => readMetadata(disk, contents));

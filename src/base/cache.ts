@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { lazy } from './collections.js';
 import { writeAtomic } from './files.js';
-import { hasher, keyOf } from './hash.js';
+import { createSha256, shortHash } from './hash.js';
 import { VERSION } from './package.js';
 import { type Probe, recheck, signatureOf } from './probe.js';
 import { cacheFolder } from './user-folders.js';
@@ -14,17 +14,17 @@ const FOLDER_VARIABLES = ['HOME', 'USERPROFILE', 'XDG_CONFIG_HOME', 'CLAUDE_CONF
 
 const buildId = lazy(() => `${VERSION} ${__filename} ${signatureOf(statSync(__filename))}`);
 
-export function isCacheEnabled(): boolean {
+function isCacheEnabled(): boolean {
   return ['', '0', 'false', undefined].includes(process.env.SKILLS_NO_CACHE);
 }
 
 /** The checksum covers the build too, so a file that another build of the tool wrote is ignored like a damaged one. */
 function checksumOf(json: Buffer): string {
-  return hasher().update(buildId()).update(json).digest('hex');
+  return createSha256().update(buildId()).update(json).digest('hex');
 }
 
 /** One remembered value of a project. The file holds a checksum on its first line, and then the value as JSON. */
-export class CacheFile<T> {
+class CacheFile<T> {
   constructor(
     private readonly projectRoot: string,
     private readonly name: string,
@@ -53,7 +53,7 @@ export class CacheFile<T> {
   }
 
   private path(): string {
-    return cacheFolder('projects', keyOf(this.projectRoot), this.name);
+    return cacheFolder('projects', shortHash(this.projectRoot), this.name);
   }
 }
 
@@ -100,7 +100,7 @@ export class ProbedResult<T> {
     const folders = FOLDER_VARIABLES.map((variable) => process.env[variable]);
     // Git's configuration decides which files it ignores. It may hold a token, so only a hash of it is stored.
     const gitConfig = Object.entries(process.env).filter(([name]) => name.startsWith('GIT_CONFIG_'));
-    this.inputs = keyOf(JSON.stringify([otherInputs, folders, gitConfig.sort()]));
+    this.inputs = shortHash(JSON.stringify([otherInputs, folders, gitConfig.sort()]));
   }
 
   /** The stored result, if it is still valid. */

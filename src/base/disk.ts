@@ -21,7 +21,7 @@ import {
   usesSignature,
 } from './probe.js';
 
-export type { DiskEntry, Listed, RegularFile };
+export type { DiskEntry, Listed as ListedEntry, RegularFile };
 
 /** Chooses entries of a folder. A narrow filter keeps a remembered result valid while other entries come and go. */
 export interface ListFilter {

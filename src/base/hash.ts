@@ -4,12 +4,12 @@ import { isBinary, toLf } from './text.js';
 const LF = 0x0a;
 const CR = 0x0d;
 
-export function hasher(): Hash {
+export function createSha256(): Hash {
   return createHash('sha256');
 }
 
 export function sha256(data: Buffer | string): string {
-  return hasher().update(data).digest('hex');
+  return createSha256().update(data).digest('hex');
 }
 
 /** The hash by which files are compared. Text is hashed with LF line ends, so that a CRLF checkout is not an edit. */
@@ -20,7 +20,7 @@ export function hashContent(bytes: Buffer): string {
 
 /** Computes `hashContent` for a file that is read in chunks. */
 export class ContentHasher {
-  private readonly hash = hasher();
+  private readonly hash = createSha256();
   private binary: boolean | undefined;
   /** The last chunk ended in a CR, which is hashed only if the next chunk does not begin with an LF. */
   private pendingCr = false;
@@ -50,6 +50,6 @@ function dropLineEndCrs(chunk: Buffer): Buffer {
 }
 
 /** A short hash of any text, such as a path or a URL, that is safe to use as a file name. */
-export function keyOf(text: string): string {
+export function shortHash(text: string): string {
   return sha256(text).slice(0, 24);
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { memoized } from './collections.js';
 import { isAbsent, SkillsError, systemCode } from './errors.js';
 import { remove, removeFile } from './files.js';
-import { keyOf } from './hash.js';
+import { shortHash } from './hash.js';
 import { isRunning, startTicksOf, startTimeOf } from './os/processes.js';
 import { lstat } from './probe.js';
 
@@ -46,13 +46,13 @@ const OWN_START_TIME = Math.round(Date.now() - process.uptime() * 1000);
 let claimCount = 0;
 
 function newClaimName(): string {
-  const parts = [keyOf(hostname()), process.pid, OWN_START_TIME, claimCount++, startTicksOf(process.pid)];
+  const parts = [shortHash(hostname()), process.pid, OWN_START_TIME, claimCount++, startTicksOf(process.pid)];
   return parts.filter((part) => part !== undefined).join('-');
 }
 
 function parseClaim(name: string): Claim {
   const [host, pid, startTime, _count, startTicks] = name.split('-');
-  return { name, isLocal: host === keyOf(hostname()), pid: Number(pid), startTime: Number(startTime), startTicks };
+  return { name, isLocal: host === shortHash(hostname()), pid: Number(pid), startTime: Number(startTime), startTicks };
 }
 
 function claimsIn(folder: string): Claim[] {

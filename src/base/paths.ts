@@ -79,7 +79,7 @@ export function foldPath(path: string): string {
 }
 
 /** A path as the user sees it: relative if it is inside the root, and otherwise absolute. */
-export function shownPath(root: string, absolute: string): string {
+export function displayPath(root: string, absolute: string): string {
   const path = portablePath(root, absolute);
   return leavesRoot(path) ? absolute.replaceAll(sep, '/') : path;
 }

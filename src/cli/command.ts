@@ -29,9 +29,9 @@ export interface CommandSpec<Flags = object> {
   readonly flags?: readonly (readonly [flags: string, help: string])[];
   readonly examples: readonly (readonly [command: string, help: string])[];
   /** Unknown flags count as arguments, for a command that hands them on or must never fail. */
-  readonly passesFlags?: boolean;
+  readonly allowsUnknownFlags?: boolean;
   /** Nothing that the command starts outlives `run`, so the process may exit without waiting for V8's compiler threads. */
-  readonly endsAtOnce?: boolean;
+  readonly exitsImmediately?: boolean;
   /** Resolves to whether the command succeeded. If it did not, the exit code is 1. */
   run(invocation: Invocation<Flags>): Promise<boolean>;
 }
@@ -41,14 +41,14 @@ export const OFFLINE = ['--offline', 'use only the cache'] as const;
 export const GLOBAL = ['-g, --global', 'use the user-wide config and folders'] as const;
 
 /** Joins the values of a repeated or comma-separated flag into one list. */
-export function listOf(values: readonly string[] | undefined): string[] | undefined {
+export function splitListFlag(values: readonly string[] | undefined): string[] | undefined {
   return values
     ?.flatMap((value) => value.split(','))
     .map((value) => value.trim())
     .filter(Boolean);
 }
 
-export function wholeNumber(value: string | undefined, flag: string): number | undefined {
+export function parseWholeNumber(value: string | undefined, flag: string): number | undefined {
   if (value === undefined) return undefined;
   if (!/^\d+$/.test(value)) throw new SkillsError('usage', `${flag} takes a whole number, not "${value}"`);
   return Number(value);

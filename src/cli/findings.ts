@@ -20,7 +20,7 @@ export function findingLine({ level, rule, file, line, message }: LocatedFinding
 }
 
 /** Formats a finding as a GitHub Actions command, escaped so that its message cannot start another command. */
-export function annotation({ level, rule, file, line, message }: LocatedFinding): string {
+export function githubAnnotation({ level, rule, file, line, message }: LocatedFinding): string {
   const encode = (text: string, special: RegExp): string => text.replace(special, (char) => encodeURIComponent(char));
   return `::${level} file=${encode(file, /[%\r\n:,]/g)},line=${line},title=${rule}::${encode(message, /[%\r\n]/g)}`;
 }

@@ -17,7 +17,7 @@ async function main(): Promise<void> {
       program: () => buildProgram(dispatch),
     });
     if (!succeeded) process.exitCode = 1;
-    if (spec.endsAtOnce) {
+    if (spec.exitsImmediately) {
       await out.flush();
       process.exit();
     }

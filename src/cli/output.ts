@@ -156,7 +156,7 @@ function problemLines(level: Notice['level'], message: string, hint: string | un
 }
 
 /** The width of a column that holds these names, including the gap after it. */
-export function widthOf(names: readonly string[]): number {
+export function columnWidth(names: readonly string[]): number {
   return names.reduce((width, name) => Math.max(width, Math.min(name.length, MAX_COLUMN_WIDTH)), 0) + 2;
 }
 
@@ -166,7 +166,7 @@ export function pad(text: string, width: number): string {
 
 /** Lays out rows as aligned columns under their headings. */
 export function columns(headings: readonly string[], rows: readonly (readonly string[])[]): Line[] {
-  const widths = headings.map((heading, column) => widthOf([heading, ...rows.map((row) => row[column] ?? '')]));
+  const widths = headings.map((heading, column) => columnWidth([heading, ...rows.map((row) => row[column] ?? '')]));
   const formatRow = (cells: readonly string[]): string =>
     cells
       .map((cell, column) => pad(cell, widths[column] ?? 0))

@@ -1,7 +1,7 @@
 import { groupBy, sortBy, uniqueBy } from '../base/collections.js';
 import { countOf, firstFew } from '../base/text.js';
 import type { Change, SyncReport } from '../model/report.js';
-import { type Line, type Output, pad, widthOf } from './output.js';
+import { columnWidth, type Line, type Output, pad } from './output.js';
 
 const MARKS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red', '-'] } as const;
 const TYPE_SUFFIXES = {
@@ -61,7 +61,7 @@ export function fileLines(files: SyncReport['files']): Line[] {
 
 function changeLines(report: SyncReport): Line[] {
   const rows = rowsOf(report.changes);
-  const width = widthOf(rows.map((row) => row.label));
+  const width = columnWidth(rows.map((row) => row.label));
   if (rows.length === 0) return fileLines(report.files);
   return rows.map(({ action, label, detail }) => [
     '  ',

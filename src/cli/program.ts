@@ -27,7 +27,7 @@ import { sync } from './commands/sync.js';
 import { uninstall } from './commands/uninstall.js';
 import { update } from './commands/update.js';
 import { validate } from './commands/validate.js';
-import { pad, widthOf } from './output.js';
+import { columnWidth, pad } from './output.js';
 
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Set up': [init, add, remove, doctor, uninstall, completion],
@@ -47,7 +47,7 @@ const GENERAL_EXAMPLES: CommandSpec['examples'] = [
 export type Dispatch = (spec: CommandSpec, args: string[], flags: CommonFlags) => Promise<void>;
 
 function formatExamples(examples: CommandSpec['examples']): string {
-  const width = widthOf(examples.map(([command]) => command));
+  const width = columnWidth(examples.map(([command]) => command));
   const lines = examples.map(([command, help]) => `  ${pad(command, width)}${help}`.trimEnd());
   return `\nExamples:\n${lines.join('\n')}`;
 }
@@ -63,7 +63,7 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
     .helpGroup(`${group}:`)
     .summary(spec.summary)
     .description(spec.description ?? summaryAsSentence)
-    .allowUnknownOption(spec.passesFlags ?? false)
+    .allowUnknownOption(spec.allowsUnknownFlags ?? false)
     .addHelpText('after', formatExamples(spec.examples));
   for (const [flags, help] of spec.flags ?? []) {
     const isRepeatable = flags.endsWith('<names>');

@@ -21,7 +21,7 @@ export async function confirm(message: string, initialValue = true): Promise<boo
 }
 
 /** Asks for any number of the choices. Space toggles and Enter accepts. A very long list is searched by typing, and Tab toggles there. */
-export async function pickMany(
+export async function selectMany(
   message: string,
   choices: readonly Choice[],
   preselected: readonly string[],

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.js';
-import { type Line, type Output, pad, widthOf } from './output.js';
+import { columnWidth, type Line, type Output, pad } from './output.js';
 
 export interface SkillRow {
   readonly name: string;
@@ -13,7 +13,7 @@ export interface SkillRow {
 
 /** Lists skills under their categories, one to a line. */
 export function skillTable(rows: readonly SkillRow[], out: Output): Line[] {
-  const width = widthOf(rows.map((row) => row.name));
+  const width = columnWidth(rows.map((row) => row.name));
   return [...groupBy(rows, (row) => row.category)].flatMap(([category, members]): Line[] => [
     [['bold', category]],
     ...members.map(({ name, text, mark, note }): Line => {

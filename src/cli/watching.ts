@@ -5,7 +5,7 @@ import type { Output } from './output.js';
 import { printReport } from './print-report.js';
 
 /** Wraps a run so that its report is printed only if it says something new. Our own writes trigger the watch too. */
-export function reporting(run: () => Promise<SyncReport>, out: Output): () => Promise<void> {
+export function printingNewReports(run: () => Promise<SyncReport>, out: Output): () => Promise<void> {
   let lastNotices = '';
   return async () => {
     const report = await run();
@@ -17,7 +17,7 @@ export function reporting(run: () => Promise<SyncReport>, out: Output): () => Pr
 }
 
 /** Runs now and after each change, until the process is interrupted. A failure is shown, and the watch goes on. */
-export async function keepRunning(paths: () => string[], run: () => Promise<void>, out: Output): Promise<never> {
+export async function runAndWatch(paths: () => string[], run: () => Promise<void>, out: Output): Promise<never> {
   if (out.options.json) throw new SkillsError('usage', '--watch does not go with --json, which prints one document');
   const showFailure = (error: unknown): void =>
     out.failure(error instanceof SkillsError ? error : new SkillsError('io_failure', String(error)));

@@ -2,10 +2,10 @@ import { SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
 import type { SyncReport } from '../model/report.js';
 import { matchesSkill } from '../model/skill-pattern.js';
-import { ALL, type SourceRequest } from '../project/config/config.js';
+import { ALL_CATEGORIES, type SourceRequest } from '../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config/edit.js';
 import { loadProject } from '../project/load.js';
-import { hasConfig, nearestProject, projectHere } from '../project/locate.js';
+import { hasConfig, nearestProject, projectInWorkingFolder } from '../project/locate.js';
 import { identityOf, lockedIdentity } from '../project/lock/lock.js';
 import type { SourceSkill } from '../sources/discover.js';
 import { readSkillFiles } from '../sources/read-skills.js';
@@ -14,12 +14,12 @@ import type { RunOptions } from '../sync/options.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { runSync } from '../sync/sync.js';
 import {
-  type Browser,
-  browserFor,
   openOrigin,
   originOf,
   parseSourceArgument,
   refuseCredentials,
+  type SourceLookup,
+  sourceLookupFor,
 } from './source-argument.js';
 
 export interface OfferedSkill {
@@ -70,20 +70,25 @@ function widenRequest(
 }
 
 /** Adds `category`, `category/skill` or `skill` of the registry. The result is `undefined` if the target is none of those. */
-async function addFromRegistry(target: string, browser: Browser, options: AddOptions): Promise<Addition | undefined> {
+async function addFromRegistry(
+  target: string,
+  lookup: SourceLookup,
+  options: AddOptions,
+): Promise<Addition | undefined> {
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
-  const { config, configText, disk } = browser.loaded;
+  const { config, configText, disk } = lookup.loaded;
   const categories = config.requests.filter(({ kind }) => kind === 'category');
-  const request = categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL);
-  const snapshot = await openOrigin(request ?? config.registry, 'locked', browser);
+  const request =
+    categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL_CATEGORIES);
+  const snapshot = await openOrigin(request ?? config.registry, 'locked', lookup);
   const offered = snapshot.contents.skills;
   const members = offered.filter((member) => member.category === category);
 
   if (members.length === 0) {
     if (skill) return undefined;
     const named = offered.find(({ name }) => name === target);
-    if (named) return addFromRegistry(`${named.category}/${named.name}`, browser, options);
+    if (named) return addFromRegistry(`${named.category}/${named.name}`, lookup, options);
     if (disk.kind(target) === 'folder') return undefined;
     const known = offered.flatMap((member) => [member.category, member.name]);
     const hint = `${didYouMean(target, known)}\`skills list --available\` shows them all.`;
@@ -99,7 +104,7 @@ async function addFromRegistry(target: string, browser: Browser, options: AddOpt
   const names = asked && skills.map(({ name }) => name);
   const isDisabled = config.disabled.includes(category);
   if (request && !isDisabled) {
-    const patterns = names ?? (request.name === ALL ? [`${category}/*`] : undefined);
+    const patterns = names ?? (request.name === ALL_CATEGORIES ? [`${category}/*`] : undefined);
     return { configText: widenRequest(configText, request, patterns, skills), snapshot, skills };
   }
   const text = asMap(configText, ['skills']);
@@ -112,7 +117,7 @@ async function addFromRegistry(target: string, browser: Browser, options: AddOpt
 
 async function askForSkills(
   snapshot: Snapshot,
-  { access }: Browser,
+  { access }: SourceLookup,
   { pick }: AddOptions,
 ): Promise<readonly string[] | undefined> {
   const { skills } = snapshot.contents;
@@ -132,16 +137,16 @@ function withRef(configText: string, request: SourceRequest, ref: string | undef
   return addTo(asMap(configText, request.path, 'from'), request.path, { ref });
 }
 
-async function addSource(target: string, browser: Browser, options: AddOptions): Promise<Addition> {
-  const { config, configText } = browser.loaded;
-  const entry = await parseSourceArgument(target, browser);
-  const given = originOf(entry, browser);
+async function addSource(target: string, lookup: SourceLookup, options: AddOptions): Promise<Addition> {
+  const { config, configText } = lookup.loaded;
+  const entry = await parseSourceArgument(target, lookup);
+  const given = originOf(entry, lookup);
   refuseCredentials(given.address);
   const existing = config.requests.find(
     ({ kind, address, base }) => kind === 'source' && address.id === given.address.id && base === given.base,
   );
   const origin = existing && given.ref === undefined ? existing : given;
-  const snapshot = await openOrigin(origin, 'locked', browser);
+  const snapshot = await openOrigin(origin, 'locked', lookup);
   const offered = snapshot.contents.skills;
   if (offered.length === 0)
     throw new SkillsError(
@@ -150,7 +155,7 @@ async function addSource(target: string, browser: Browser, options: AddOptions):
       'check the address.',
     );
 
-  const names = options.skills ?? (await askForSkills(snapshot, browser, options));
+  const names = options.skills ?? (await askForSkills(snapshot, lookup, options));
   const skills = names ? requireSkills(names, offered, snapshot) : offered;
   if (existing)
     return {
@@ -186,14 +191,14 @@ function requireSomethingInstalled({ snapshot, skills }: Addition, plan: SyncPla
 
 /** Adds a source, or skills of the registry, to the config and syncs. The config changes only along with the files. */
 export async function add(target: string, options: AddOptions): Promise<SyncReport> {
-  const project = nearestProject(options) ?? projectHere(options);
+  const project = nearestProject(options) ?? projectInWorkingFolder(options);
   const isNew = !hasConfig(project);
   if (options.agents && !isNew)
     throw new SkillsError('usage', '--agents is for a new config', `change \`agents\` in ${project.config} instead.`);
   const newConfig = `${options.agents ? addTo('', [], { agents: options.agents }) : ''}skills:\n`;
   const loaded = loadProject(project, { configText: isNew ? newConfig : undefined });
-  const browser = browserFor(loaded, options);
-  const addition = (await addFromRegistry(target, browser, options)) ?? (await addSource(target, browser, options));
+  const lookup = sourceLookupFor(loaded, options);
+  const addition = (await addFromRegistry(target, lookup, options)) ?? (await addSource(target, lookup, options));
 
   const editConfig = (current: () => string): string => {
     if (hasConfig(project) && current() !== loaded.configText)

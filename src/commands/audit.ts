@@ -8,10 +8,10 @@ import { auditFile, type Finding } from '../model/audit.js';
 import type { Config } from '../project/config/config.js';
 import { type LoadedProject, loadNearestOrEmpty, loadProject } from '../project/load.js';
 import { findProject } from '../project/locate.js';
-import { checkSizes } from '../sources/bundle-check.js';
+import { requireSizeLimits } from '../sources/bundle-check.js';
 import type { Bundle } from '../sources/discover.js';
 import type { RunOptions } from '../sync/options.js';
-import { type Browser, browserFor, openOrigin, originOf, parseSourceArgument } from './source-argument.js';
+import { openOrigin, originOf, parseSourceArgument, type SourceLookup, sourceLookupFor } from './source-argument.js';
 
 export interface AuditFinding extends Finding {
   readonly skill: string;
@@ -38,8 +38,8 @@ function auditProject(loaded: LoadedProject): Audit {
   const ownerOf = ownersIn(loaded);
   const copies = findCopies(loaded, new Map());
   const files = [
-    ...copies.flatMap(({ root, home }) =>
-      disk.filesBelow(home).map((path) => ({ skill: pathBelow(root, home), path, inner: pathBelow(root, path) })),
+    ...copies.flatMap(({ skillsFolder: root, folder }) =>
+      disk.filesBelow(folder).map((path) => ({ skill: pathBelow(root, folder), path, inner: pathBelow(root, path) })),
     ),
     ...[...lock.files.keys()].flatMap((path) => {
       const owner = ownerOf(path);
@@ -55,17 +55,17 @@ function auditProject(loaded: LoadedProject): Audit {
     },
   );
   return {
-    skills: new Set(copies.map(({ root, home }) => pathBelow(root, home))).size,
+    skills: new Set(copies.map(({ skillsFolder: root, folder }) => pathBelow(root, folder))).size,
     findings: sortBy(findings, (finding) => finding.file),
   };
 }
 
 /** Audits everything that a source offers, whether or not it is installed. */
-async function auditSource(target: string, browser: Browser): Promise<Audit> {
-  const origin = originOf(await parseSourceArgument(target, browser, true), browser);
-  const { contents, address, pin } = await openOrigin(origin, 'newest', browser);
-  const { blobs } = browser.access;
-  const { config } = browser.loaded;
+async function auditSource(target: string, lookup: SourceLookup): Promise<Audit> {
+  const origin = originOf(await parseSourceArgument(target, lookup, true), lookup);
+  const { contents, address, pin } = await openOrigin(origin, 'newest', lookup);
+  const { blobs } = lookup.access;
+  const { config } = lookup.loaded;
   const bundles: (Bundle & { name: string })[] = [
     ...contents.skills,
     ...[...contents.references].map(([name, bundle]) => ({ ...bundle, name })),
@@ -73,14 +73,14 @@ async function auditSource(target: string, browser: Browser): Promise<Audit> {
   ];
   await blobs.measure(bundles.flatMap((bundle) => [...bundle.files.values()]));
   const files = bundles
-    .filter((bundle) => !(resultOrError(() => checkSizes(bundle)) instanceof SkillsError))
+    .filter((bundle) => !(resultOrError(() => requireSizeLimits(bundle)) instanceof SkillsError))
     .flatMap(({ name, path, files }) =>
       [...files]
         .filter(([, entry]) => entry.kind === 'file')
         .map(([inner, entry]) => ({ name, path: joinPath(path, inner), entry })),
     );
   await blobs.load(files.map(({ entry }) => entry));
-  const prefix = address.kind === 'folder' && !pin.commit ? portablePath(browser.cwd, address.location) : '';
+  const prefix = address.kind === 'folder' && !pin.commit ? portablePath(lookup.cwd, address.location) : '';
   const findings = files.flatMap(({ name, path, entry }) =>
     withLevels(name, auditFile(joinPath(prefix, path), blobs.get(entry), entry.executable), config),
   );
@@ -90,5 +90,5 @@ async function auditSource(target: string, browser: Browser): Promise<Audit> {
 /** Audits the source that `target` names, or the project if there is no target. */
 export async function audit(target: string | undefined, options: RunOptions): Promise<Audit> {
   if (target === undefined) return auditProject(loadProject(findProject(options)));
-  return auditSource(target, browserFor(loadNearestOrEmpty(options), options));
+  return auditSource(target, sourceLookupFor(loadNearestOrEmpty(options), options));
 }

@@ -10,7 +10,7 @@ import { LISTING_FIX, listingProblem } from '../indexes/listing.js';
 import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import { groupCopies, REFUSED_LINK } from '../installed/copies.js';
-import { infoOf, type ScanContext, type SkillCopy, scannedFolders, scanReadable } from '../installed/scan.js';
+import { readSkillInfo, type ScanContext, type SkillCopy, scanReadable, skillsFoldersOf } from '../installed/scan.js';
 import { describeFlaw, type Flaw } from '../model/flaws.js';
 import { isValidName, toValidName } from '../model/names.js';
 import { flawsOf, SKILL_FILE } from '../model/skill.js';
@@ -87,15 +87,15 @@ const FLAW_ADVICE: Record<Flaw, FlawAdvice> = {
 };
 
 function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnosis[] {
-  const { root, home } = copy;
-  const skill = nameOf(home);
-  const path = `${home}/${SKILL_FILE}`;
-  const info = infoOf(copy, context, new Map());
+  const { skillsFolder: root, folder } = copy;
+  const skill = nameOf(folder);
+  const path = `${folder}/${SKILL_FILE}`;
+  const info = readSkillInfo(copy, context, new Map());
   const found: Diagnosis[] = [];
   const report = (code: DiagnosisCode, message: string, fix: string): void => {
     found.push({ code, skill: name, path, message, fix });
   };
-  if (parentOf(home) !== root) {
+  if (parentOf(folder) !== root) {
     const message = 'it is nested, so Claude Code, Gemini and Cline do not see it';
     report('nested', message, `move its folder to ${root}/${name}`);
   }
@@ -114,7 +114,7 @@ function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnos
   }
   for (const flaw of typeof info === 'string' ? [] : flawsOf(info, skill)) {
     const { code, effect, fix } = FLAW_ADVICE[flaw];
-    report(code, `it has ${describeFlaw(flaw)}, so ${effect} it`, `${fix}, or run \`skills validate --fix ${home}\``);
+    report(code, `it has ${describeFlaw(flaw)}, so ${effect} it`, `${fix}, or run \`skills validate --fix ${folder}\``);
   }
   return found;
 }
@@ -140,7 +140,7 @@ function checkVisibility(
   const { layout, lock, disk } = context;
   const foldersSeenBy = (agent: Agent): string[] => {
     const roots = foldersReadBy(agent, context);
-    const folders = copies.filter(({ root }) => roots.includes(root)).map(({ home }) => home);
+    const folders = copies.filter(({ skillsFolder: root }) => roots.includes(root)).map(({ folder }) => folder);
     return uniqueBy(folders, (folder) => disk.realPath(folder));
   };
   const found: Diagnosis[] = [];
@@ -158,7 +158,7 @@ function checkVisibility(
     const targets = unique(notSeeing.map((agent) => foldersReadBy(agent, context)[0]));
     const message = `it is not in the skills folder of ${agentIds(notSeeing)}`;
     const fix = `copy it to ${targets.join(' and ')}, or list its parent folder under \`sources\``;
-    found.push({ code: 'unseen', skill, path: copies[0].home, message, fix });
+    found.push({ code: 'unseen', skill, path: copies[0].folder, message, fix });
   }
   return found;
 }
@@ -181,7 +181,7 @@ function checkLockedSkills(
 function checkFileNames(context: ScanContext, isReadable: (folder: string) => boolean): Diagnosis[] {
   const { disk } = context;
   const message = `agents look for ${SKILL_FILE}, spelt just so`;
-  const folders = scannedFolders(context)
+  const folders = skillsFoldersOf(context)
     .filter(isReadable)
     .flatMap((root) => disk.list(root, FOLDERS).map(({ name }) => `${root}/${name}`));
   return folders.filter(isReadable).flatMap((folder): Diagnosis[] => {
@@ -234,16 +234,17 @@ async function checkIgnored(
   if (project.global) return [];
   const ignored = await ignoredPaths(project.root, [
     project.lock,
-    ...copies.map(({ home }) => `${home}/${SKILL_FILE}`),
+    ...copies.map(({ folder }) => `${folder}/${SKILL_FILE}`),
   ]);
   const isLockShared = lock.agents.length > 0 && !ignored.has(project.lock);
-  const comesWithLock = ({ root, home }: SkillCopy): boolean => isLockShared && lock.skills.has(pathBelow(root, home));
-  const unshared = copies.filter((copy) => ignored.has(`${copy.home}/${SKILL_FILE}`) && !comesWithLock(copy));
+  const comesWithLock = ({ skillsFolder: root, folder }: SkillCopy): boolean =>
+    isLockShared && lock.skills.has(pathBelow(root, folder));
+  const unshared = copies.filter((copy) => ignored.has(`${copy.folder}/${SKILL_FILE}`) && !comesWithLock(copy));
   const toStopIgnoring = isLockShared ? 'the whole folder' : `it or ${project.lock}`;
   return Array.from(
-    groupBy(unshared, ({ root }) => root),
+    groupBy(unshared, ({ skillsFolder: root }) => root),
     ([path, group]) => {
-      const names = firstFew(group.map(({ home }) => nameOf(home)));
+      const names = firstFew(group.map(({ folder }) => nameOf(folder)));
       const pronoun = group.length > 1 ? 'them' : 'it';
       return {
         code: 'ignored',
@@ -278,7 +279,9 @@ export async function diagnose(options: ProjectOptions, onlySkill: string | unde
   const groups = groupCopies(copies);
   const nameOfCopy = new Map(groups.flatMap((group) => group.copies.map((copy) => [copy, group.name])));
   const isReadable = (folder: string): boolean => ![...failures.keys()].some((failed) => isWithin(failed, folder));
-  const listedCopies = copies.filter(({ root, home }) => parentOf(home) === root && root !== loaded.layout.library);
+  const listedCopies = copies.filter(
+    ({ skillsFolder: root, folder }) => parentOf(folder) === root && root !== loaded.layout.deferredFolder,
+  );
   const findings = [
     ...Array.from(
       failures,
@@ -291,7 +294,7 @@ export async function diagnose(options: ProjectOptions, onlySkill: string | unde
       }),
     ),
     ...copies.flatMap((copy) => checkCopy(copy, nameOfCopy.get(copy) as string, loaded)),
-    ...[...groupBy(listedCopies, ({ home }) => nameOf(home))].flatMap(([name, group]) =>
+    ...[...groupBy(listedCopies, ({ folder }) => nameOf(folder))].flatMap(([name, group]) =>
       checkVisibility(name, group, loaded),
     ),
     ...checkLockedSkills(loaded, isReadable),

@@ -1,4 +1,4 @@
-import { shownPath } from '../base/paths.js';
+import { displayPath } from '../base/paths.js';
 import { gateFailure } from '../loader/availability.js';
 import type { Inventory, Scope } from '../loader/types.js';
 import { loadNearestOrEmpty } from '../project/load.js';
@@ -21,12 +21,12 @@ export async function listAll(options: ProjectOptions): Promise<Omit<Inventory, 
   const skills = catalog.categories
     .flatMap((category) => category.skills)
     .map((skill): ScopedSkill => {
-      const { folder, header } = (entries.get(skill.name) as ScopedEntry).entry;
+      const { searchFolder: folder, header } = (entries.get(skill.name) as ScopedEntry).entry;
       const { config } = folder.scope === 'user' ? (scopes.userWide ?? loaded) : loaded;
       const unavailableReason = gateFailure(header.gates, { env: process.env });
       return { ...toListedSkill(skill, config), scope: folder.scope, available: !unavailableReason, unavailableReason };
     });
-  const shown = (path: string): string => shownPath(loaded.project.root, path);
+  const shown = (path: string): string => displayPath(loaded.project.root, path);
   return {
     skills,
     shadowed: shadowed.map((event) => ({

@@ -1,7 +1,7 @@
 import { Memo } from '../base/cache.js';
 import { sortBy, uniqueBy } from '../base/collections.js';
 import type { ParsedSkill } from '../model/skill.js';
-import { ALL, type Origin, type SourceRequest } from '../project/config/config.js';
+import { ALL_CATEGORIES, type Origin, type SourceRequest } from '../project/config/config.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import { identityOf } from '../project/lock/lock.js';
 import type { SourceSkill } from '../sources/discover.js';
@@ -39,7 +39,7 @@ function offeredBy({ snapshot, request }: { snapshot: Snapshot; request?: Source
 }
 
 function hasItsCategory({ request, snapshot }: Resolved<SourceRequest>): boolean {
-  if (request.kind !== 'category' || request.name === ALL) return true;
+  if (request.kind !== 'category' || request.name === ALL_CATEGORIES) return true;
   return snapshot.contents.skills.some((skill) => skill.category === request.name);
 }
 

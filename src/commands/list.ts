@@ -20,7 +20,7 @@ export interface ListedSkill {
 }
 
 /** Turns a source's key in the lock into the name by which the config knows it. */
-export function sourceLabel(key: string | undefined, config: Config): string {
+function sourceLabel(key: string | undefined, config: Config): string {
   if (key === undefined) return 'local';
   const { id } = sourceOfKey(key);
   const address = [config.registry, ...config.requests].find((origin) => origin.address.id === id)?.address;

@@ -1,10 +1,10 @@
 import { SkillsError } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
 import { trackedAgentFiles } from '../installed/records.js';
-import { scan } from '../installed/scan.js';
+import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { onlyFiles } from '../model/transaction.js';
-import { referenceTo } from '../project/backups.js';
+import { backupReference } from '../project/backups.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { formatState, statePath } from '../project/state.js';
@@ -31,7 +31,7 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     const loaded = loadProject(project);
     const { disk, lock, state } = loaded;
     requireInstalledSkills(loaded);
-    const { catalog, notices } = scan(loaded, lock);
+    const { catalog, notices } = scanSkills(loaded, lock);
     const { isOverridden } = installedFiles(loaded, new Map());
     const tracked = await trackedAgentFiles(loaded);
     const generated = generateFiles(
@@ -68,6 +68,6 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     sources: [],
     leftOut: [],
     router,
-    backup: referenceTo(backup),
+    backup: backupReference(backup),
   };
 }

@@ -1,10 +1,10 @@
 import { SkillsError } from '../base/errors.js';
 import { isGlob } from '../base/glob-syntax.js';
 import { didYouMean } from '../base/suggest.js';
-import { scan } from '../installed/scan.js';
+import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { matchesSkill } from '../model/skill-pattern.js';
-import { ALL, type SourceRequest } from '../project/config/config.js';
+import { ALL_CATEGORIES, type SourceRequest } from '../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config/edit.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -30,7 +30,7 @@ function withoutRequest(request: SourceRequest, { config, configText }: LoadedPr
   if (request.kind === 'source') return removeAt(configText, request.path);
   const text = removeAt(asMap(configText, ['skills']), ['skills', request.name]);
   // Otherwise `*` would bring the category back.
-  return config.requests.some(({ name }) => name === ALL) ? withCategoryDisabled(text, request.name) : text;
+  return config.requests.some(({ name }) => name === ALL_CATEGORIES) ? withCategoryDisabled(text, request.name) : text;
 }
 
 /** Takes a skill out of its request, in the way that leaves the config shortest. `others` are the request's other skills. */
@@ -41,7 +41,7 @@ function withoutSkill(
 ): string {
   const { request, artifact } = skill;
   const { configText } = loaded;
-  const isLastOfItsRequest = others.length === 0 && request.name !== ALL;
+  const isLastOfItsRequest = others.length === 0 && request.name !== ALL_CATEGORIES;
   if (isLastOfItsRequest && (request.include || request.kind !== 'category')) return withoutRequest(request, loaded);
   if (request.kind === 'workflows') {
     const otherNames = others.map((other) => other.artifact.name);
@@ -55,7 +55,7 @@ function withoutSkill(
     return including.reduceRight((text, [index]) => removeAt(text, [...request.path, 'include', index]), configText);
   if (request.kind === 'source')
     return addTo(asMap(configText, request.path, 'from'), [...request.path, 'exclude'], [artifact.name]);
-  const pattern = request.name === ALL ? `${artifact.category}/${artifact.name}` : artifact.name;
+  const pattern = request.name === ALL_CATEGORIES ? `${artifact.category}/${artifact.name}` : artifact.name;
   return addTo(asMap(configText, ['skills']), ['skills', request.name, 'exclude'], [pattern]);
 }
 
@@ -84,13 +84,13 @@ async function nextRemoval(name: string, loaded: LoadedProject, access: SourceAc
   if (request)
     return { configText: withoutRequest(request, loaded), skills: namesOf((member) => member.request === request) };
 
-  const skills = namesOf((member) => member.request.name === ALL && member.category === name);
+  const skills = namesOf((member) => member.request.name === ALL_CATEGORIES && member.category === name);
   return skills.length > 0 ? { configText: withCategoryDisabled(configText, name), skills } : undefined;
 }
 
 function notInConfig(name: string, loaded: LoadedProject): SkillsError {
   const { project, lock, config } = loaded;
-  const own = scan(loaded, lock).catalog.skills.find((skill) => skill.name === name);
+  const own = scanSkills(loaded, lock).catalog.skills.find((skill) => skill.name === name);
   if (own) {
     const hint = `to remove it, delete ${own.folders.join(' and ')}.`;
     return new SkillsError('skill_not_found', `${name} does not come from ${project.config}`, hint);

@@ -12,9 +12,9 @@ import {
   type Backup,
   type BackupOrigin,
   backupFolder,
+  backupReference,
   listBackupsFor,
   pathOfCopy,
-  referenceTo,
 } from '../project/backups.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -178,6 +178,6 @@ export async function restore(
     id: source.id,
     restored: prepared.transaction.files.map(({ path }) => path),
     notices: prepared.notices,
-    backup: referenceTo(backup),
+    backup: backupReference(backup),
   };
 }

@@ -1,4 +1,4 @@
-import { buildIndex, rank } from '../routing/rank.js';
+import { buildSearchIndex, rank } from '../routing/rank.js';
 import type { RunOptions } from '../sync/options.js';
 import { listAvailable } from './list-available.js';
 
@@ -27,7 +27,7 @@ export async function search(words: string, limit: number, options: RunOptions):
       body: parsed.body,
     };
   });
-  return rank(buildIndex(offered), words, undefined, true)
+  return rank(buildSearchIndex(offered), words, undefined, true)
     .slice(0, limit)
     .map(({ document, score }) => {
       const { name, category, description, source, selected } = offered[document] as (typeof offered)[number];

@@ -1,5 +1,5 @@
 import { type Notice, warning } from '../base/errors.js';
-import { shownPath } from '../base/paths.js';
+import { displayPath } from '../base/paths.js';
 import type { Skill } from '../loader/types.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
@@ -21,7 +21,7 @@ export async function showSkill(
     await loader.loadSkill(name);
   await loader.close();
 
-  const shown = (absolute: string): string => shownPath(loaded.project.root, absolute);
+  const shown = (absolute: string): string => displayPath(loaded.project.root, absolute);
   // Without this warning, a user whose edit broke one copy would see the old text and not know why.
   const notices = errors
     .filter(({ id }) => id === name)

@@ -6,7 +6,14 @@ import { parentOf, pathProblem, portablePath } from '../base/paths.js';
 import type { Origin } from '../project/config/config.js';
 import type { LoadedProject } from '../project/load.js';
 import { workingFolder } from '../project/locate.js';
-import { type Address, isFolderText, isSafeRef, parseAddress, redact, SHORTHAND } from '../sources/address.js';
+import {
+  GITHUB_SHORTHAND,
+  isFolderAddress,
+  isSafeRef,
+  parseAddress,
+  redact,
+  type SourceAddress,
+} from '../sources/address.js';
 import { isCommitId } from '../sources/git/source.js';
 import { listRefs } from '../sources/open.js';
 import { type Snapshot, type SourceAccess, sourceAccess } from '../sources/snapshot.js';
@@ -23,7 +30,7 @@ export interface SourceEntry {
 }
 
 /** What a command needs to look at a source that is not in the config yet. */
-export interface Browser {
+export interface SourceLookup {
   readonly loaded: LoadedProject;
   readonly access: SourceAccess;
   /** The folder that relative paths start from. */
@@ -37,12 +44,16 @@ const WEB_PAGES = [
   /^(https?:\/\/[^/]+\/[^/]+\/[^/]+)\/(tree|blob|raw)\/([^?#]+)/,
 ];
 
-export function browserFor(loaded: LoadedProject, options: RunOptions): Browser {
+export function sourceLookupFor(loaded: LoadedProject, options: RunOptions): SourceLookup {
   return { loaded, access: sourceAccess(options), cwd: workingFolder(options) };
 }
 
 /** Opens a source at its newest commit, or at its locked one if the lock has it. */
-export function openOrigin(origin: Origin, at: 'locked' | 'newest', { loaded, access }: Browser): Promise<Snapshot> {
+export function openOrigin(
+  origin: Origin,
+  at: 'locked' | 'newest',
+  { loaded, access }: SourceLookup,
+): Promise<Snapshot> {
   return resolveOne(origin, at === 'locked' ? lockedPins(loaded.lock)(origin) : undefined, loaded, access);
 }
 
@@ -55,7 +66,7 @@ async function fromWebPage(
   from: string,
   kind: string,
   refAndPath: string,
-  { loaded, access }: Browser,
+  { loaded, access }: SourceLookup,
 ): Promise<SourceEntry> {
   const parts = refAndPath
     .replace(/^refs\/(heads|tags)\/|\/+$/g, '')
@@ -74,7 +85,7 @@ async function fromWebPage(
   return { from, ref: ref === 'HEAD' ? undefined : ref, path: (kind === 'tree' ? path : parentOf(path)) || undefined };
 }
 
-function fromFolder(text: string, { loaded, cwd }: Browser): SourceEntry {
+function fromFolder(text: string, { loaded, cwd }: SourceLookup): SourceEntry {
   if (text.startsWith('~')) return { from: text };
   const named = resolve(cwd, text);
   const folder = existsSync(named) && statSync(named).isFile() ? dirname(named) : named;
@@ -87,23 +98,26 @@ function fromFolder(text: string, { loaded, cwd }: Browser): SourceEntry {
 /** Reads a source argument. With `preferFolder`, a bare `a/b` that exists on disk is that folder and not a repository. */
 export async function parseSourceArgument(
   argument: string,
-  browser: Browser,
+  lookup: SourceLookup,
   preferFolder = false,
 ): Promise<SourceEntry> {
   const text = argument
     .trim()
     .replace(/^(https:\/\/)?(www\.)?(?=(github|gitlab)\.com\/)/, 'https://')
     .replace(/^https:\/\/raw\.githubusercontent\.com\/([^/]+\/[^/]+)\//, 'https://github.com/$1/raw/');
-  const isOnDisk = !text.includes(':') && existsSync(resolve(browser.cwd, text));
-  if (isFolderText(text) || (isOnDisk && (preferFolder || text.startsWith('node_modules') || !SHORTHAND.test(text))))
-    return fromFolder(text, browser);
+  const isOnDisk = !text.includes(':') && existsSync(resolve(lookup.cwd, text));
+  if (
+    isFolderAddress(text) ||
+    (isOnDisk && (preferFolder || text.startsWith('node_modules') || !GITHUB_SHORTHAND.test(text)))
+  )
+    return fromFolder(text, lookup);
   const [, repository, kind = '', refAndPath = ''] = WEB_PAGES.map((page) => page.exec(text)).find(Boolean) ?? [];
-  if (repository && !/\.(tar\.gz|tgz)$/.test(refAndPath)) return fromWebPage(repository, kind, refAndPath, browser);
+  if (repository && !/\.(tar\.gz|tgz)$/.test(refAndPath)) return fromWebPage(repository, kind, refAndPath, lookup);
   const [, from = text, ref] = /^([\w.-]+\/[\w.-]+)@(.+)$/.exec(text) ?? /^(.+?)#(?!readme)(.+)$/.exec(text) ?? [];
   return { from: ref === undefined ? from.replace(/(\?tab=[^#]*)?(#readme)?$/, '') : from, ref };
 }
 
-export function originOf({ from, ref, path = '' }: SourceEntry, { loaded }: Browser): Origin {
+export function originOf({ from, ref, path = '' }: SourceEntry, { loaded }: SourceLookup): Origin {
   const address = parseAddress(from, configFolderOf(loaded), WHERE);
   if (ref !== undefined && !isSafeRef(ref))
     throw new SkillsError('source_invalid', `"${ref}" is not a valid name for a branch, tag or commit`);
@@ -112,7 +126,7 @@ export function originOf({ from, ref, path = '' }: SourceEntry, { loaded }: Brow
 }
 
 /** Refuses an address that would put a secret into the config. */
-export function refuseCredentials({ credentials }: Address): void {
+export function refuseCredentials({ credentials }: SourceAddress): void {
   if (!credentials) return;
   throw new SkillsError(
     'source_invalid',

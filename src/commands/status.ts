@@ -4,7 +4,7 @@ import { pathBelow } from '../base/paths.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
 import { readRecords } from '../installed/records.js';
-import { scan } from '../installed/scan.js';
+import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -78,8 +78,8 @@ function differingCopies(paths: readonly string[], { classify, ownerOf }: Instal
 
 function ownSkills(loaded: LoadedProject): PathState[] {
   const { lock } = loaded;
-  const { catalog, copies } = scan(loaded, lock);
-  const hashes = new Map(copies.map((copy) => [copy.home, copy.hash]));
+  const { catalog, copies } = scanSkills(loaded, lock);
+  const hashes = new Map(copies.map((copy) => [copy.folder, copy.hash]));
   return catalog.skills.flatMap(({ name, folders, source }) => {
     const lockedCopies =
       source === undefined ? [] : lock.skills.get(name)?.folders.map((folder) => `${folder}/${name}`);

@@ -5,7 +5,7 @@ import { skillFileOf } from '../installed/owners.js';
 import { readRecords } from '../installed/records.js';
 import type { SyncReport } from '../model/report.js';
 import type { FileChange, Transaction } from '../model/transaction.js';
-import { referenceTo } from '../project/backups.js';
+import { backupReference } from '../project/backups.js';
 import { basePackPaths } from '../project/base-packs.js';
 import { checkoutIdPath } from '../project/checkout-id.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
@@ -97,6 +97,6 @@ export async function uninstall(project: Project, options: RunOptions): Promise<
     dryRun: options.dryRun ?? false,
     files: changedFiles(prepared.transaction, project),
     notices: prepared.notices,
-    backup: referenceTo(backup),
+    backup: backupReference(backup),
   };
 }

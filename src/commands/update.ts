@@ -1,4 +1,4 @@
-import { scan } from '../installed/scan.js';
+import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -13,7 +13,7 @@ export async function update(
   options: RunOptions,
 ): Promise<SyncReport> {
   const before = reportPath === undefined ? undefined : loadProject(project);
-  const catalogBefore = before && scan(before, before.lock).catalog;
+  const catalogBefore = before && scanSkills(before, before.lock).catalog;
   const { plan, report } = await runSync(project, { ...options, update: targets });
   if (reportPath !== undefined && catalogBefore) {
     const { writeUpdateReport } = await import('./update-report.js');

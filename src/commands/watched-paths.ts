@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.js';
-import { scannedFolders } from '../installed/scan.js';
+import { skillsFoldersOf } from '../installed/scan.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 
@@ -13,5 +13,5 @@ export function watchedSources(project: Project): string[] {
 /** The absolute paths that `index --watch` follows, which are the folders that the indexes cover. */
 export function watchedSkills(project: Project): string[] {
   const loaded = loadProject(project);
-  return scannedFolders(loaded).map((folder) => loaded.disk.absolute(folder));
+  return skillsFoldersOf(loaded).map((folder) => loaded.disk.absolute(folder));
 }

@@ -12,7 +12,7 @@ const USE_WHEN =
   /\b(use|used|invoke|apply|trigger|activate)\b[^.]{0,30}?\b(when|whenever|for|before|after|during|if)\b/i;
 
 /** Gives the path from the index's folder to a skill's `SKILL.md`. */
-export type Locate = (skill: IndexedSkill) => string;
+export type SkillPathOf = (skill: IndexedSkill) => string;
 
 export function isIndexName(name: string): boolean {
   return /^_INDEX(-\d+)*\.md$/.test(name);
@@ -27,7 +27,7 @@ function section(heading: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', `## ${heading}`, ...lines] : [];
 }
 
-function skillsPage(title: string, skills: readonly IndexedSkill[], locate: Locate): string[] {
+function skillsPage(title: string, skills: readonly IndexedSkill[], locate: SkillPathOf): string[] {
   const fileRows: string[][] = [];
   const keywordRows: string[][] = [];
   for (const skill of skills) {
@@ -82,7 +82,7 @@ function splitIntoParts({ stem, skills }: Part): Part[] {
   }));
 }
 
-function pagesOf(whole: Part, title: string, locate: Locate): [fileName: string, lines: string[]][] {
+function pagesOf(whole: Part, title: string, locate: SkillPathOf): [fileName: string, lines: string[]][] {
   const fileName = `${whole.stem}.md`;
   const singlePage = whole.skills.length <= MAX_LINES ? skillsPage(title, whole.skills, locate) : undefined;
   if (singlePage && singlePage.length <= MAX_LINES) return [[fileName, singlePage]];
@@ -100,7 +100,7 @@ function pagesOf(whole: Part, title: string, locate: Locate): [fileName: string,
 }
 
 /** Gives the text of a category's index by file name. It is one file, or a table of contents and its parts. */
-export function categoryIndex(category: Category, locate: Locate): Map<string, string> {
+export function categoryIndex(category: Category, locate: SkillPathOf): Map<string, string> {
   const withGlobsFirst = category.skills.toSorted((a, b) => Number(b.globs.length > 0) - Number(a.globs.length > 0));
   const pages = pagesOf({ stem: '_INDEX', skills: withGlobsFirst }, `${category.name} skills`, locate);
   return new Map(pages.map(([fileName, lines]) => [fileName, `${lines.join('\n')}\n`]));

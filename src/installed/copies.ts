@@ -13,9 +13,9 @@ import { classifyFile, writtenInLock } from './ownership.js';
 /** Where a copy of a skill lies. Both paths are relative to the project's root, as in the lock. */
 export interface CopyLocation {
   /** The skills folder that holds the copy. */
-  readonly root: string;
+  readonly skillsFolder: string;
   /** The copy's own folder. */
-  readonly home: string;
+  readonly folder: string;
 }
 
 export interface SkillGroup<Copy> {
@@ -30,7 +30,7 @@ export interface SkillGroup<Copy> {
  * taken, a nested skill has its parent folder's name put in front.
  */
 export function groupCopies<Copy extends CopyLocation>(copies: readonly Copy[]): SkillGroup<Copy>[] {
-  const byPath = groupBy(copies, ({ root, home }) => pathBelow(root, home));
+  const byPath = groupBy(copies, ({ skillsFolder: root, folder }) => pathBelow(root, folder));
   const takenNames = new Set(byPath.keys());
   const isTaken = (name: string): boolean => takenNames.has(name);
   return Array.from(byPath, ([path, group]) => {
@@ -46,7 +46,7 @@ export function groupCopies<Copy extends CopyLocation>(copies: readonly Copy[]):
 /** The lock's entry for a skill, unless the skill is the user's own and only shares the name. */
 export function lockEntryOf({ name, parent, copies }: SkillGroup<CopyLocation>, lock: Lock): LockedSkill | undefined {
   const entry = parent === '' ? lock.skills.get(name) : undefined;
-  return copies.some(({ root }) => entry?.folders.includes(root)) ? entry : undefined;
+  return copies.some(({ skillsFolder: root }) => entry?.folders.includes(root)) ? entry : undefined;
 }
 
 /** Whether a file differs from the version that the lock lists for its path. */
@@ -58,13 +58,13 @@ export function isEdited(lock: Lock, path: string, hash: string): boolean {
  * Orders a skill's copies, so that the first readable one speaks for the skill. Edited copies come first, and the
  * order is otherwise kept. Each `hash` is that of the copy's `file`.
  */
-export function editedFirst<Copy extends { readonly home: string; readonly hash: string }>(
+export function editedFirst<Copy extends { readonly folder: string; readonly hash: string }>(
   copies: readonly Copy[],
   lock: Lock,
   file: string = SKILL_FILE,
 ): readonly Copy[] {
   if (copies.every(({ hash }) => hash === copies[0]?.hash)) return copies;
-  const edited = copies.filter(({ home, hash }) => isEdited(lock, posix.join(home, file), hash));
+  const edited = copies.filter(({ folder, hash }) => isEdited(lock, posix.join(folder, file), hash));
   return [...edited, ...copies.filter((copy) => !edited.includes(copy))];
 }
 

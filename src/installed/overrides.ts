@@ -14,7 +14,7 @@ function entryCovers(entry: string, path: string): boolean {
 /** A skills folder, and every other folder in which its skills may have been when the config was written. */
 export function folderAliases(folder: string, layout: Layout): string[] {
   const agents =
-    folder === layout.library
+    folder === layout.deferredFolder
       ? [...AGENTS, ...layout.agents]
       : (layout.roots.find((root) => root.path === folder)?.agents ?? []);
   return [folder, ...agents.flatMap((agent) => [agent.folder, ...(agent.formerFolders ?? [])])];

@@ -14,7 +14,7 @@ import { walkSkills } from './walk.js';
 export type ScanContext = Pick<LoadedProject, 'disk' | 'layout' | 'parsedSkills'>;
 
 /** The content that a plan will write, by path. A scan reads it in place of the disk. `null` is a deletion. */
-export type Overlay = ReadonlyMap<string, { readonly bytes: Buffer; readonly hash: string } | null>;
+export type PlannedContents = ReadonlyMap<string, { readonly bytes: Buffer; readonly hash: string } | null>;
 
 /** A folder with a `SKILL.md`. */
 export interface SkillCopy extends CopyLocation {
@@ -34,39 +34,44 @@ export interface ScanResult {
  * The folders that hold a project's skills, in order of precedence: the one that the router names, those of the chosen
  * agents, those that they would read anyway, and the library of deferred skills.
  */
-export function scannedFolders({ layout, disk }: Pick<ScanContext, 'disk' | 'layout'>): string[] {
+export function skillsFoldersOf({ layout, disk }: Pick<ScanContext, 'disk' | 'layout'>): string[] {
   const readAnyway = layout.global ? [] : [SHARED_FOLDER, ...layout.agents.map((agent) => agent.folder)];
   return unique([
     layout.primary,
     ...layout.roots.map((root) => root.path),
     ...readAnyway.map((folder) => disk.realPath(folder)).filter((folder) => !leavesRoot(folder)),
-    layout.library,
+    layout.deferredFolder,
   ]);
 }
 
 /** Finds every copy of every skill, in the order of `scannedFolders`. Without `onError`, a failed read throws. */
 export function findCopies(
   context: ScanContext,
-  overlay: Overlay,
+  overlay: PlannedContents,
   onError?: (folder: string, error: unknown) => void,
 ): SkillCopy[] {
   const { disk } = context;
-  const copyIn = (root: string, home: string): SkillCopy | undefined => {
-    const path = `${home}/${SKILL_FILE}`;
+  const copyIn = (root: string, folder: string): SkillCopy | undefined => {
+    const path = `${folder}/${SKILL_FILE}`;
     const file = overlay.has(path) ? overlay.get(path) : disk.file(path);
-    if (file && typeof file === 'object') return { root, home, hash: file.hash };
+    if (file && typeof file === 'object') return { skillsFolder: root, folder, hash: file.hash };
     const linked = file === 'link' ? disk.read(path) : undefined;
     if (!linked) return undefined;
-    return { root, home, hash: hashContent(linked), isRefusedLink: !allowedLinkTarget(disk, disk.root, path) };
+    return {
+      skillsFolder: root,
+      folder,
+      hash: hashContent(linked),
+      isRefusedLink: !allowedLinkTarget(disk, disk.root, path),
+    };
   };
   const plannedSkills = [...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf);
   const plannedByRoot = groupBy(plannedSkills, parentOf);
-  const allRoots = scannedFolders(context);
+  const allRoots = skillsFoldersOf(context);
   return allRoots.flatMap((root) =>
     walkSkills(disk, root, {
       kind: 'agent',
       allRoots,
-      skillIn: (home) => copyIn(root, home),
+      skillIn: (folder) => copyIn(root, folder),
       plannedFolders: plannedByRoot.get(root)?.map(nameOf),
       onError,
     }),
@@ -74,10 +79,14 @@ export function findCopies(
 }
 
 /** Parses a copy's `SKILL.md`. A string is the reason why that is not possible. */
-export function infoOf(copy: SkillCopy, { disk, parsedSkills }: ScanContext, overlay: Overlay): SkillInfo | string {
+export function readSkillInfo(
+  copy: SkillCopy,
+  { disk, parsedSkills }: ScanContext,
+  overlay: PlannedContents,
+): SkillInfo | string {
   if (copy.isRefusedLink) return REFUSED_LINK;
   return parsedSkills.get(copy.hash, () => {
-    const path = `${copy.home}/${SKILL_FILE}`;
+    const path = `${copy.folder}/${SKILL_FILE}`;
     const bytes = overlay.get(path)?.bytes ?? disk.read(path) ?? Buffer.alloc(0);
     const result = resultOrError(() => parseSkill(bytes));
     return result instanceof SkillsError ? result.message : result.info;
@@ -91,7 +100,7 @@ function unreadableNotice(folder: string, what: string, reason: string): Notice 
 function describeCopies(
   copies: SkillCopy[],
   lock: Lock,
-  libraryFolder: string,
+  deferredFolder: string,
   read: (copy: SkillCopy) => SkillInfo | string,
 ): ScanResult {
   const notices: Notice[] = [];
@@ -100,7 +109,7 @@ function describeCopies(
     let chosen: { copy: SkillCopy; info: SkillInfo } | undefined;
     for (const copy of editedFirst(group.copies, lock)) {
       const info = read(copy);
-      if (typeof info === 'string') notices.push(unreadableNotice(copy.home, `${copy.home}/${SKILL_FILE}`, info));
+      if (typeof info === 'string') notices.push(unreadableNotice(copy.folder, `${copy.folder}/${SKILL_FILE}`, info));
       else chosen ??= { copy, info };
     }
     if (!chosen) continue;
@@ -109,8 +118,8 @@ function describeCopies(
     skills.push({
       name: group.name,
       category: locked?.category ?? ownCategory(chosen.info, group.parent),
-      folders: [chosen.copy, ...otherCopies].map(({ home }) => home),
-      tier: group.copies.every(({ root }) => root === libraryFolder) ? 'deferred' : 'always',
+      folders: [chosen.copy, ...otherCopies].map(({ folder }) => folder),
+      tier: group.copies.every(({ skillsFolder: root }) => root === deferredFolder) ? 'deferred' : 'always',
       source: locked?.source,
       sourcePath: locked?.path,
       info: chosen.info,
@@ -124,15 +133,15 @@ function describeCopies(
  * Finds the installed skills, with the user's own skills and edits. The first of a skill's `folders` is the copy that
  * its `info` describes. `alreadyParsed` holds results by hash, which spares parsing those files again.
  */
-export function scan(
+export function scanSkills(
   context: ScanContext,
   lock: Lock,
-  overlay: Overlay = new Map(),
+  overlay: PlannedContents = new Map(),
   alreadyParsed: ReadonlyMap<string, SkillInfo> = new Map(),
 ): ScanResult {
   const read = (copy: SkillCopy): SkillInfo | string =>
-    (copy.isRefusedLink ? undefined : alreadyParsed.get(copy.hash)) ?? infoOf(copy, context, overlay);
-  return describeCopies(findCopies(context, overlay), lock, context.layout.library, read);
+    (copy.isRefusedLink ? undefined : alreadyParsed.get(copy.hash)) ?? readSkillInfo(copy, context, overlay);
+  return describeCopies(findCopies(context, overlay), lock, context.layout.deferredFolder, read);
 }
 
 /**
@@ -140,10 +149,12 @@ export function scan(
  * nothing, since a generated file must not depend on this machine's permissions.
  */
 export function scanReadable(context: ScanContext, lock: Lock): ScanResult & { failures: ReadonlyMap<string, string> } {
-  const overlay: Overlay = new Map();
+  const overlay: PlannedContents = new Map();
   const failures = new Map<string, string>();
   const copies = findCopies(context, overlay, (folder, error) => failures.set(folder, messageOf(error)));
-  const result = describeCopies(copies, lock, context.layout.library, (copy) => infoOf(copy, context, overlay));
+  const result = describeCopies(copies, lock, context.layout.deferredFolder, (copy) =>
+    readSkillInfo(copy, context, overlay),
+  );
   const failureNotices = Array.from(failures, ([folder, reason]) => unreadableNotice(folder, folder, reason));
   return { ...result, notices: [...failureNotices, ...result.notices], failures };
 }

@@ -1,5 +1,5 @@
 import { lazy } from '../base/collections.js';
-import type { Disk, Listed } from '../base/disk.js';
+import type { Disk, ListedEntry } from '../base/disk.js';
 import { leavesRoot, portablePath } from '../base/paths.js';
 
 const MAX_DEPTH = 8;
@@ -46,13 +46,13 @@ export function walkSkills<Found>(disk: Disk, root: string, options: WalkOptions
     return kind === 'plain' || !realRoots().some((other) => contains(other, target) || contains(target, other));
   };
 
-  const subfoldersOf = (folder: string, depth: number): [string, Listed['kind']][] => {
-    const kinds = new Map<string, Listed['kind']>();
+  const subfoldersOf = (folder: string, depth: number): [string, ListedEntry['kind']][] => {
+    const kinds = new Map<string, ListedEntry['kind']>();
     if (depth === 0) for (const name of options.plannedFolders ?? []) kinds.set(name, 'folder');
     for (const entry of disk.list(folder, SUBFOLDERS[kind])) kinds.set(entry.name, entry.kind);
     // A category's shared references may hold an example of a skill, which is not installed.
     if (kind === 'agent' && depth > 0) kinds.delete('references');
-    return [...kinds.keys()].sort().map((name) => [name, kinds.get(name) as Listed['kind']]);
+    return [...kinds.keys()].sort().map((name) => [name, kinds.get(name) as ListedEntry['kind']]);
   };
 
   const visit = (folder: string, depth: number, linkParent?: string): void => {

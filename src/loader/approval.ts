@@ -7,7 +7,7 @@ import { lstat, readRegular, realPath } from '../base/probe.js';
 import { stateFolder } from '../base/user-folders.js';
 import { receiptPaths } from '../installed/receipts.js';
 import { SKILL_FILE } from '../model/skill.js';
-import { type Project, projectHere } from '../project/locate.js';
+import { type Project, projectInWorkingFolder } from '../project/locate.js';
 import { parseLock, parseLockCopy } from '../project/lock/parse.js';
 import { parseState, statePath } from '../project/state.js';
 
@@ -70,9 +70,9 @@ function isRecordedIn(project: Project, handler: string): boolean {
 /** Whether a sync installed the handler's skill, in a project above it or user-wide. */
 function cameFromSource(handler: string): boolean {
   const real = realPath(handler);
-  const projects = [projectHere({ global: true })];
+  const projects = [projectInWorkingFolder({ global: true })];
   for (let folder = dirname(real); dirname(folder) !== folder; folder = dirname(folder))
-    projects.push(projectHere({ cwd: dirname(folder) }));
+    projects.push(projectInWorkingFolder({ cwd: dirname(folder) }));
   return projects.some((project) => isRecordedIn(project, real));
 }
 

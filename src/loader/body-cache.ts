@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { lstat, signatureOf } from '../base/probe.js';
-import { readWhole } from './read.js';
+import { readSkillFile } from './read.js';
 import { checkHeader, type LoaderEntry } from './snapshot.js';
 import type { LoaderOptions, Metrics } from './types.js';
 
@@ -73,7 +73,7 @@ export class BodyCache {
   private async read(skill: LoaderEntry): Promise<Body> {
     const { target } = skill;
     this.counts.reads++;
-    const { head: header, markdown } = await readWhole(target).catch((error: unknown) => {
+    const { head: header, markdown } = await readSkillFile(target).catch((error: unknown) => {
       this.bodies.delete(target);
       throw error;
     });

@@ -83,7 +83,7 @@ function cutAfterFrontMatter(bytes: Buffer, fileSize: number): Buffer {
 }
 
 /** Parses the front matter and hashes the rest as it streams by, so a body of any size costs no memory. */
-export function readHead(path: string, scratch: Buffer): Promise<SkillHeader> {
+export function readSkillHeader(path: string, scratch: Buffer): Promise<SkillHeader> {
   return withIoErrorCode(async () => {
     requireRegularFile(path);
     const now = Date.now();
@@ -108,7 +108,7 @@ export function readHead(path: string, scratch: Buffer): Promise<SkillHeader> {
 }
 
 /** Reads the header and the body together, so that both are from the same version of the file. */
-export function readWhole(path: string): Promise<{ head: SkillHeader; markdown: string }> {
+export function readSkillFile(path: string): Promise<{ head: SkillHeader; markdown: string }> {
   return withIoErrorCode(async () => {
     requireRegularFile(path);
     const now = Date.now();

@@ -13,10 +13,10 @@ import { SCOPES, type SearchFolder } from './search-folders.js';
 import type { LoadError } from './types.js';
 
 /**
- * A `SKILL.md` that has been found but not read. `root` and `home` are absolute unless the folder has an installation.
+ * A `SKILL.md` that has been found but not read. Its folders are absolute, unless they belong to an installation.
  */
 interface FoundFile extends CopyLocation {
-  readonly folder: SearchFolder;
+  readonly searchFolder: SearchFolder;
   /** The absolute path at which the file was found. */
   readonly path: string;
   /** The absolute path to open. It differs from `path` for a link that may be followed. */
@@ -43,12 +43,12 @@ export interface FoundFiles {
 function filesIn(disk: Disk, folder: SearchFolder, allRoots: readonly string[], errors: LoadError[]): FoundFile[] {
   const { scope, installation, asScanned } = folder;
   const projectRoot = installation?.project.root;
-  const skillIn = (directory: string): Omit<FoundFile, 'root'> | undefined => {
+  const skillIn = (directory: string): Omit<FoundFile, 'skillsFolder'> | undefined => {
     const path = join(directory, SKILL_FILE);
     const kind = disk.kind(path);
     if (kind === 'missing') return undefined;
     const linkTarget = kind === 'link' && asScanned && projectRoot && allowedLinkTarget(disk, projectRoot, path);
-    return { folder, path, target: linkTarget || path, home: directory };
+    return { searchFolder: folder, path, target: linkTarget || path, folder: directory };
   };
   const onError = (directory: string, error: unknown): void => {
     errors.push({
@@ -62,17 +62,21 @@ function filesIn(disk: Disk, folder: SearchFolder, allRoots: readonly string[], 
   const found = walkSkills(disk, folder.root, { kind: installation ? 'agent' : 'plain', allRoots, skillIn, onError });
   if (!projectRoot || found.length === 0) return found.map((file) => ({ ...file, root: folder.root }));
   const root = portablePath(projectRoot, disk.absolute(disk.realPath(folder.root)));
-  return found.map((file) => ({ ...file, root, home: `${root}/${pathBelow(folder.root, file.home)}` }));
+  return found.map((file) => ({
+    ...file,
+    skillsFolder: root,
+    folder: `${root}/${pathBelow(folder.root, file.folder)}`,
+  }));
 }
 
 /** Skills in agents' folders are named as `skills list` names them. Any other skill takes its folder's name. */
 function withIds(files: readonly FoundFile[]): SkillFile[] {
-  const byInstallation = groupBy(files, (file) => file.folder.installation);
+  const byInstallation = groupBy(files, (file) => file.searchFolder.installation);
   return [...byInstallation].flatMap(([installation, members]): SkillFile[] => {
     if (!installation) {
       return members.map((file) => {
-        const parent = pathBelow(file.root, file.home).split('/').at(-2) ?? '';
-        return { ...file, id: basename(file.home), parent };
+        const parent = pathBelow(file.skillsFolder, file.folder).split('/').at(-2) ?? '';
+        return { ...file, id: basename(file.folder), parent };
       });
     }
     return groupCopies(members).flatMap((group) => {
@@ -83,7 +87,7 @@ function withIds(files: readonly FoundFile[]): SkillFile[] {
 }
 
 function byPrecedence(a: SkillFile, b: SkillFile): number {
-  return (a.folder.asScanned?.order ?? 0) - (b.folder.asScanned?.order ?? 0) || compare(a.path, b.path);
+  return (a.searchFolder.asScanned?.order ?? 0) - (b.searchFolder.asScanned?.order ?? 0) || compare(a.path, b.path);
 }
 
 /** Finds every `SKILL.md`. A file that several of the folders lead to counts once, in the first scope that has it. */
@@ -103,12 +107,16 @@ export function findSkillFiles(disk: Disk, folders: readonly SearchFolder[]): Fo
 
 /** Files with one id are copies of one skill if they lie in the same scope and the same project. */
 export function areCopies(a: SkillFile, b: SkillFile): boolean {
-  return a.id === b.id && a.folder.scope === b.folder.scope && a.folder.installation === b.folder.installation;
+  return (
+    a.id === b.id &&
+    a.searchFolder.scope === b.searchFolder.scope &&
+    a.searchFolder.installation === b.searchFolder.installation
+  );
 }
 
 /** Outside an agent's folder nothing installs copies, so a file there stands alone. */
 export function copiesOf(served: SkillFile, files: readonly SkillFile[]): SkillCopies {
-  if (!served.folder.installation) return [served];
+  if (!served.searchFolder.installation) return [served];
   return [served, ...files.filter((file) => file.path !== served.path && areCopies(served, file))];
 }
 
@@ -127,11 +135,11 @@ export function readIfReadable(path: string): Buffer | undefined {
 export function preferredPathOf(copies: SkillCopies, file: string): string {
   const [served] = copies;
   const inServedCopy = join(dirname(served.path), file);
-  if (!served.folder.installation || copies.length === 1) return inServedCopy;
+  if (!served.searchFolder.installation || copies.length === 1) return inServedCopy;
   const versions = copies.flatMap((copy) => {
     const path = join(dirname(copy.path), file);
     const bytes = readIfReadable(path);
-    return bytes ? { home: copy.home, hash: hashContent(bytes), path } : [];
+    return bytes ? { folder: copy.folder, hash: hashContent(bytes), path } : [];
   });
-  return editedFirst(versions, served.folder.installation.lock, file)[0]?.path ?? inServedCopy;
+  return editedFirst(versions, served.searchFolder.installation.lock, file)[0]?.path ?? inServedCopy;
 }

@@ -240,7 +240,7 @@ export class SkillLoader {
     const unavailableReason = this.#unavailableReason(skill);
     return {
       id: skill.id,
-      scope: skill.folder.scope,
+      scope: skill.searchFolder.scope,
       tier: skill.markedTier ?? 'always',
       path: skill.path,
       hash,

@@ -8,7 +8,7 @@ import { parseJson } from '../base/text.js';
 import type { Tier } from '../indexes/catalog.js';
 import { SKILL_INDEX_FILE } from '../indexes/skill-index.js';
 import { editedFirst, REFUSED_LINK } from '../installed/copies.js';
-import { readHead, SCRATCH_BYTES, type SkillHeader } from './read.js';
+import { readSkillHeader, SCRATCH_BYTES, type SkillHeader } from './read.js';
 import type { SearchFolder } from './search-folders.js';
 import {
   areCopies,
@@ -50,7 +50,7 @@ const HANDLER_FILES = ['index.ts', 'index.js'];
 const FILES_BETWEEN_PAUSES = 256;
 const ERROR_REASONS = ['symlink_refused', 'unsafe_yaml', 'frontmatter_unterminated', 'io_failure'] as const;
 
-function loadErrorOf({ id, folder, path }: SkillFile, error: SkillsError): LoadError {
+function loadErrorOf({ id, searchFolder: folder, path }: SkillFile, error: SkillsError): LoadError {
   const reason = ERROR_REASONS.find((candidate) => candidate === error.code) ?? 'schema';
   const message = reason === 'symlink_refused' && folder.asScanned ? REFUSED_LINK : error.message;
   return { reason, id, scope: folder.scope, path, message };
@@ -60,14 +60,16 @@ function loadErrorOf({ id, folder, path }: SkillFile, error: SkillsError): LoadE
 function tierReader(folders: readonly SearchFolder[]): (copies: SkillCopies) => Tier | undefined {
   const indexIn = memoized((root: string) => parseJson(readIfReadable(join(root, SKILL_INDEX_FILE))?.toString() ?? ''));
   return (copies) => {
-    const [{ id, folder }] = copies;
+    const [{ id, searchFolder: folder }] = copies;
     if (folder.asScanned)
-      return copies.every((copy) => copy.folder.asScanned?.tier === 'deferred') ? 'deferred' : 'always';
+      return copies.every((copy) => copy.searchFolder.asScanned?.tier === 'deferred') ? 'deferred' : 'always';
     for (const { scope, root } of folders) {
       const tier = scope === folder.scope && valueAt(indexIn(root), 'skills', id, 'tier');
       if (tier === 'always' || tier === 'deferred') return tier;
     }
-    return copies.every((copy) => basename(copy.folder.root) === basename(LIBRARY_FOLDER)) ? 'deferred' : undefined;
+    return copies.every((copy) => basename(copy.searchFolder.root) === basename(LIBRARY_FOLDER))
+      ? 'deferred'
+      : undefined;
   };
 }
 
@@ -78,7 +80,7 @@ function handlerOf(copies: SkillCopies): string | undefined {
 /**
  * The indexes list a skill whose `applies_to` lists are malformed, so the commands serve it too, without those limits.
  */
-export function checkHeader({ folder }: SkillFile, header: SkillHeader): void {
+export function checkHeader({ searchFolder: folder }: SkillFile, header: SkillHeader): void {
   if (header.applicability || folder.asScanned) return;
   throw new SkillsError('schema', 'applies_to_tasks and applies_to_languages must be lists');
 }
@@ -95,7 +97,7 @@ async function readHeaders(
     try {
       const cached = previous?.headers.get(file.target);
       const isCurrent = cached?.signature && cached.signature === signatureOf(lstat(file.target));
-      const header = isCurrent ? cached : await readHead(file.target, scratch);
+      const header = isCurrent ? cached : await readSkillHeader(file.target, scratch);
       checkHeader(file, header);
       readable.push({ ...file, header, hash: header.hash });
     } catch (error) {
@@ -108,20 +110,23 @@ async function readHeaders(
 
 /** The first of the files with one id is served, unless another copy of the same installed skill is edited. */
 function chooseFile(first: ReadableFile, candidates: readonly ReadableFile[]): ReadableFile {
-  const lock = first.folder.installation?.lock;
+  const lock = first.searchFolder.installation?.lock;
   const copies = candidates.filter((file) => areCopies(first, file));
   return (lock && editedFirst(copies, lock)[0]) ?? first;
 }
 
 /** Files with equal content in one scope are one skill, so only a file that differs counts as shadowed. */
 function shadowedBy(winner: ReadableFile, candidates: readonly ReadableFile[]): Shadowed[] {
-  const [, ...losers] = uniqueBy([winner, ...candidates], ({ folder, hash }) => `${folder.scope} ${hash}`);
+  const [, ...losers] = uniqueBy(
+    [winner, ...candidates],
+    ({ searchFolder: folder, hash }) => `${folder.scope} ${hash}`,
+  );
   return losers.map((loser) => ({
     event: 'skill_shadowed',
     id: winner.id,
-    winnerScope: winner.folder.scope,
+    winnerScope: winner.searchFolder.scope,
     winnerPath: winner.path,
-    shadowedScope: loser.folder.scope,
+    shadowedScope: loser.searchFolder.scope,
     shadowedPath: loser.path,
   }));
 }

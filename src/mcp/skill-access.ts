@@ -31,7 +31,7 @@ function filesOf(copies: SkillCopies): string[] {
 
 /** A skill's files may lie in one of its copies, or among the shared references of its category. */
 function readableFolders(copies: SkillCopies, searchFolders: readonly SearchFolder[]): string[] {
-  const [{ locked, folder }] = copies;
+  const [{ locked, searchFolder: folder }] = copies;
   const roots = searchFolders.filter(({ installation }) => installation === folder.installation);
   const sharedReferences = locked ? roots.map(({ root }) => join(realPath(root), locked.category, 'references')) : [];
   return [...copies.map((copy) => realPath(dirname(copy.path))), ...sharedReferences];

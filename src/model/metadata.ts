@@ -4,7 +4,7 @@ import { decodeForParsing } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { closest } from '../base/suggest.js';
 import { lineAt, parseJson } from '../base/text.js';
-import { type Needs, readNeeds } from './needs.js';
+import { type DependencyRule, readNeeds } from './needs.js';
 import { stringList } from './triggers.js';
 
 export const METADATA_FILE = 'metadata.json';
@@ -27,7 +27,7 @@ export interface Metadata {
   readonly foundations: ReadonlyMap<string, readonly string[]>;
   readonly releases: ReadonlyMap<string, CategoryRelease>;
   /** The dependency rules, keyed by a category or by `category/skill`. */
-  readonly needs?: ReadonlyMap<string, Needs>;
+  readonly needs?: ReadonlyMap<string, DependencyRule>;
   /** Messages that say which parts were ignored, and why. */
   readonly problems: readonly string[];
 }

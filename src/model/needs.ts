@@ -2,7 +2,7 @@ import { isRecord, valueAt } from '../base/collections.js';
 import { stringList } from './triggers.js';
 
 /** What a project must use for a skill or a category to be installed. */
-export interface Needs {
+export interface DependencyRule {
   /** Package names or globs for each ecosystem. The project needs only one of them. */
   readonly packages: Readonly<Record<string, readonly string[]>>;
   /** Folders to look for beside a manifest. The project needs only one of them. */
@@ -15,7 +15,7 @@ const ECOSYSTEMS = ['npm', 'pub', 'go', 'pypi', 'composer', 'maven', 'swift', 'c
 export type Ecosystem = (typeof ECOSYSTEMS)[number];
 
 /** Reads a rule of the form `{npm: [...], pub: [...], folders: [...], rivals: [...]}`. */
-export function readNeeds(value: unknown): Needs | undefined {
+export function readNeeds(value: unknown): DependencyRule | undefined {
   if (!isRecord(value)) return undefined;
   const ecosystems = ECOSYSTEMS.filter((ecosystem) => ecosystem in value);
   if (ecosystems.length === 0) return undefined;

@@ -1,7 +1,7 @@
 import { lineEndOf, shorten } from '../base/text.js';
 import { parseYaml, yamlString } from '../base/yaml.js';
 import { splitEntries, type YamlEntry } from './lenient-yaml.js';
-import { descriptionFlawOf, flawsOf, fullDescriptionOf, LONGEST_DESCRIPTION, parseSkill } from './skill.js';
+import { descriptionFlawOf, flawsOf, fullDescriptionOf, MAX_DESCRIPTION_LENGTH, parseSkill } from './skill.js';
 import { splitDescription } from './triggers.js';
 
 function commentLinesOf({ text }: YamlEntry): string {
@@ -24,10 +24,10 @@ function setEntry(yaml: string, key: string, value: string): string {
 
 /** Shortens a description to the limit. Its triggers suffix stays, unless that would take over half of the room. */
 function fitDescription(description: string): string {
-  if (description.length <= LONGEST_DESCRIPTION) return description;
+  if (description.length <= MAX_DESCRIPTION_LENGTH) return description;
   const { prose, suffix } = splitDescription(description);
-  if (!suffix || suffix.length > LONGEST_DESCRIPTION / 2) return shorten(description, LONGEST_DESCRIPTION, '');
-  return `${shorten(prose, LONGEST_DESCRIPTION - suffix.length - 1, '')} ${suffix}`;
+  if (!suffix || suffix.length > MAX_DESCRIPTION_LENGTH / 2) return shorten(description, MAX_DESCRIPTION_LENGTH, '');
+  return `${shorten(prose, MAX_DESCRIPTION_LENGTH - suffix.length - 1, '')} ${suffix}`;
 }
 
 /**

@@ -4,11 +4,11 @@ import { SkillsError } from '../base/errors.js';
 import { estimateTokens, oneLine, shorten, toLf } from '../base/text.js';
 import type { Flaw } from './flaws.js';
 import { type FrontMatter, fieldOf, readFrontMatter } from './front-matter.js';
-import { type Needs, readNeeds } from './needs.js';
+import { type DependencyRule, readNeeds } from './needs.js';
 import { readTriggers, splitDescription, type Triggers } from './triggers.js';
 
 export const SKILL_FILE = 'SKILL.md';
-export const LONGEST_DESCRIPTION = 1024;
+export const MAX_DESCRIPTION_LENGTH = 1024;
 
 const CODE_BLOCK_OR_COMMENT = /^(```|~~~)[\s\S]*?^\1|<!--[\s\S]*?-->/gm;
 const STARTS_WITH_WORD = /^\s*(> *)?[*_]*[\p{L}\p{N}]/u;
@@ -26,7 +26,7 @@ export interface SkillInfo {
   /** The number in a heading such as "Priority: P0". */
   readonly priority?: number;
   readonly category?: string;
-  readonly needs?: Needs;
+  readonly needs?: DependencyRule;
   readonly tokens: number;
   /** The reasons why an agent may skip the skill. `flawsOf` adds the one that depends on its folder's name. */
   readonly flaws: readonly Flaw[];
@@ -75,7 +75,7 @@ function describeSkill(data: Record<string, unknown>, body: string, tokens: numb
   return {
     declaredName: typeof data.name === 'string' ? data.name : undefined,
     description: splitDescription(fullDescription).prose,
-    listedLength: Math.min(fullDescription.length, LONGEST_DESCRIPTION),
+    listedLength: Math.min(fullDescription.length, MAX_DESCRIPTION_LENGTH),
     triggers: readTriggers(data, fullDescription),
     priority: priority === undefined ? undefined : Number(priority),
     category: typeof category === 'string' ? category : undefined,
@@ -95,7 +95,7 @@ function encodingFlawOf(bytes: Buffer): Flaw | undefined {
 
 export function descriptionFlawOf({ description }: Record<string, unknown>): Flaw | undefined {
   if (typeof description !== 'string' || !description.trim()) return 'no-description';
-  return description.length > LONGEST_DESCRIPTION ? 'long-description' : undefined;
+  return description.length > MAX_DESCRIPTION_LENGTH ? 'long-description' : undefined;
 }
 
 /** Parses a `SKILL.md`, for every command and the loader. It throws a `SkillsError` if the file cannot be understood. */

@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
 import { resultOrError, SkillsError } from '../base/errors.js';
 import { readIfPresent, remove } from '../base/files.js';
-import { keyOf } from '../base/hash.js';
+import { shortHash } from '../base/hash.js';
 import { parseJson } from '../base/text.js';
 import { stateFolder } from '../base/user-folders.js';
 import { createCheckoutId, readCheckoutId, rootFolderId } from './checkout-id.js';
@@ -63,7 +63,7 @@ const manifestSchema = lazy(() => {
 });
 
 /** The part of a backup that a command's report shows. */
-export function referenceTo(backup: Backup | undefined): Pick<Backup, 'id' | 'folder'> | undefined {
+export function backupReference(backup: Backup | undefined): Pick<Backup, 'id' | 'folder'> | undefined {
   return backup && { id: backup.id, folder: backup.folder };
 }
 
@@ -133,7 +133,7 @@ export function makeBackup(project: Project, files: readonly string[], reason: s
     skills: lockedSkillsOf(project, files),
   };
   // Each project reuses one name for its draft, so that the next backup clears what a killed run left.
-  const draft = backupFolder(DRAFT_PREFIX + keyOf(resolve(project.root, project.local)));
+  const draft = backupFolder(DRAFT_PREFIX + shortHash(resolve(project.root, project.local)));
   remove(draft);
   try {
     mkdirSync(stateFolder('backups'), { recursive: true, mode: 0o700 });

@@ -7,7 +7,7 @@ import { pathProblem } from '../base/paths.js';
 import { firstFew } from '../base/text.js';
 import type { SkillInfo } from '../model/skill.js';
 import { type Config, loadConfig, readConfigText } from './config/config.js';
-import { nearestProject, type Project, type ProjectOptions, projectHere } from './locate.js';
+import { nearestProject, type Project, type ProjectOptions, projectInWorkingFolder } from './locate.js';
 import { confineLock } from './lock/confine.js';
 import type { ParsedLock } from './lock/lock.js';
 import { parseLock } from './lock/parse.js';
@@ -78,5 +78,5 @@ export function loadProject(project: Project, options: LoadOptions = {}): Loaded
 /** Loads the nearest project, or an empty one in the working folder if there is none. */
 export function loadNearestOrEmpty(options: ProjectOptions): LoadedProject {
   const project = nearestProject(options);
-  return project ? loadProject(project) : loadProject(projectHere(options), { configText: EMPTY_CONFIG });
+  return project ? loadProject(project) : loadProject(projectInWorkingFolder(options), { configText: EMPTY_CONFIG });
 }

@@ -16,6 +16,6 @@ export function localGitignorePath(project: Project): string {
 }
 
 /** Whether another run is writing to the project, or was killed while it did. */
-export function isMidRun(project: Project): boolean {
+export function hasUnfinishedRun(project: Project): boolean {
   return existsSync(mutexFolder(project)) || existsSync(stagingFolder(project));
 }

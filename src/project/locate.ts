@@ -50,7 +50,7 @@ export function hasConfig(project: Project): boolean {
 }
 
 /** The project whose root is the working folder itself, or the user-wide one. It may have no config yet. */
-export function projectHere(options: ProjectOptions): Project {
+export function projectInWorkingFolder(options: ProjectOptions): Project {
   if (!options.global) return projectAt(workingFolder(options), '', false);
   const home = realPath(homeFolder('the user-wide skills'));
   return projectAt(home, portablePath(home, realPath(configFolder())), true);
@@ -59,7 +59,7 @@ export function projectHere(options: ProjectOptions): Project {
 /** The nearest project with a config, at or above the working folder. */
 export function nearestProject(options: ProjectOptions): Project | undefined {
   if (options.global) {
-    const project = projectHere(options);
+    const project = projectInWorkingFolder(options);
     return hasConfig(project) ? project : undefined;
   }
   for (let folder = workingFolder(options); ; folder = dirname(folder)) {

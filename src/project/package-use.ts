@@ -4,9 +4,9 @@ import { decode } from '../base/encoding.js';
 import { parseJson } from '../base/text.js';
 
 /** The name of this tool's npm package. */
-export const PACKAGE = 'skillsrc';
+export const PACKAGE_NAME = 'skillsrc';
 /** The path of the command in a project that depends on the package, relative to the project's root. */
-export const OWN_COMMAND = `node_modules/${PACKAGE}/bin/skills.cjs`;
+export const LOCAL_COMMAND_PATH = `node_modules/${PACKAGE_NAME}/bin/skills.cjs`;
 
 /** Whether a project's `package.json` lists this tool, does not list it, or does not exist. */
 export type PackageUse = 'depends' | 'lacks' | 'no-manifest';
@@ -15,6 +15,8 @@ export function packageUse(disk: Disk): PackageUse {
   const bytes = disk.read('package.json');
   if (!bytes) return 'no-manifest';
   const manifest = parseJson(decode(bytes));
-  const isListed = ['dependencies', 'devDependencies'].some((key) => valueAt(manifest, key, PACKAGE) !== undefined);
+  const isListed = ['dependencies', 'devDependencies'].some(
+    (key) => valueAt(manifest, key, PACKAGE_NAME) !== undefined,
+  );
   return isListed ? 'depends' : 'lacks';
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { shownPath } from '../base/paths.js';
+import { displayPath } from '../base/paths.js';
 import { buildCatalog, type Catalog, type FoundSkill, ownCategory } from '../indexes/catalog.js';
 import { findSkillFiles } from '../loader/skill-files.js';
 import { type LoaderEntry, type Snapshot, takeSnapshot } from '../loader/snapshot.js';
@@ -30,12 +30,12 @@ function attempt<T>(read: () => T): T | undefined {
 
 function foundSkillOf({ entry, parsed }: ScopedEntry, { project, lock }: SkillsSetup): FoundSkill {
   // A skill that shadows one of the project's takes over its place in the router.
-  const shadowedSkill = entry.folder.scope === 'user' ? lock.skills.get(entry.id) : undefined;
+  const shadowedSkill = entry.searchFolder.scope === 'user' ? lock.skills.get(entry.id) : undefined;
   const routedAs = shadowedSkill ?? entry.locked;
   return {
     name: entry.id,
     category: routedAs?.category ?? ownCategory(parsed.info, entry.parent),
-    folders: [shownPath(project.root, dirname(entry.path))],
+    folders: [displayPath(project.root, dirname(entry.path))],
     tier: entry.markedTier ?? 'always',
     source: entry.locked?.source,
     sourcePath: routedAs?.path,
@@ -65,7 +65,7 @@ export async function readAllScopes(setup: SkillsSetup, { folders, userWide }: S
   // the project's indexes.
   const routings = new Map<string, CategoryRouting>(userWide?.lock.categories);
   for (const { name, category } of foundSkills)
-    if (skills.get(name)?.folder.scope === 'repo') routings.delete(category);
+    if (skills.get(name)?.searchFolder.scope === 'repo') routings.delete(category);
   const catalog = buildCatalog(foundSkills, new Map([...routings, ...lock.categories]));
   return { catalog, entries, errors, shadowed };
 }

@@ -7,7 +7,7 @@ import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { readAllScopes, type ScopedEntry } from './all-scopes.js';
-import { buildIndex } from './rank.js';
+import { buildSearchIndex } from './rank.js';
 import { scopesOf } from './scopes.js';
 import type { MatchableSkill, MatchIndex } from './types.js';
 
@@ -38,7 +38,11 @@ function toMatchable(skill: IndexedSkill, { scope, frontmatter }: SkillContent):
   };
 }
 
-export function matchIndexOf(root: string, catalog: Catalog, contentOf: (name: string) => SkillContent): MatchIndex {
+export function createMatchIndex(
+  root: string,
+  catalog: Catalog,
+  contentOf: (name: string) => SkillContent,
+): MatchIndex {
   const documents = catalog.skills.map(({ name, category, info }) => ({
     name,
     category,
@@ -51,7 +55,7 @@ export function matchIndexOf(root: string, catalog: Catalog, contentOf: (name: s
     root,
     skills: catalog.skills.map((skill) => toMatchable(skill, contentOf(skill.name))),
     routes: catalog.categories.map(({ name, suffixes }) => ({ category: name, patterns: suffixes.map(suffixGlob) })),
-    searchIndex: buildIndex(documents),
+    searchIndex: buildSearchIndex(documents),
   };
 }
 
@@ -62,9 +66,9 @@ export async function buildMatchIndex(options: ProjectOptions): Promise<{ index:
   loaded.disk.file(loaded.project.config);
   const scopes = scopesOf(loaded);
   const { catalog, entries } = await readAllScopes(loaded, scopes);
-  const index = matchIndexOf(loaded.project.root, catalog, (name) => {
+  const index = createMatchIndex(loaded.project.root, catalog, (name) => {
     const { entry, parsed } = entries.get(name) as ScopedEntry;
-    return { scope: entry.folder.scope, frontmatter: parsed.frontMatter.data, markdown: parsed.body };
+    return { scope: entry.searchFolder.scope, frontmatter: parsed.frontMatter.data, markdown: parsed.body };
   });
   // The hook repeats every probe on each prompt. A file's hash also tells its kind, so that probe can be dropped.
   const probes = [...loaded.disk.probes(), ...(scopes.homeDisk?.probes() ?? [])];

@@ -3,7 +3,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import type { Hooks } from '../agents/table.js';
 import { valueAt } from '../base/collections.js';
 import { readIfPresent, remove } from '../base/files.js';
-import { keyOf } from '../base/hash.js';
+import { shortHash } from '../base/hash.js';
 import { lstat } from '../base/probe.js';
 import { oneLine, printable, shorten } from '../base/text.js';
 import { stateFolder } from '../base/user-folders.js';
@@ -75,7 +75,7 @@ function openConversation(projectRoot: string, id: string | undefined): Conversa
   if (!id) return UNREMEMBERED;
   try {
     // A conversation is state and not a cache, because it changes what the hook answers.
-    return conversationAt(stateFolder('conversations', keyOf(`${projectRoot} ${id}`)));
+    return conversationAt(stateFolder('conversations', shortHash(`${projectRoot} ${id}`)));
   } catch {
     return UNREMEMBERED;
   }

@@ -102,7 +102,7 @@ function termFrequencies(fields: readonly Field[], averageLengths: readonly numb
   return frequencies;
 }
 
-export function buildIndex(documents: readonly Document[]): SearchIndex {
+export function buildSearchIndex(documents: readonly Document[]): SearchIndex {
   const fieldsByDocument = documents.map(fieldsOf);
   const averageLengths = Object.keys(FIELD_WEIGHTS).map((_, index) => {
     const lengths = fieldsByDocument.map((fields) => fields[index]?.terms.length ?? 0).filter(Boolean);

@@ -4,13 +4,13 @@ import { AGENTS } from '../agents/table.js';
 import { unique, uniqueBy } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { resultOrError, SkillsError } from '../base/errors.js';
-import { keyOf } from '../base/hash.js';
+import { shortHash } from '../base/hash.js';
 import { findHomeFolder, stateFolder } from '../base/user-folders.js';
-import { scannedFolders } from '../installed/scan.js';
+import { skillsFoldersOf } from '../installed/scan.js';
 import type { InternalLoaderOptions, SearchFolder } from '../loader/search-folders.js';
 import { SkillLoader } from '../loader/skill-loader.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
-import { hasConfig, type Project, projectHere } from '../project/locate.js';
+import { hasConfig, type Project, projectInWorkingFolder } from '../project/locate.js';
 import { NO_LOCK } from '../project/lock/lock.js';
 
 /** The parts of a project that say where its skills are and where they came from. */
@@ -34,23 +34,23 @@ function loadUserWide(project: Project, disk: Disk): SkillsSetup | undefined {
 function userFolders(project: Project, disk: Disk, userWide: SkillsSetup | undefined): SearchFolder[] {
   const installation = { project: userWide?.project ?? project, lock: userWide?.lock ?? NO_LOCK };
   const ofAllAgents = AGENTS.flatMap((agent) => userFolderOf(agent, project.root) ?? []).sort();
-  const paths = unique([...(userWide ? scannedFolders(userWide) : []), ...ofAllAgents]);
+  const paths = unique([...(userWide ? skillsFoldersOf(userWide) : []), ...ofAllAgents]);
   const existing = paths.filter((path) => disk.kind(path) !== 'missing');
   return uniqueBy(existing, (path) => disk.realPath(path)).map((path, order) => ({
     scope: 'user',
     root: disk.absolute(path),
     installation,
-    asScanned: { order, tier: path === userWide?.layout.library ? 'deferred' : 'always' },
+    asScanned: { order, tier: path === userWide?.layout.deferredFolder ? 'deferred' : 'always' },
   }));
 }
 
 function projectFolders(setup: SkillsSetup): SearchFolder[] {
   const installation = { project: setup.project, lock: setup.lock };
-  return scannedFolders(setup).map((path, order) => ({
+  return skillsFoldersOf(setup).map((path, order) => ({
     scope: 'repo',
     root: setup.disk.absolute(path),
     installation,
-    asScanned: { order, tier: path === setup.layout.library ? 'deferred' : 'always' },
+    asScanned: { order, tier: path === setup.layout.deferredFolder ? 'deferred' : 'always' },
   }));
 }
 
@@ -66,7 +66,7 @@ function orgFolders(): SearchFolder[] {
 export function scopesOf(setup: SkillsSetup): Scopes {
   const otherFolders = [...(setup.project.global ? [] : projectFolders(setup)), ...orgFolders()];
   if (!findHomeFolder()) return { folders: otherFolders, userWide: undefined, homeDisk: undefined };
-  const home = projectHere({ global: true });
+  const home = projectInWorkingFolder({ global: true });
   const homeDisk = new Disk(home.root);
   // A project in the home folder installs into the user-wide folders, so its own lock speaks for them.
   const isInHomeFolder = setup.project.root === home.root && hasConfig(setup.project);
@@ -75,7 +75,7 @@ export function scopesOf(setup: SkillsSetup): Scopes {
 }
 
 export function statisticsPath(project: Project): string {
-  return stateFolder('statistics', `${keyOf(project.root)}.sqlite`);
+  return stateFolder('statistics', `${shortHash(project.root)}.sqlite`);
 }
 
 /** Makes the loader for a command that uses skills, so that its loads count towards `skills stats`. */

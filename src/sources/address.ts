@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { SkillsError } from '../base/errors.js';
-import { keyOf } from '../base/hash.js';
+import { shortHash } from '../base/hash.js';
 import { packageRoot } from '../base/package.js';
 import { homeFolder } from '../base/user-folders.js';
 import { toValidName } from '../model/names.js';
@@ -13,7 +13,7 @@ export interface Credentials {
 }
 
 /** The parsed location of a source. */
-export interface Address {
+export interface SourceAddress {
   readonly kind: 'builtin' | 'folder' | 'git' | 'archive' | 'site';
   /** The absolute path, or the URL without its credentials. */
   readonly location: string;
@@ -27,20 +27,20 @@ export interface Address {
   readonly query?: string;
   readonly credentials?: Credentials;
   /** Set if an `owner/repo` is also the path of a local folder, which the user may have meant. */
-  readonly lookalike?: string;
+  readonly similarFolder?: string;
 }
 
 const BUILT_IN = 'built-in';
 const MAX_REF_LENGTH = 255;
 /** GitHub's `owner/repo` form. */
-export const SHORTHAND = /^\w[\w.-]*\/[\w.][\w.-]*$/;
+export const GITHUB_SHORTHAND = /^\w[\w.-]*\/[\w.][\w.-]*$/;
 const SITE_INDEX_PATH = '/.well-known/agent-skills/index.json';
 /** Git's short form of an SSH address, such as `git@example.com:owner/repo`. */
 const SCP_STYLE = /^(?:\w[\w.-]*@)?[a-z\d][\w.-]+:(?!\/\/|-)[^\s:]+$/i;
 const ADDRESS_FORMS_HINT = 'write a Git URL, owner/repo, an https URL of a .tar.gz, or a folder that starts with ./';
 
 /** Whether a source is written as a folder: an absolute path, or one that starts with `.`, `..` or `~`. */
-export function isFolderText(text: string): boolean {
+export function isFolderAddress(text: string): boolean {
   return /^(\.\.?|~)([\\/]|$)/.test(text) || isAbsolute(text);
 }
 
@@ -61,12 +61,12 @@ function nameFromPath(path: string): string {
   return toValidName(lastPart.replace(/\.(git|tar\.gz|tgz)$/, ''), 'skills');
 }
 
-function kindOfWebUrl({ pathname }: URL): Address['kind'] {
+function kindOfWebUrl({ pathname }: URL): SourceAddress['kind'] {
   if (/\/\.well-known\/[\w-]+\/index\.json$/.test(pathname)) return 'site';
   return /\.(tar\.gz|tgz)$/.test(pathname) ? 'archive' : 'git';
 }
 
-function parseUrl(text: string, invalid: (reason: string) => SkillsError): Address {
+function parseUrl(text: string, invalid: (reason: string) => SkillsError): SourceAddress {
   const href = text.replace(/^git\+/, '');
   if (!URL.canParse(href)) throw invalid('is not a valid URL');
   const url = new URL(href);
@@ -88,13 +88,13 @@ function parseUrl(text: string, invalid: (reason: string) => SkillsError): Addre
 
   const kind = isWeb ? kindOfWebUrl(url) : 'git';
   const location = url.href.replace(/\/+$/, '');
-  const id = url.protocol === 'file:' ? `file:${keyOf(location)}` : location.replace(/\.git$/, '');
+  const id = url.protocol === 'file:' ? `file:${shortHash(location)}` : location.replace(/\.git$/, '');
   const name = nameFromPath(kind === 'site' ? url.hostname : percentDecode(url.pathname));
   return { kind, location, id, label: location, name, query, credentials };
 }
 
 /** Parses a source as `.skillsrc` names it. `where` is the position in the config, with which any error starts. */
-export function parseAddress(written: string | undefined, configFolder: string, where: string): Address {
+export function parseAddress(written: string | undefined, configFolder: string, where: string): SourceAddress {
   const text = written?.trim() ?? BUILT_IN;
   const invalid = (reason: string): SkillsError =>
     new SkillsError('source_invalid', `${where}: the source "${redact(text)}" ${reason}`, `${ADDRESS_FORMS_HINT}.`);
@@ -102,10 +102,10 @@ export function parseAddress(written: string | undefined, configFolder: string, 
     return { kind: 'builtin', location: packageRoot(), id: BUILT_IN, label: 'the built-in registry', name: BUILT_IN };
   }
   if (/\p{Cc}/u.test(text)) throw invalid('holds a control character');
-  if (isFolderText(text)) {
+  if (isFolderAddress(text)) {
     const portable = text.replaceAll('\\', '/');
     const location = text.startsWith('~') ? join(homeFolder(text), portable.slice(1)) : resolve(configFolder, portable);
-    const id = isAbsolute(text) ? `folder:${keyOf(text)}` : portable.replace(/(?<=.)\/+$/, '');
+    const id = isAbsolute(text) ? `folder:${shortHash(text)}` : portable.replace(/(?<=.)\/+$/, '');
     // The project's own folder may have another name on another machine, so its name must not reach the lock.
     const name = /^[./]+$/.test(portable) ? 'project' : nameFromPath(basename(location));
     return { kind: 'folder', location, id, label: text, name };
@@ -115,9 +115,9 @@ export function parseAddress(written: string | undefined, configFolder: string, 
   if (text.includes('://')) return parseUrl(text, invalid);
   if (/^(github\.com|gitlab\.com|bitbucket\.org)\/./.test(text)) return parseUrl(`https://${text}`, invalid);
   const shorthand = text.replace(/^github:/, '');
-  if (SHORTHAND.test(shorthand)) {
-    const lookalike = existsSync(resolve(configFolder, shorthand)) ? shorthand : undefined;
-    return { ...parseUrl(`https://github.com/${shorthand}`, invalid), label: shorthand, lookalike };
+  if (GITHUB_SHORTHAND.test(shorthand)) {
+    const similarFolder = existsSync(resolve(configFolder, shorthand)) ? shorthand : undefined;
+    return { ...parseUrl(`https://github.com/${shorthand}`, invalid), label: shorthand, similarFolder };
   }
   if (SCP_STYLE.test(text))
     return { kind: 'git', location: text, id: text.replace(/\.git$/, ''), label: text, name: nameFromPath(text) };

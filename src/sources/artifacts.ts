@@ -12,7 +12,7 @@ export interface Artifact extends Bundle {
   readonly category: string;
 }
 
-export const WORKFLOWS_CATEGORY = 'workflows';
+const WORKFLOWS_CATEGORY = 'workflows';
 
 export function skillArtifacts({ skills }: SourceContents): Artifact[] {
   return skills.map((skill) => ({ ...skill, kind: 'skill' }));

@@ -8,7 +8,7 @@ import type { Bundle } from './discover.js';
 /**
  * Refuses a bundle whose paths could not be written safely on every platform. It needs only the listing, not the files.
  */
-export function checkPaths({ path: bundlePath, files }: Bundle): void {
+export function requireSafePaths({ path: bundlePath, files }: Bundle): void {
   enforceLimit('skillFiles', files.size, 'it');
   const bundleDepth = bundlePath.split('/').length;
   const spellings = new Map<string, string>();
@@ -32,7 +32,7 @@ export function checkPaths({ path: bundlePath, files }: Bundle): void {
 }
 
 /** Refuses a bundle that is too large before any of it is read. Its entries must have been measured. */
-export function checkSizes({ files }: Bundle): void {
+export function requireSizeLimits({ files }: Bundle): void {
   for (const [path, { size = 0 }] of files) enforceLimit(path === SKILL_FILE ? 'skillFile' : 'file', size, path);
   const totalBytes = sum(files.values(), ({ size = 0 }) => size);
   enforceLimit('skillBytes', totalBytes, 'it');

@@ -1,4 +1,4 @@
-import type { Blobs, TreeEntry } from './tree.js';
+import type { BlobLoader, TreeEntry } from './tree.js';
 
 /** A file of a source as it should be in the project. */
 export interface DesiredFile {
@@ -12,7 +12,10 @@ export interface DesiredFile {
 }
 
 /** Reads these files from their sources in one batch, and gives the way to each one's bytes. */
-export async function loadDesired(files: readonly DesiredFile[], blobs: Blobs): Promise<(file: DesiredFile) => Buffer> {
+export async function loadDesired(
+  files: readonly DesiredFile[],
+  blobs: BlobLoader,
+): Promise<(file: DesiredFile) => Buffer> {
   await blobs.load(files.flatMap(({ content }) => (Buffer.isBuffer(content) ? [] : content)));
   return ({ content }) => (Buffer.isBuffer(content) ? content : blobs.get(content));
 }

@@ -34,7 +34,7 @@ export interface SourceContents {
 }
 
 /** Where to look for skills, and what is known about the source. */
-export interface Search {
+export interface DiscoveryOptions {
   /** The folder to look in. */
   readonly base: string;
   /** The `name` and `label` of the source's address. */
@@ -69,7 +69,7 @@ function dropMirrors(
   folders: readonly string[],
   skillFiles: ReadonlyMap<string, string>,
   tree: Tree,
-  search: Search,
+  search: DiscoveryOptions,
 ): string[] {
   const isMirror = (folder: string): boolean =>
     /(^|\/)\.[\w-]+\/skills\//.test(folder) || search.aliases.has(skillFiles.get(folder) ?? '');
@@ -110,7 +110,7 @@ function nameSkills(skills: readonly Omit<SourceSkill, 'name'>[]): SourceSkill[]
 }
 
 /** Maps each skill's folder to the path of its `SKILL.md`, which may be written in any letter case. */
-function findSkillFiles(tree: Tree, { base }: Search): Map<string, string> {
+function findSkillFiles(tree: Tree, { base }: DiscoveryOptions): Map<string, string> {
   const skillFiles = new Map<string, string>();
   for (const path of tree.keys()) {
     if (!/(^|\/)skill\.md$/i.test(path) || !isWithin(base, path)) continue;
@@ -131,7 +131,11 @@ function findSkillFiles(tree: Tree, { base }: Search): Map<string, string> {
 }
 
 /** The category of the skills in a folder, and the folder that it is named after. */
-function categoryOf(parent: string, registry: string | undefined, search: Search): { name: string; folder?: string } {
+function categoryOf(
+  parent: string,
+  registry: string | undefined,
+  search: DiscoveryOptions,
+): { name: string; folder?: string } {
   const folder = (parent ? [parent, ...ancestorsOf(parent)] : []).find((above) =>
     registry === undefined ? !GENERIC_FOLDER_NAMES.test(nameOf(above)) : parentOf(above) === registry,
   );
@@ -158,7 +162,7 @@ function nearestEnclosing(folders: { has(folder: string): boolean }, folder: str
 }
 
 /** Finds the skills in a repository of any layout. */
-export function discover(tree: Tree, search: Search): SourceContents {
+export function discoverSkills(tree: Tree, search: DiscoveryOptions): SourceContents {
   const skillFiles = findSkillFiles(tree, search);
   const candidates = [...skillFiles.keys()];
   const registry = findRegistryFolder(tree, search.base, candidates);

@@ -1,5 +1,5 @@
 import { type ErrorCode, SkillsError } from '../base/errors.js';
-import { type Address, redact } from './address.js';
+import { redact, type SourceAddress } from './address.js';
 import { tokenFor } from './tokens.js';
 
 export type FetchFailure = Extract<
@@ -15,7 +15,7 @@ export function timeoutMs(): number {
   return (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS) * 1000;
 }
 
-function hintFor(code: FetchFailure, address: Address): string {
+function hintFor(code: FetchFailure, address: SourceAddress): string {
   const tokenVariable = tokenFor(address.location)?.variable;
   const signInHint = /^https?:/.test(address.location)
     ? 'sign in with a Git credential helper, or set GITHUB_TOKEN, GITLAB_TOKEN, or SKILLS_TOKEN with SKILLS_TOKEN_HOST.'
@@ -30,19 +30,19 @@ function hintFor(code: FetchFailure, address: Address): string {
     source_timeout: 'check the network and any proxy. SKILLS_TIMEOUT sets the seconds to wait.',
     source_unreachable: 'check the address, the network and any proxy. `--offline` works from the cache.',
   };
-  return address.lookalike
-    ? `"${address.lookalike}" means a GitHub repository. For the folder, write ./${address.lookalike}`
+  return address.similarFolder
+    ? `"${address.similarFolder}" means a GitHub repository. For the folder, write ./${address.similarFolder}`
     : hints[code];
 }
 
 /** The error for a failed request. The cause may quote a URL or a token, so its secrets are hidden. */
-export function fetchFailure(code: FetchFailure, address: Address, cause: string): SkillsError {
+export function fetchFailure(code: FetchFailure, address: SourceAddress, cause: string): SkillsError {
   const secrets = [tokenFor(address.location)?.password, address.credentials?.password].filter(Boolean) as string[];
   const safeCause = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), redact(cause));
   return new SkillsError(code, `cannot fetch ${address.label}: ${safeCause}`, hintFor(code, address));
 }
 
-export function notCached(address: Address, what: string): SkillsError {
+export function notCached(address: SourceAddress, what: string): SkillsError {
   return new SkillsError('not_cached', `the cache lacks ${what} of ${address.label}`, 'run once without --offline.');
 }
 

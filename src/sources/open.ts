@@ -3,16 +3,16 @@ import type { Disk } from '../base/disk.js';
 import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { VERSION } from '../base/package.js';
-import type { Address } from './address.js';
+import type { SourceAddress } from './address.js';
 import type { SourceContents } from './discover.js';
 import type { RemoteRefs } from './git/output.js';
 import { GitSource } from './git/source.js';
 import { forgeOf } from './tokens.js';
-import type { FetchedTree, Network, Pin, WantedRef } from './tree.js';
+import type { FetchedTree, NetworkOptions, Pin, WantedRef } from './tree.js';
 
 export interface SourceContext {
   readonly disk: Disk;
-  readonly network: Network;
+  readonly network: NetworkOptions;
   /** The absolute paths that sync writes. If a folder source holds the project, it must not offer these as skills. */
   readonly installed: ReadonlySet<string>;
   readonly notices: Notice[];
@@ -26,7 +26,7 @@ function isRepository(disk: Disk, folder: string): boolean {
   return disk.kind(join(folder, '.git')) !== 'missing' || isBareRepository(disk, folder);
 }
 
-async function openFolder(address: Address, { disk, installed }: SourceContext): Promise<FetchedTree> {
+async function openFolder(address: SourceAddress, { disk, installed }: SourceContext): Promise<FetchedTree> {
   const root = disk.absolute(disk.realPath(address.location));
   if (disk.kind(root) !== 'folder') {
     throw new SkillsError(
@@ -40,14 +40,18 @@ async function openFolder(address: Address, { disk, installed }: SourceContext):
 }
 
 /** Opens a source that has no refs, and so has only one version. */
-async function openUnversioned(address: Address, pin: Pin | undefined, context: SourceContext): Promise<FetchedTree> {
+async function openUnversioned(
+  address: SourceAddress,
+  pin: Pin | undefined,
+  context: SourceContext,
+): Promise<FetchedTree> {
   if (address.kind === 'archive') return (await import('./http/archive.js')).openArchive(address, pin, context.network);
   if (address.kind === 'site') return (await import('./http/site.js')).openSite(address, pin, context.network);
   return openFolder(address, context);
 }
 
 /** Gives an error handler that runs `fallback` if Git is not installed and the server is GitHub or GitLab. */
-function ifGitIsMissing<T>(address: Address, fallback: () => Promise<T>): (error: unknown) => Promise<T> {
+function ifGitIsMissing<T>(address: SourceAddress, fallback: () => Promise<T>): (error: unknown) => Promise<T> {
   return (error) => {
     const isHosted = /^https?:/.test(address.location) && forgeOf(new URL(address.location).host) !== undefined;
     const isGitMissing = error instanceof SkillsError && error.code === 'git_missing';
@@ -57,7 +61,7 @@ function ifGitIsMissing<T>(address: Address, fallback: () => Promise<T>): (error
 
 /** Opens the wanted refs of one source, in their order. */
 export async function openSource(
-  address: Address,
+  address: SourceAddress,
   wanted: readonly WantedRef[],
   context: SourceContext,
 ): Promise<FetchedTree[]> {
@@ -88,7 +92,11 @@ export async function openSource(
 }
 
 /** A source's branches and tags, if it has any. */
-export async function listRefs(address: Address, disk: Disk, network: Network): Promise<RemoteRefs | undefined> {
+export async function listRefs(
+  address: SourceAddress,
+  disk: Disk,
+  network: NetworkOptions,
+): Promise<RemoteRefs | undefined> {
   const hasRefs = address.kind === 'git' || (address.kind === 'folder' && isRepository(disk, address.location));
   const withoutGit = async (): Promise<RemoteRefs> => (await import('./http/hosted.js')).hostedRefs(address, network);
   return hasRefs ? new GitSource(address, network).refs().catch(ifGitIsMissing(address, withoutGit)) : undefined;

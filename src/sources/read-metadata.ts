@@ -2,7 +2,7 @@ import { type Notice, resultOrError, SkillsError, warning } from '../base/errors
 import { enforceLimit } from '../base/limits.js';
 import { type Metadata, NO_METADATA, parseMetadata } from '../model/metadata.js';
 import { describeSnapshot, type Snapshot } from './snapshot.js';
-import type { Blobs, TreeEntry } from './tree.js';
+import type { BlobLoader, TreeEntry } from './tree.js';
 
 /** The entries that must be loaded before `readMetadata` is called. */
 export function metadataEntries(snapshots: readonly Snapshot[]): TreeEntry[] {
@@ -10,7 +10,7 @@ export function metadataEntries(snapshots: readonly Snapshot[]): TreeEntry[] {
 }
 
 /** A broken `metadata.json` is reported, and routing is then derived as if there were none. */
-export function readMetadata(snapshot: Snapshot, blobs: Blobs): { metadata: Metadata; notices: Notice[] } {
+export function readMetadata(snapshot: Snapshot, blobs: BlobLoader): { metadata: Metadata; notices: Notice[] } {
   const file = snapshot.contents.metadata;
   if (!file) return { metadata: NO_METADATA, notices: [] };
   const where = `${file.path} in ${describeSnapshot(snapshot)}`;

@@ -2,12 +2,12 @@ import { resultOrError, SkillsError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
 import type { Bundle } from './discover.js';
-import type { Blobs, TreeEntry } from './tree.js';
+import type { BlobLoader, TreeEntry } from './tree.js';
 
 /** Reads the `SKILL.md` of each skill, and none of its other files. A skill whose file cannot be read is left out. */
 export async function readSkillFiles<T extends Bundle>(
   skills: readonly T[],
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Map<T, ParsedSkill>> {
   const entryOf = (skill: T): TreeEntry => skill.files.get(SKILL_FILE) as TreeEntry;
   await blobs.measure(skills.map(entryOf));

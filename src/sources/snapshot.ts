@@ -1,13 +1,13 @@
 import type { Progress } from '../base/progress.js';
-import type { Address } from './address.js';
+import type { SourceAddress } from './address.js';
 import type { SourceContents } from './discover.js';
-import { Blobs, type Network, type Pin, type Tree } from './tree.js';
+import { BlobLoader, type NetworkOptions, type Pin, type Tree } from './tree.js';
 
 /** A source at one commit or digest. */
 export interface Snapshot {
   /** Its key in the lock's `sources`. */
   readonly key: string;
-  readonly address: Address;
+  readonly address: SourceAddress;
   readonly ref: string | undefined;
   readonly pin: Pin;
   readonly tree: Tree;
@@ -16,15 +16,15 @@ export interface Snapshot {
 
 /** What a command needs to read sources. */
 export interface SourceAccess {
-  readonly network: Network;
-  readonly blobs: Blobs;
+  readonly network: NetworkOptions;
+  readonly blobs: BlobLoader;
   readonly progress: Progress | undefined;
 }
 
 export function sourceAccess({ offline = false, progress }: { offline?: boolean; progress?: Progress }): SourceAccess {
   return {
     network: { offline, beforePrompt: progress?.pause, onWait: progress?.onWait },
-    blobs: new Blobs(),
+    blobs: new BlobLoader(),
     progress,
   };
 }

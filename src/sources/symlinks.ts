@@ -1,6 +1,6 @@
 import { enforceLimit } from '../base/limits.js';
 import { ancestorsOf, isWithin, joinPath, parentOf, pathBelow } from '../base/paths.js';
-import type { Blobs, Tree, TreeEntry } from './tree.js';
+import type { BlobLoader, Tree, TreeEntry } from './tree.js';
 
 const MAX_TARGET_BYTES = 4096;
 const MAX_HOPS = 40;
@@ -29,7 +29,7 @@ function resolveLinks(path: string, targets: ReadonlyMap<string, string>): strin
  */
 export async function followLinks(
   tree: Tree,
-  blobs: Blobs,
+  blobs: BlobLoader,
   label: string,
 ): Promise<{ tree: Tree; aliases: Set<string> }> {
   const aliases = new Set<string>();

@@ -54,7 +54,7 @@ export interface FetchedTree {
 }
 
 /** How a run may use the network. */
-export interface Network {
+export interface NetworkOptions {
   readonly offline: boolean;
   /** It is called before Git may ask for a password. Without it, as outside a terminal, Git may not ask. */
   readonly beforePrompt?: () => void;
@@ -63,7 +63,7 @@ export interface Network {
 }
 
 /** Reads entries in one batch for each store, and keeps the bytes. */
-export class Blobs {
+export class BlobLoader {
   private readonly bytes = new Map<TreeEntry, Buffer>();
 
   async measure(entries: readonly TreeEntry[]): Promise<void> {

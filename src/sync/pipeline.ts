@@ -4,7 +4,7 @@ import { Disk } from '../base/disk.js';
 import type { Notice } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
 import { readRecords } from '../installed/records.js';
-import { type Overlay, type SkillCopy, scan } from '../installed/scan.js';
+import { type PlannedContents, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { findSharing } from '../installed/sharing.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import { readConfigText, type SourceRequest } from '../project/config/config.js';
@@ -85,7 +85,7 @@ function basesNeededBy(
   });
 }
 
-function overlayOf(files: readonly PlannedFile[]): Overlay {
+function overlayOf(files: readonly PlannedFile[]): PlannedContents {
   const changes = files.flatMap(({ change }) => change ?? []);
   return new Map(changes.map(({ path, bytes, hash }) => [path, bytes && { bytes, hash: hash as string }]));
 }
@@ -130,7 +130,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
 
   // 5. Generate the indexes, the router, the bridges and the settings for the disk as it is going to be.
   const registrations = wantedRegistrations(layout, config);
-  const scanned = scan(loaded, { ...next.lock, registered: [] }, overlayOf(files), parsedSkillFiles(selection));
+  const scanned = scanSkills(loaded, { ...next.lock, registered: [] }, overlayOf(files), parsedSkillFiles(selection));
   const generated = generateFiles(
     {
       catalog: scanned.catalog,
@@ -157,7 +157,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
     lockBefore: loaded.lock,
     lockAfter: lock,
     changesLock,
-    libraryFolder: layout.library,
+    deferredFolder: layout.deferredFolder,
     files,
     catalog: scanned.catalog,
     router: generated.router,

@@ -21,8 +21,8 @@ const TRANSIENT_CODES: ReadonlySet<NoticeCode> = new Set([
 ]);
 
 function areSameCopies(found: readonly SkillCopy[], planned: readonly SkillCopy[]): boolean {
-  const isAsPlanned = ({ home, hash }: SkillCopy, index: number): boolean =>
-    home === planned[index]?.home && hash === planned[index].hash;
+  const isAsPlanned = ({ folder, hash }: SkillCopy, index: number): boolean =>
+    folder === planned[index]?.folder && hash === planned[index].hash;
   return found.length === planned.length && found.every(isAsPlanned);
 }
 

@@ -1,7 +1,7 @@
 import { ProbedResult } from '../base/cache.js';
 import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
-import { isMidRun } from '../project/local-folder.js';
+import { hasUnfinishedRun } from '../project/local-folder.js';
 import type { Project } from '../project/locate.js';
 import type { SyncOptions } from './options.js';
 
@@ -24,7 +24,7 @@ export function writeStamp(project: Project, probes: readonly Probe[], report: S
 
 /** The report of a sync with nothing to do, if the disk is as the last sync left it. */
 export function unchangedReport(project: Project, options: SyncOptions): SyncReport | undefined {
-  if (options.update || options.force || options.keep || isMidRun(project)) return undefined;
+  if (options.update || options.force || options.keep || hasUnfinishedRun(project)) return undefined;
   const report = stampOf(project).get();
   return report && { ...report, dryRun: options.dryRun ?? false };
 }

@@ -2,7 +2,7 @@ import { sortBy, unique, uniqueBy } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { firstFew } from '../base/text.js';
 import type { SyncReport } from '../model/report.js';
-import { referenceTo } from '../project/backups.js';
+import { backupReference } from '../project/backups.js';
 import type { Project } from '../project/locate.js';
 import { baseInLock } from '../project/lock/lock.js';
 import { planAndApply } from './apply/transaction.js';
@@ -75,5 +75,5 @@ export async function runSync(
   const report = describePlan(prepared.plan, options.dryRun ?? false);
   saveCaches(prepared, diskChanges, report, options);
   const earlier = interrupted.map(({ plan }) => describePlan(plan, false));
-  return { plan: prepared.plan, report: { ...withEarlierChanges(report, earlier), backup: referenceTo(backup) } };
+  return { plan: prepared.plan, report: { ...withEarlierChanges(report, earlier), backup: backupReference(backup) } };
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { keyOf } from '../../src/base/hash.js';
+import { shortHash } from '../../src/base/hash.js';
 import { withMutex } from '../../src/base/mutex.js';
 import { Folder, onCleanUp } from '../support/scratch.js';
 import { gitRegistry, projectOn, skills, synced, until } from '../support/world.js';
@@ -19,7 +19,7 @@ async function unrelatedProcess() {
 }
 
 function claimName(...parts) {
-  return [keyOf(hostname()), ...parts].join('-');
+  return [shortHash(hostname()), ...parts].join('-');
 }
 
 test("a claim in version 0.1.0's form is taken over when a newer process has its id", async () => {

@@ -21,8 +21,8 @@ import { formatLock } from '../../src/project/lock/format.js';
 import { parseLock } from '../../src/project/lock/parse.js';
 import { parseState } from '../../src/project/state.js';
 import { parseAddress } from '../../src/sources/address.js';
-import { checkPaths } from '../../src/sources/bundle-check.js';
-import { discover } from '../../src/sources/discover.js';
+import { requireSafePaths } from '../../src/sources/bundle-check.js';
+import { discoverSkills } from '../../src/sources/discover.js';
 import { parseBatch, parseRefs, parseTree } from '../../src/sources/git/output.js';
 import { mergeText } from '../../src/sync/plan/merge.js';
 import { Folder } from '../support/scratch.js';
@@ -299,8 +299,8 @@ describe('properties', () => {
 
   test('a skill thousands of folders deep is found, and then refused by the limit', () => {
     const tree = new Map([[`${'a/'.repeat(8000)}SKILL.md`, { kind: 'file', id: '1' }]]);
-    const { skills } = discover(tree, { base: '', name: 's', label: 's', aliases: new Set() });
-    expect(skills.map((skill) => resultOrError(() => checkPaths(skill))?.code)).toEqual(['limit_exceeded']);
+    const { skills } = discoverSkills(tree, { base: '', name: 's', label: 's', aliases: new Set() });
+    expect(skills.map((skill) => resultOrError(() => requireSafePaths(skill))?.code)).toEqual(['limit_exceeded']);
   });
 
   test("a relative path is the one that Node's own function gives", () => {

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { listBackups, makeBackup } from '../../src/project/backups.js';
-import { projectHere } from '../../src/project/locate.js';
+import { projectInWorkingFolder } from '../../src/project/locate.js';
 import { Folder, scratch } from '../support/scratch.js';
 
 afterEach(() => {
@@ -11,7 +11,7 @@ afterEach(() => {
 test('backups that are made in the same instant all get an id of their own', () => {
   vi.stubEnv('XDG_STATE_HOME', scratch());
   vi.useFakeTimers({ toFake: ['Date'] });
-  const project = projectHere({ cwd: new Folder().write({ 'notes.md': 'Mine.' }).root });
+  const project = projectInWorkingFolder({ cwd: new Folder().write({ 'notes.md': 'Mine.' }).root });
   const ids = Array.from({ length: 20 }, () => makeBackup(project, ['notes.md'], '--force').id);
   expect(
     listBackups()

@@ -1,6 +1,6 @@
 import { countOf } from '../../base/text.js';
 import type { OfferedSkill } from '../../commands/add.js';
-import { type CommandSpec, DRY_RUN, GLOBAL, listOf, OFFLINE } from '../command.js';
+import { type CommandSpec, DRY_RUN, GLOBAL, OFFLINE, splitListFlag } from '../command.js';
 import { printReport } from '../print-report.js';
 
 export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boolean }> = {
@@ -24,10 +24,10 @@ export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boole
   ],
   async run({ args: [target = ''], flags, out }) {
     const pick = async (offered: readonly OfferedSkill[], label: string): Promise<string[] | undefined> => {
-      const { confirm, pickMany } = await import('../questions.js');
+      const { confirm, selectMany } = await import('../questions.js');
       out.stopSpinner();
       if (await confirm(`${label} has ${countOf(offered.length, 'skill')}. Take them all?`)) return undefined;
-      return pickMany(
+      return selectMany(
         'Which skills?',
         offered.map(({ name, description }) => ({ value: name, hint: description })),
         [],
@@ -36,8 +36,8 @@ export const add: CommandSpec<{ skill?: string[]; agents?: string[]; yes?: boole
     };
     const options = {
       ...flags,
-      skills: listOf(flags.skill),
-      agents: listOf(flags.agents),
+      skills: splitListFlag(flags.skill),
+      agents: splitListFlag(flags.agents),
       pick: out.interactive && !flags.yes ? pick : undefined,
       progress: out.progress,
     };

@@ -1,12 +1,12 @@
 import { countOf } from '../../base/text.js';
 import type { CommandSpec } from '../command.js';
-import { type Line, pad, widthOf } from '../output.js';
+import { columnWidth, type Line, pad } from '../output.js';
 
 const BAR_WIDTH = 24;
 
 /** Draws a bar for each row under a heading. The largest row fills the whole width. */
 function chart(heading: string, rows: readonly (readonly [label: string, tokens: number, note?: string])[]): Line[] {
-  const width = widthOf(rows.map(([label]) => label));
+  const width = columnWidth(rows.map(([label]) => label));
   const largest = Math.max(1, ...rows.map(([, tokens]) => tokens));
   const lines = rows.map(([label, tokens, note]): Line => {
     const filled = Math.ceil((BAR_WIDTH * tokens) / largest);

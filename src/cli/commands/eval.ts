@@ -2,7 +2,7 @@ import type { Outcome } from '../../authoring/evaluate.js';
 import { groupBy } from '../../base/collections.js';
 import { hasErrors } from '../../base/errors.js';
 import { firstFew } from '../../base/text.js';
-import { type CommandSpec, wholeNumber } from '../command.js';
+import { type CommandSpec, parseWholeNumber } from '../command.js';
 import type { Line } from '../output.js';
 
 function section(heading: string, misses: readonly Outcome[], explain: (miss: Outcome) => string): Line[] {
@@ -25,7 +25,7 @@ export const evaluate: CommandSpec<{ min?: string }> = {
   flags: [['--min <percent>', 'exit 1 if fewer requests have their skill in the top three (default: 90)']],
   examples: [['skills eval', 'in a registry']],
   async run({ args: [path], flags, out }) {
-    const minPercent = wholeNumber(flags.min, '--min') ?? 90;
+    const minPercent = parseWholeNumber(flags.min, '--min') ?? 90;
     const result = await (await import('../../authoring/evaluate.js')).evaluate(path, flags);
     const { shouldTrigger: should, shouldNotTrigger: shouldNot, withoutEvals } = result;
     const ok = 100 * should.topThree >= minPercent * should.requests && !hasErrors(result.notices);

@@ -25,7 +25,7 @@ export const hook: CommandSpec = {
   summary: 'tell an agent which skills match a prompt or an edit',
   description:
     'Read an event of claude, codex, gemini or cursor from stdin, and name the matching skills, once per conversation each. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
-  passesFlags: true,
+  allowsUnknownFlags: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],
   async run({ args: [agentId = ''], flags, out }) {
     try {

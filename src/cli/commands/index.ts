@@ -24,7 +24,7 @@ async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): P
     if (files.length > 0 || !flags.watch)
       out.result({ files }, () => [...fileLines(files), ...backupLines(backup), summary]);
   };
-  await (flags.watch ? (await import('../watching.js')).keepRunning(() => [`${root}/skills`], once, out) : once());
+  await (flags.watch ? (await import('../watching.js')).runAndWatch(() => [`${root}/skills`], once, out) : once());
   return true;
 }
 
@@ -32,13 +32,13 @@ async function indexProject({ flags, out }: Invocation<Flags>): Promise<boolean>
   const { reindex } = await import('../../commands/reindex.js');
   const project = findProject(flags);
   if (flags.watch) {
-    const [{ keepRunning, reporting }, { watchedSkills }] = await Promise.all([
+    const [{ runAndWatch, printingNewReports }, { watchedSkills }] = await Promise.all([
       import('../watching.js'),
       import('../../commands/watched-paths.js'),
     ]);
-    return keepRunning(
+    return runAndWatch(
       () => watchedSkills(project),
-      reporting(() => reindex(project, flags), out),
+      printingNewReports(() => reindex(project, flags), out),
       out,
     );
   }

@@ -1,8 +1,8 @@
 import { AGENTS } from '../../agents/table.js';
 import { SkillsError } from '../../base/errors.js';
 import type { Asker, Initialized } from '../../commands/init/init.js';
-import { nearestProject, projectHere } from '../../project/locate.js';
-import { type CommandSpec, DRY_RUN, type Invocation, listOf, OFFLINE } from '../command.js';
+import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import { type CommandSpec, DRY_RUN, type Invocation, OFFLINE, splitListFlag } from '../command.js';
 import type { Line, Output } from '../output.js';
 import { printReport } from '../print-report.js';
 
@@ -15,7 +15,7 @@ interface Flags {
 }
 
 async function asker(out: Output): Promise<Asker> {
-  const { confirm, pickMany } = await import('../questions.js');
+  const { confirm, selectMany } = await import('../questions.js');
   return {
     confirm,
     pick(question, proposals, isRequired) {
@@ -26,7 +26,7 @@ async function asker(out: Output): Promise<Asker> {
         hint: evidence,
       }));
       return options.length > 0
-        ? pickMany(
+        ? selectMany(
             question,
             options,
             proposed.map(({ name }) => name),
@@ -41,7 +41,7 @@ async function setUp({ flags, out }: Invocation<Flags>): Promise<Initialized> {
   const ask = out.interactive && !flags.yes ? await asker(out) : undefined;
   const result = await (await import('../../commands/init/init.js')).init({
     ...flags,
-    agents: listOf(flags.agents),
+    agents: splitListFlag(flags.agents),
     ask,
     progress: out.progress,
   });
@@ -82,7 +82,7 @@ export const init: CommandSpec<Flags> = {
     const report = existing ? undefined : await setUp(invocation);
     const jobs =
       service && (existing || !flags.dryRun)
-        ? await ci?.writeCi(existing || projectHere(flags), service, flags.package, flags)
+        ? await ci?.writeCi(existing || projectInWorkingFolder(flags), service, flags.package, flags)
         : undefined;
     const lines = jobs?.written.map((path) => `${flags.dryRun ? 'Would write' : 'Wrote'} ${path}.`) ?? [];
     if (report) printReport({ ...report, ...jobs, notices: [...report.notices, ...(jobs?.notices ?? [])] }, out, lines);

@@ -3,8 +3,8 @@ import { SkillsError } from '../../base/errors.js';
 import { countOf, parseJson } from '../../base/text.js';
 import type { Matcher } from '../../commands/match.js';
 import type { Match, MatchQuery } from '../../routing/match.js';
-import { type CommandSpec, listOf, wholeNumber } from '../command.js';
-import { type Line, type Output, pad, widthOf } from '../output.js';
+import { type CommandSpec, parseWholeNumber, splitListFlag } from '../command.js';
+import { columnWidth, type Line, type Output, pad } from '../output.js';
 
 interface Flags {
   readonly prompt?: string;
@@ -43,7 +43,7 @@ async function answerBatch(matcher: Matcher, out: Output): Promise<boolean> {
 
 function matchLines(matches: readonly Match[], out: Output): Line[] {
   if (matches.length === 0) return ['No skill matches.'];
-  const width = widthOf(matches.map(({ name }) => name));
+  const width = columnWidth(matches.map(({ name }) => name));
   const tokens = sum(matches, (match) => match.tokens);
   return [
     ...matches.flatMap(({ name, path, reasons, kind }): Line[] => [
@@ -81,9 +81,9 @@ export const match: CommandSpec<Flags> = {
     }
     const filters = {
       task: flags.task,
-      languages: listOf(flags.language),
-      budget: wholeNumber(flags.budget, '--budget'),
-      limit: wholeNumber(flags.limit, '--limit'),
+      languages: splitListFlag(flags.language),
+      budget: parseWholeNumber(flags.budget, '--budget'),
+      limit: parseWholeNumber(flags.limit, '--limit'),
     };
     const { openMatcher } = await import('../../commands/match.js');
     const matcher = await openMatcher(flags, filters);

@@ -1,6 +1,6 @@
 import { countOf, firstFew } from '../../base/text.js';
 import type { ListedBackup } from '../../commands/restore.js';
-import { nearestProject, projectHere } from '../../project/locate.js';
+import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
 import { columns, type Line } from '../output.js';
 import { backupLines, fileLines } from '../print-report.js';
@@ -27,7 +27,7 @@ export const restore: CommandSpec = {
   ],
   async run({ args: [id, ...only], flags, out }) {
     const { backupsOf, restore: restoreBackup } = await import('../../commands/restore.js');
-    const project = nearestProject(flags) ?? projectHere(flags);
+    const project = nearestProject(flags) ?? projectInWorkingFolder(flags);
     if (id === undefined) {
       const backups = backupsOf(project);
       out.result({ backups }, () => listingLines(backups));

@@ -11,7 +11,7 @@ export const run: CommandSpec<{ approve?: boolean }> = {
   description:
     "Run a skill's handler, an index.ts or index.js that exports handle(args). One that came from a source runs only after you approve that exact content. Put -- before arguments that are also flags of ours.",
   flags: [['--approve', "approve the handler's present content on this machine"]],
-  passesFlags: true,
+  allowsUnknownFlags: true,
   examples: [
     ['skills run changelog v1.2.0', ''],
     ['skills run changelog --approve', 'after you have read its code'],

@@ -1,5 +1,5 @@
-import { type CommandSpec, GLOBAL, OFFLINE, wholeNumber } from '../command.js';
-import { type Line, pad, widthOf } from '../output.js';
+import { type CommandSpec, GLOBAL, OFFLINE, parseWholeNumber } from '../command.js';
+import { columnWidth, type Line, pad } from '../output.js';
 
 export const search: CommandSpec<{ limit?: string }> = {
   usage: 'search <words...>',
@@ -8,9 +8,9 @@ export const search: CommandSpec<{ limit?: string }> = {
   examples: [['skills search database migrations', '']],
   async run({ args, flags, out }) {
     const { search: find } = await import('../../commands/search.js');
-    const limit = wholeNumber(flags.limit, '--limit') ?? 10;
+    const limit = parseWholeNumber(flags.limit, '--limit') ?? 10;
     const skills = await find(args.join(' '), limit, { ...flags, progress: out.progress });
-    const width = widthOf(skills.map(({ category, name }) => `${category}/${name}`));
+    const width = columnWidth(skills.map(({ category, name }) => `${category}/${name}`));
     out.result({ skills }, () => [
       ...skills.map(
         ({ category, name, description, selected }): Line => [

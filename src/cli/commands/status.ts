@@ -1,7 +1,7 @@
 import { countOf, firstFew } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
-import { type Line, pad, widthOf } from '../output.js';
+import { columnWidth, type Line, pad } from '../output.js';
 
 const LABELS = {
   conflict: ['red', 'conflict'],
@@ -21,7 +21,7 @@ export const status: CommandSpec = {
   async run({ flags, out }) {
     const result = await (await import('../../commands/status.js')).status(findProject(flags), flags);
     const { entries, unchanged, pending } = result;
-    const width = widthOf(entries.map((entry) => entry.name));
+    const width = columnWidth(entries.map((entry) => entry.name));
     const next = pending?.files.length
       ? `\`skills sync\` would change ${countOf(pending.files.length, 'file')}; \`skills diff\` shows how.`
       : 'A sync would change nothing.';

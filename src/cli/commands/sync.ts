@@ -31,7 +31,7 @@ export const sync: CommandSpec<Flags> = {
     ['skills sync --locked', 'in CI, where only the lock is committed'],
     ['skills sync --force react-hooks', 'drop your edit of one skill'],
   ],
-  endsAtOnce: true,
+  exitsImmediately: true,
   async run({ flags, out }) {
     const { force, keep } = flags;
     if (force && keep && (force === true || keep === true || force.some((name) => keep.includes(name)))) {
@@ -42,13 +42,13 @@ export const sync: CommandSpec<Flags> = {
     const project = findProject(flags);
     const options = { ...flags, progress: out.progress };
     if (flags.watch) {
-      const [{ keepRunning, reporting }, { watchedSources }] = await Promise.all([
+      const [{ runAndWatch, printingNewReports }, { watchedSources }] = await Promise.all([
         import('../watching.js'),
         import('../../commands/watched-paths.js'),
       ]);
-      return keepRunning(
+      return runAndWatch(
         () => watchedSources(project),
-        reporting(() => syncProject(project, options), out),
+        printingNewReports(() => syncProject(project, options), out),
         out,
       );
     }

@@ -1,5 +1,5 @@
 import { countOf } from '../../base/text.js';
-import { nearestProject, projectHere } from '../../project/locate.js';
+import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
 import { backupLines, fileLines } from '../print-report.js';
 
@@ -12,7 +12,7 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
   examples: [['skills uninstall --dry-run', 'see what would go']],
   async run({ flags, out }) {
     const result = await (await import('../../commands/uninstall.js')).uninstall(
-      nearestProject(flags) ?? projectHere(flags),
+      nearestProject(flags) ?? projectInWorkingFolder(flags),
       flags,
     );
     const deleted = result.files.filter(({ action }) => action === 'delete').length;

@@ -20,7 +20,7 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
     ['skills update react --major', 'one category, across a major version'],
     ['skills update --report update.md', 'for a pull request'],
   ],
-  endsAtOnce: true,
+  exitsImmediately: true,
   async run({ args, flags, out }) {
     const { update: runUpdate } = await import('../../commands/update.js');
     const reportPath = flags.report ? resolve(workingFolder(flags), flags.report) : undefined;

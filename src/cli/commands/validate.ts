@@ -1,7 +1,7 @@
 import { SkillsError } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
 import { type CommandSpec, DRY_RUN } from '../command.js';
-import { annotation, findingLine } from '../findings.js';
+import { findingLine, githubAnnotation } from '../findings.js';
 
 export const validate: CommandSpec<{ strict?: boolean; fix?: boolean; format?: string }> = {
   usage: 'validate [path]',
@@ -30,7 +30,7 @@ export const validate: CommandSpec<{ strict?: boolean; fix?: boolean; format?: s
     const totals = `${countOf(skills, 'skill')}: ${countOf(errors, 'error')}, ${countOf(findings.length - errors, 'warning')}.`;
     out.result(result, () => [
       ...fixed.map((file) => `${flags.dryRun ? 'Would fix' : 'Fixed'} ${file}`),
-      ...findings.map(format === 'github' ? annotation : findingLine),
+      ...findings.map(format === 'github' ? githubAnnotation : findingLine),
       fixable > 0 ? `${totals} --fix repairs ${fixable}.` : totals,
     ]);
     return result.ok;

@@ -8,7 +8,7 @@ import { toLf } from '../../base/text.js';
 import { onlyFiles } from '../../model/transaction.js';
 import { loadConfig } from '../../project/config/config.js';
 import type { Project } from '../../project/locate.js';
-import { OWN_COMMAND, PACKAGE, packageUse } from '../../project/package-use.js';
+import { LOCAL_COMMAND_PATH, PACKAGE_NAME, packageUse } from '../../project/package-use.js';
 import { planAndApply } from '../../sync/apply/transaction.js';
 import type { RunOptions } from '../../sync/options.js';
 import { type CiFacts, githubWorkflow, gitlabPipeline } from './ci-templates.js';
@@ -21,7 +21,7 @@ export function ciService(name: string): CiService {
 }
 
 /** The shell lines that install one pinned package spec, outside the checkout, and the command that they give. */
-export function pinnedInstall(spec: string = `${PACKAGE}@${VERSION}`): Pick<CiFacts, 'install' | 'command'> {
+export function pinnedInstall(spec: string = `${PACKAGE_NAME}@${VERSION}`): Pick<CiFacts, 'install' | 'command'> {
   if (!/^[\w.@/][\w.@/:+#~=%-]*$/.test(spec))
     throw new SkillsError(
       'usage',
@@ -29,8 +29,8 @@ export function pinnedInstall(spec: string = `${PACKAGE}@${VERSION}`): Pick<CiFa
       'give a version, a Git URL with #commit, or a tarball.',
     );
   return {
-    install: [`npm install --no-audit --no-fund --prefix "$HOME/.${PACKAGE}-ci" '${spec}'`],
-    command: `node "$HOME/.${PACKAGE}-ci/${OWN_COMMAND}"`,
+    install: [`npm install --no-audit --no-fund --prefix "$HOME/.${PACKAGE_NAME}-ci" '${spec}'`],
+    command: `node "$HOME/.${PACKAGE_NAME}-ci/${LOCAL_COMMAND_PATH}"`,
   };
 }
 
@@ -41,7 +41,7 @@ function ownInstall(disk: Disk): Pick<CiFacts, 'install' | 'command'> {
     ['package-lock.json', 'npm ci'],
   ] as const;
   const install = managers.find(([lock]) => disk.kind(lock) !== 'missing')?.[1] ?? 'npm install --no-package-lock';
-  return { install: [install], command: `node ${OWN_COMMAND}` };
+  return { install: [install], command: `node ${LOCAL_COMMAND_PATH}` };
 }
 
 /** CI files belong at the top of the repository, which may be above the project. */
@@ -76,7 +76,7 @@ export async function writeCi(
         : [
             warning(
               'package_unpublished',
-              `the jobs install ${PACKAGE}@${VERSION}, which is not published yet`,
+              `the jobs install ${PACKAGE_NAME}@${VERSION}, which is not published yet`,
               'pass --package with a Git URL and #commit, or a tarball.',
             ),
           ];

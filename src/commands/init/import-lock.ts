@@ -7,7 +7,7 @@ import { parentOf } from '../../base/paths.js';
 import { parseJson } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
 import { readSkillFiles } from '../../sources/read-skills.js';
-import { type Browser, openOrigin, originOf, parseSourceArgument, type SourceEntry } from '../source-argument.js';
+import { openOrigin, originOf, parseSourceArgument, type SourceEntry, type SourceLookup } from '../source-argument.js';
 
 /** The lock of the installer that npm calls `skills`. */
 export const FOREIGN_LOCK = 'skills-lock.json';
@@ -61,11 +61,11 @@ interface Imported {
   readonly notices: readonly Notice[];
 }
 
-async function importSource(wanted: NonEmpty<ForeignSkill>, browser: Browser): Promise<Imported> {
-  const parsed = await parseSourceArgument(wanted[0].from, browser);
+async function importSource(wanted: NonEmpty<ForeignSkill>, lookup: SourceLookup): Promise<Imported> {
+  const parsed = await parseSourceArgument(wanted[0].from, lookup);
   const entry = { ...parsed, ref: wanted[0].ref ?? parsed.ref };
-  const { skills } = (await openOrigin(originOf(entry, browser), 'newest', browser)).contents;
-  const skillFiles = await readSkillFiles(skills, browser.access.blobs);
+  const { skills } = (await openOrigin(originOf(entry, lookup), 'newest', lookup)).contents;
+  const skillFiles = await readSkillFiles(skills, lookup.access.blobs);
 
   const include: string[] = [];
   const rename: Record<string, string> = {};
@@ -90,10 +90,10 @@ async function importSource(wanted: NonEmpty<ForeignSkill>, browser: Browser): P
 }
 
 /** Makes one entry of `sources` for each repository. A repository that cannot be read gives a warning. */
-export async function importSources(skills: readonly ForeignSkill[], browser: Browser): Promise<Imported> {
+export async function importSources(skills: readonly ForeignSkill[], lookup: SourceLookup): Promise<Imported> {
   const groups = [...groupBy(skills, ({ from, ref }) => `${from} ${ref}`).values()];
   const imports = groups.map((group) =>
-    importSource(group, browser).catch((error: unknown): Imported => {
+    importSource(group, lookup).catch((error: unknown): Imported => {
       if (!(error instanceof SkillsError)) throw error;
       const hint = `add it later with \`skills add ${group[0].from}\`.`;
       return { sources: [], notices: [warning('import_skipped', `${FOREIGN_LOCK}: ${error.message}`, hint)] };

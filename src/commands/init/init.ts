@@ -5,19 +5,25 @@ import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError, warning, withoutRepeats } from '../../base/errors.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { SyncReport } from '../../model/report.js';
-import { knownAgent } from '../../project/config/config.js';
+import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
 import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
 import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
-import { hasConfig, type Project, projectHere } from '../../project/locate.js';
-import { PACKAGE, packageUse } from '../../project/package-use.js';
+import { hasConfig, type Project, projectInWorkingFolder } from '../../project/locate.js';
+import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
 import { listRefs } from '../../sources/open.js';
 import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
 import { releasesOf } from '../../sources/releases.js';
 import type { RunOptions } from '../../sync/options.js';
 import { runSync } from '../../sync/sync.js';
-import { type Browser, browserFor, openOrigin, parseSourceArgument, refuseCredentials } from '../source-argument.js';
+import {
+  openOrigin,
+  parseSourceArgument,
+  refuseCredentials,
+  type SourceLookup,
+  sourceLookupFor,
+} from '../source-argument.js';
 import { FOREIGN_LOCK, type ImportedSource, importSources, readForeignLock } from './import-lock.js';
 
 /** Something to choose, with the evidence for it if it is proposed. */
@@ -46,10 +52,10 @@ export interface Initialized extends SyncReport {
 
 const DEFAULT_BUDGET = 2000;
 
-async function proposeCategories(browser: Browser): Promise<{ proposals: Proposal[]; notices: readonly Notice[] }> {
-  const { disk, config } = browser.loaded;
-  const { blobs, network } = browser.access;
-  const snapshot = await openOrigin(config.registry, 'newest', browser);
+async function proposeCategories(lookup: SourceLookup): Promise<{ proposals: Proposal[]; notices: readonly Notice[] }> {
+  const { disk, config } = lookup.loaded;
+  const { blobs, network } = lookup.access;
+  const snapshot = await openOrigin(config.registry, 'newest', lookup);
   await blobs.load(metadataEntries([snapshot]));
   // Any fault in the registry's metadata is reported by the sync that follows.
   const { releases } = readMetadata(snapshot, blobs).metadata;
@@ -92,7 +98,7 @@ function formatConfig(
     ...(ref ? [`    ref: ${JSON.stringify(ref).replace(/^"([a-z][\w./-]*)"$/i, '$1')}`] : []),
   ]);
   const text = [
-    ...(hasPackage ? [`# yaml-language-server: $schema=./node_modules/${PACKAGE}/skillsrc.schema.json`] : []),
+    ...(hasPackage ? [`# yaml-language-server: $schema=./node_modules/${PACKAGE_NAME}/skillsrc.schema.json`] : []),
     '# The skills that coding agents get here. `skills sync` installs them; `skills update` moves to newer ones.',
     `${registryLine}agents: [${agents.join(', ')}]`,
     '',
@@ -114,8 +120,8 @@ function installHint(disk: Disk): Notice[] {
   const use = packageUse(disk);
   const message =
     use === 'lacks'
-      ? `To give teammates and CI this tool, add it to the project: npm install --save-dev <Git URL or tarball of ${PACKAGE}>`
-      : `Teammates and CI need \`${PACKAGE}\` on their PATH: npm install --global <tarball of ${PACKAGE}>`;
+      ? `To give teammates and CI this tool, add it to the project: npm install --save-dev <Git URL or tarball of ${PACKAGE_NAME}>`
+      : `Teammates and CI need \`${PACKAGE_NAME}\` on their PATH: npm install --global <tarball of ${PACKAGE_NAME}>`;
   return use === 'depends' ? [] : [{ level: 'info', code: 'package_missing', message }];
 }
 
@@ -131,8 +137,8 @@ function refuseExisting(project: Project): void {
 /** The line of the config that names the registry, which is empty for the built-in one. */
 async function registryLineFor(project: Project, options: InitOptions): Promise<string> {
   if (!options.registry) return '';
-  const browser = browserFor(loadProject(project, { configText: EMPTY_CONFIG }), options);
-  const { from, ref, path } = await parseSourceArgument(options.registry, browser);
+  const lookup = sourceLookupFor(loadProject(project, { configText: EMPTY_CONFIG }), options);
+  const { from, ref, path } = await parseSourceArgument(options.registry, lookup);
   if (ref || path) {
     const hint = 'each category gets its own `ref` in .skillsrc.';
     throw new SkillsError('usage', '--registry takes a repository, without a ref or a path', hint);
@@ -149,14 +155,14 @@ const NOTHING_CHOSEN = warning(
 /** Proposes a config from what the project shows, and writes it along with its first sync. */
 export async function init(options: InitOptions): Promise<Initialized> {
   const { ask } = options;
-  const project = projectHere(options);
+  const project = projectInWorkingFolder(options);
   refuseExisting(project);
-  const givenAgents = options.agents && inTableOrder(options.agents.map((name) => knownAgent(name, '--agents')));
+  const givenAgents = options.agents && inTableOrder(options.agents.map((name) => requireAgent(name, '--agents')));
   const registryLine = await registryLineFor(project, options);
-  const browser = browserFor(loadProject(project, { configText: registryLine + EMPTY_CONFIG }), options);
-  const { disk, config } = browser.loaded;
+  const lookup = sourceLookupFor(loadProject(project, { configText: registryLine + EMPTY_CONFIG }), options);
+  const { disk, config } = lookup.loaded;
   refuseCredentials(config.registry.address);
-  const proposed = await proposeCategories(browser);
+  const proposed = await proposeCategories(lookup);
   const foreign = readForeignLock(disk);
   const canImport = foreign.skills.length > 0;
 
@@ -170,7 +176,7 @@ export async function init(options: InitOptions): Promise<Initialized> {
   const categories = await choose(`Which categories of ${config.registry.address.label}?`, proposed.proposals, false);
   const importQuestion = `Import the ${countOf(foreign.skills.length, 'skill')} in ${FOREIGN_LOCK}?`;
   const isImporting = canImport && ((await ask?.confirm(importQuestion)) ?? true);
-  const imported = await importSources(isImporting ? foreign.skills : [], browser);
+  const imported = await importSources(isImporting ? foreign.skills : [], lookup);
   const text = formatConfig(registryLine, agents, categories, imported.sources, packageUse(disk) !== 'no-manifest');
 
   const editConfig = (): string => {

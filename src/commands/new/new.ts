@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { EVALS_FILE } from '../../authoring/evaluate.js';
-import { categoryEntry, changeWorkspace, everythingGenerated, metadataChange } from '../../authoring/generated.js';
+import { allGeneratedChanges, categoryEntry, changeWorkspace, metadataChange } from '../../authoring/generated.js';
 import { findRegistryRoot, type Workspace } from '../../authoring/workspace.js';
 import { SkillsError } from '../../base/errors.js';
 import { isReservedName, portablePath } from '../../base/paths.js';
@@ -53,7 +53,7 @@ async function createInRegistry(
     ];
   };
   const { files } = await changeWorkspace(root, changes, options.dryRun);
-  if (!options.dryRun) await changeWorkspace(root, everythingGenerated);
+  if (!options.dryRun) await changeWorkspace(root, allGeneratedChanges);
   return files.map(({ path }) => resolve(root, path));
 }
 
@@ -108,7 +108,7 @@ export async function newRegistry(folder: string, options: NewOptions): Promise<
   if (!options.dryRun) {
     mkdirSync(root, { recursive: true });
     await changeWorkspace(root, () => files.map(([path, text]) => newFile(path, text)));
-    await changeWorkspace(root, everythingGenerated);
+    await changeWorkspace(root, allGeneratedChanges);
   }
   return files.map(([path]) => portablePath(cwd, resolve(root, path)));
 }

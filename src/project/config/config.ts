@@ -10,13 +10,13 @@ import { isReservedName, nameOf, pathProblem } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
 import { splitList } from '../../model/lenient-yaml.js';
 import { isValidName, toValidName } from '../../model/names.js';
-import { type Address, isSafeRef, parseAddress } from '../../sources/address.js';
+import { isSafeRef, parseAddress, type SourceAddress } from '../../sources/address.js';
 import type { Project } from '../locate.js';
 import { type ConfigFile, type KeyPath, readConfigFile } from './file.js';
 import type { RawCategory, RawConfig } from './schema.js';
 
 /** In place of a category's name, this stands for every category that the config does not name. */
-export const ALL = '*';
+export const ALL_CATEGORIES = '*';
 /** The category whose ref can also be set by `specialists_ref`. */
 export const SPECIALISTS = 'specialists';
 
@@ -28,7 +28,7 @@ export interface Pattern {
 
 /** A source at a ref. */
 export interface Origin {
-  readonly address: Address;
+  readonly address: SourceAddress;
   readonly ref: string | undefined;
   /** The folder of the source to look in. */
   readonly base: string;
@@ -115,7 +115,7 @@ function requireValidName(name: string, where: string): string {
   throw new SkillsError('config_invalid', `${where}: "${name}" is not a valid name`, hint);
 }
 
-export function knownAgent(name: string, where: string): Agent {
+export function requireAgent(name: string, where: string): Agent {
   const agent = findAgent(name);
   if (agent) return agent;
   throw new SkillsError(
@@ -130,7 +130,7 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
   if (agents === undefined || agents === null) return undefined;
   const listed = (typeof agents === 'string' ? splitList(agents) : agents).map((entry, index): Agent => {
     const where = file.where('agents', index);
-    if (typeof entry === 'string') return knownAgent(entry, where);
+    if (typeof entry === 'string') return requireAgent(entry, where);
     if (findAgent(entry.id))
       throw new SkillsError('config_invalid', `${where}: "${entry.id}" is a built-in agent`, 'give yours another id.');
     const folder = requireProjectPath(entry.skills, where);
@@ -148,7 +148,7 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
 
 function readOrigin(
   file: ConfigFile,
-  address: Address,
+  address: SourceAddress,
   written: string | null | undefined,
   refPath: KeyPath,
   base = '',
@@ -196,7 +196,7 @@ function readCategoryEntries(file: ConfigFile): CategoryEntry[] {
   );
 }
 
-function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], registry: Address): SourceRequest[] {
+function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], registry: SourceAddress): SourceRequest[] {
   const { specialists_ref: specialistsRef } = file.raw;
   const specialistsOrigin = specialistsRef && readOrigin(file, registry, specialistsRef, ['specialists_ref']);
   const requests = entries
@@ -207,7 +207,7 @@ function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], reg
       return { kind: 'category', name, ...origin, ...readFilter(file, raw, path), rename: new Map() };
     });
   // Where "*" takes in the specialists, they need a request of their own to follow `specialists_ref`.
-  const wildcard = requests.find((request) => request.name === ALL);
+  const wildcard = requests.find((request) => request.name === ALL_CATEGORIES);
   if (wildcard && specialistsOrigin && !entries.some((entry) => entry.name === SPECIALISTS))
     requests.push({ ...wildcard, ...specialistsOrigin, name: SPECIALISTS });
   return requests;
@@ -242,7 +242,7 @@ function readSource(
   };
 }
 
-function readWorkflows(file: ConfigFile, address: Address): SourceRequest[] {
+function readWorkflows(file: ConfigFile, address: SourceAddress): SourceRequest[] {
   const { workflows, workflows_ref: ref } = file.raw;
   const include = typeof workflows === 'boolean' ? undefined : readPatterns(file, workflows, 'workflows');
   if (workflows !== true && !include?.length) return [];

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { groupBy, memoized, unique } from '../../base/collections.js';
-import type { Disk, Listed, ListFilter } from '../../base/disk.js';
+import type { Disk, ListedEntry, ListFilter } from '../../base/disk.js';
 import { ancestorsOf, joinPath, leavesRoot, nameOf, parentOf, portablePath } from '../../base/paths.js';
 import type { Kind } from '../../base/probe.js';
 import { type IsIgnored, ignoreRules } from './ignore-rules.js';
@@ -147,7 +147,7 @@ export class ProjectFiles {
   // A folder that may not be read, such as a database's volume, holds none of the project's files. So the next two
   // methods answer as if it were empty.
 
-  private listOnDisk(folder: string, filter?: ListFilter): Listed[] {
+  private listOnDisk(folder: string, filter?: ListFilter): ListedEntry[] {
     try {
       return this.disk.list(folder, filter);
     } catch {

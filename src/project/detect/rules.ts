@@ -1,21 +1,21 @@
 import { unique } from '../../base/collections.js';
 import { joinPath, parentOf } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
-import type { Needs } from '../../model/needs.js';
+import type { DependencyRule } from '../../model/needs.js';
 import { dependsOn, type Manifest } from './packages.js';
 import { DATABASE_DRIVERS, FRAMEWORKS, NODE_ORMS, type PackagePatterns } from './stacks.js';
 import type { ProjectSurvey } from './survey.js';
 
-const needs = (packages: PackagePatterns, more: Partial<Needs> = {}): Needs => ({
+const needs = (packages: PackagePatterns, more: Partial<DependencyRule> = {}): DependencyRule => ({
   packages,
   folders: [],
   rivals: [],
   ...more,
 });
-const npm = (...names: string[]): Needs => needs({ npm: names });
-const pub = (...names: string[]): Needs => needs({ pub: names });
-const maven = (...names: string[]): Needs => needs({ maven: names });
-const nextjsFolder = (name: string): Needs => needs(FRAMEWORKS.nextjs, { folders: [name, `src/${name}`] });
+const npm = (...names: string[]): DependencyRule => needs({ npm: names });
+const pub = (...names: string[]): DependencyRule => needs({ pub: names });
+const maven = (...names: string[]): DependencyRule => needs({ maven: names });
+const nextjsFolder = (name: string): DependencyRule => needs(FRAMEWORKS.nextjs, { folders: [name, `src/${name}`] });
 
 const UI_FRAMEWORKS = ['react', 'vue', 'nuxt', 'svelte', '@sveltejs/kit', '@angular/core', 'solid-js'];
 const REACT_RIVALS = UI_FRAMEWORKS.filter((name) => name !== 'react');
@@ -46,7 +46,7 @@ const NAVIGATION_LIBRARIES = npm(
  * These rules apply to a registry that states none of its own. A key is a category, or `category/skill` with the
  * category's prefix removed from the skill's name.
  */
-export const BUILT_IN_RULES: ReadonlyMap<string, Needs> = new Map(
+export const BUILT_IN_RULES: ReadonlyMap<string, DependencyRule> = new Map(
   Object.entries({
     react: needs(FRAMEWORKS.react, { rivals: REACT_RIVALS }),
     'react-native': needs(FRAMEWORKS['react-native'], { rivals: REACT_RIVALS }),
@@ -110,12 +110,16 @@ function displayName(pattern: string): string {
   return pattern.replace(/^\*\W?|[:./_-]?\*$/g, '');
 }
 
-function missingFolderReason(rule: Needs, manifests: readonly Manifest[], survey: ProjectSurvey): string | undefined {
+function missingFolderReason(
+  rule: DependencyRule,
+  manifests: readonly Manifest[],
+  survey: ProjectSurvey,
+): string | undefined {
   const paths = manifests.flatMap(({ path }) => rule.folders.map((folder) => joinPath(parentOf(path), folder)));
   return paths.some(survey.exists) ? undefined : `no ${rule.folders[0]}/ folder`;
 }
 
-function missingPackageReason(rule: Needs, manifests: readonly Manifest[]): string | undefined {
+function missingPackageReason(rule: DependencyRule, manifests: readonly Manifest[]): string | undefined {
   const [wanted, ...alternatives] = unique(manifests.flatMap(({ ecosystem }) => rule.packages[ecosystem] ?? []));
   const name = wanted && displayName(wanted);
   if (rule.rivals.length === 0) {
@@ -133,7 +137,7 @@ function missingPackageReason(rule: Needs, manifests: readonly Manifest[]): stri
  * The reason why a rule leaves a skill out of the project, if it does. A rule applies only if the project has a
  * manifest in one of the rule's ecosystems, and all such manifests could be read.
  */
-export function unmetReason(rule: Needs, survey: ProjectSurvey): string | undefined {
+export function unmetReason(rule: DependencyRule, survey: ProjectSurvey): string | undefined {
   const relevant = survey.manifests.filter(({ ecosystem }) => ecosystem in rule.packages);
   if (relevant.length === 0) return undefined;
   if (relevant.some(({ ecosystem }) => survey.unreadableEcosystems.has(ecosystem))) return undefined;

@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, SkillsError } from '../../base/errors.js';
 import { readIfPresent, remove } from '../../base/files.js';
-import { keyOf } from '../../base/hash.js';
+import { shortHash } from '../../base/hash.js';
 import { withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
-import type { Address } from '../address.js';
+import type { SourceAddress } from '../address.js';
 import { failureOfGit, fetchFailure, gitErrorSummary, notCached, timeoutMs } from '../failures.js';
 import { tokenFor } from '../tokens.js';
-import type { Network } from '../tree.js';
+import type { NetworkOptions } from '../tree.js';
 import { type GitCall, type GitConfig, git } from './run.js';
 
 const FETCH_ARGS = ['fetch', '--verbose', '--progress', '--no-tags', '--no-recurse-submodules', '--filter=blob:none'];
@@ -24,10 +24,10 @@ export class GitCache {
   private mayPrompt = false;
 
   constructor(
-    readonly address: Address,
-    readonly network: Network,
+    readonly address: SourceAddress,
+    readonly network: NetworkOptions,
   ) {
-    this.folder = cacheFolder('git', `${address.name}-${keyOf(address.location)}`);
+    this.folder = cacheFolder('git', `${address.name}-${shortHash(address.location)}`);
   }
 
   exists(): boolean {

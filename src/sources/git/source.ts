@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { allInOrder, unique } from '../../base/collections.js';
 import { messageOf, SkillsError } from '../../base/errors.js';
 import { readIfPresent, writeAtomic } from '../../base/files.js';
-import { keyOf } from '../../base/hash.js';
+import { shortHash } from '../../base/hash.js';
 import { enforceLimit } from '../../base/limits.js';
 import { didYouMean } from '../../base/suggest.js';
 import { firstFew, parseJson } from '../../base/text.js';
-import type { Address } from '../address.js';
+import type { SourceAddress } from '../address.js';
 import { notCached } from '../failures.js';
-import type { FetchedTree, Network, Pin, Store, Tree, TreeEntry, WantedRef } from '../tree.js';
+import type { FetchedTree, NetworkOptions, Pin, Store, Tree, TreeEntry, WantedRef } from '../tree.js';
 import { GitCache } from './cache.js';
 import { commitDate, parseBatch, parseRefs, parseTree, type RemoteRefs } from './output.js';
 import { git } from './run.js';
@@ -25,7 +25,7 @@ export function isCommitId(ref: string): boolean {
 }
 
 /** The error for a ref or a locked commit that the server does not have. */
-export function missingRefError(address: Address, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
+export function missingRefError(address: SourceAddress, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
   if (pin?.commit) {
     const message = `${address.label} no longer has the locked commit ${pin.commit.slice(0, 7)}`;
     return new SkillsError(
@@ -68,7 +68,7 @@ export class GitSource implements Store {
   private readonly cache: GitCache;
   private readonly openedCommits = new Set<string>();
 
-  constructor(address: Address, network: Network) {
+  constructor(address: SourceAddress, network: NetworkOptions) {
     this.cache = new GitCache(address, network);
   }
 
@@ -122,7 +122,7 @@ export class GitSource implements Store {
   }
 
   /** Every blob id in the history of the opened commits. */
-  history(): Promise<Set<string>> {
+  historicalBlobIds(): Promise<Set<string>> {
     return this.cache.withWriteAccess(async () => {
       await this.cache.fetch([...this.openedCommits], UNLIMITED_DEPTH);
       const objects = await this.cache.runLocal(
@@ -187,7 +187,7 @@ export class GitSource implements Store {
   private async fetch(wanted: readonly WantedRef[]): Promise<FetchResult> {
     const names = wanted.map(requestedName);
     try {
-      const revisions = names.map((name) => `refs/skillsrc/${keyOf(name)}`);
+      const revisions = names.map((name) => `refs/skillsrc/${shortHash(name)}`);
       const refspecs = unique(names.map((name, index) => `+${name}:${revisions[index]}`));
       const fetchHead = await this.cache.fetch(refspecs, 1);
       return {
@@ -232,7 +232,7 @@ export class GitSource implements Store {
   }
 
   private lastFetchedPinPath(ref: string | undefined): string {
-    return join(this.cache.folder, 'seen', keyOf(ref ?? 'HEAD'));
+    return join(this.cache.folder, 'seen', shortHash(ref ?? 'HEAD'));
   }
 
   /** The pin that a ref had when it was last fetched. */

@@ -4,8 +4,8 @@ import { hashContent } from '../../base/hash.js';
 import { enforceLimit, LIMITS } from '../../base/limits.js';
 import { leavesRoot, nameOf, parentOf, pathBelow, relativePath } from '../../base/paths.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { Address } from '../address.js';
-import type { FetchedTree, Network, Pin, Store, Tree, TreeEntry } from '../tree.js';
+import type { SourceAddress } from '../address.js';
+import type { FetchedTree, NetworkOptions, Pin, Store, Tree, TreeEntry } from '../tree.js';
 import { cachedDownload, type Download, download } from './downloads.js';
 import { type ArchiveMember, type MemberVisitor, walkArchive } from './unpack.js';
 
@@ -111,7 +111,7 @@ export function stripTopFolder(tree: Tree, isWrapper: (folder: string) => boolea
 }
 
 /** Refuses content that differs from what the lock names. */
-export function requireLockedDigest(pin: Pin | undefined, digest: string, address: Address): void {
+export function requireLockedDigest(pin: Pin | undefined, digest: string, address: SourceAddress): void {
   if (!pin?.digest || pin.digest === digest) return;
   const message = `${address.label} no longer serves the locked content (${pin.digest.slice(0, 19)}, now ${digest.slice(0, 19)})`;
   throw new SkillsError(
@@ -121,7 +121,11 @@ export function requireLockedDigest(pin: Pin | undefined, digest: string, addres
   );
 }
 
-export async function openArchive(address: Address, pin: Pin | undefined, network: Network): Promise<FetchedTree> {
+export async function openArchive(
+  address: SourceAddress,
+  pin: Pin | undefined,
+  network: NetworkOptions,
+): Promise<FetchedTree> {
   const file =
     (await cachedDownload(pin?.digest)) ??
     (await download({ url: address.location + (address.query ?? ''), address }, 'sourceBytes', network));

@@ -3,7 +3,7 @@ import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { lazy } from '../../base/collections.js';
 import { messageOf, SkillsError, systemCode } from '../../base/errors.js';
 import { VERSION } from '../../base/package.js';
-import { type Address, isLoopback, redact } from '../address.js';
+import { isLoopback, redact, type SourceAddress } from '../address.js';
 import { failureOfStatus, fetchFailure, timeoutMs } from '../failures.js';
 
 const MAX_REDIRECTS = 5;
@@ -19,7 +19,7 @@ const dispatcher = lazy(
 export interface HttpRequest {
   readonly url: string;
   /** The source that the request is for. Errors name it. */
-  readonly address: Address;
+  readonly address: SourceAddress;
   /** These headers are dropped when a redirect leads to another origin. */
   readonly secretHeaders?: Readonly<Record<string, string>>;
   readonly etag?: string;
@@ -61,7 +61,7 @@ function retryAfterMs({ headers }: HttpResponse): number | undefined {
 }
 
 /** The error for a response whose status is not a success. */
-function statusError(response: HttpResponse, address: Address): SkillsError {
+function statusError(response: HttpResponse, address: SourceAddress): SkillsError {
   const { statusCode: status, headers } = response;
   const waitMs = retryAfterMs(response);
   // GitHub reports a rate limit as 403.
@@ -72,7 +72,7 @@ function statusError(response: HttpResponse, address: Address): SkillsError {
 }
 
 /** The error for a request that got no complete response. */
-function connectionError(error: unknown, address: Address): SkillsError {
+function connectionError(error: unknown, address: SourceAddress): SkillsError {
   const code = systemCode(error) ?? '';
   if (code.endsWith('_TIMEOUT')) {
     return fetchFailure('source_timeout', address, `no answer for ${timeoutMs() / 1000} seconds`);

@@ -1,14 +1,14 @@
 import { closeSync, createReadStream, openSync, renameSync, writeFileSync } from 'node:fs';
 import { valueAt } from '../../base/collections.js';
 import { readIfPresent, remove, temporaryName, writeAtomic } from '../../base/files.js';
-import { hasher, keyOf, sha256 } from '../../base/hash.js';
+import { createSha256, sha256, shortHash } from '../../base/hash.js';
 import { enforceLimit, type Limit } from '../../base/limits.js';
 import { parseJson } from '../../base/text.js';
 import { cacheFolder } from '../../base/user-folders.js';
-import type { Address, Credentials } from '../address.js';
+import type { Credentials, SourceAddress } from '../address.js';
 import { notCached } from '../failures.js';
 import { tokenFor } from '../tokens.js';
-import type { Network } from '../tree.js';
+import type { NetworkOptions } from '../tree.js';
 import type { HttpRequest, HttpResponse } from './client.js';
 
 /** A file in the cache, named by its digest. */
@@ -26,7 +26,7 @@ function downloadPath(digest: string): string {
 /** The cached file with this digest, unless it is missing or damaged. */
 export async function cachedDownload(digest: string | undefined): Promise<Download | undefined> {
   if (!digest || !/^sha256:[\da-f]{64}$/.test(digest)) return undefined;
-  const hash = hasher();
+  const hash = createSha256();
   try {
     for await (const chunk of createReadStream(downloadPath(digest))) hash.update(chunk as Buffer);
   } catch {
@@ -37,7 +37,7 @@ export async function cachedDownload(digest: string | undefined): Promise<Downlo
 
 /** The file that records which digest and ETag a URL gave last. */
 function urlRecordPath(url: string): string {
-  return cacheFolder('downloads', `${keyOf(url)}.json`);
+  return cacheFolder('downloads', `${shortHash(url)}.json`);
 }
 
 /** The file that a URL gave when it was last fetched, if the cache still has it. */
@@ -61,7 +61,7 @@ export function basicAuthorization({ username, password }: Credentials): Record<
 }
 
 /** The headers that carry the source's credentials. A URL on another origin gets none. */
-export function authorizationFor(address: Address, url: string): Record<string, string> | undefined {
+export function authorizationFor(address: SourceAddress, url: string): Record<string, string> | undefined {
   if (new URL(url).origin !== new URL(address.location).origin) return undefined;
   if (address.credentials) return basicAuthorization(address.credentials);
   const token = tokenFor(address.location);
@@ -73,9 +73,9 @@ export function authorizationFor(address: Address, url: string): Record<string, 
 
 /** Streams a response into the cache, and gives its digest. */
 async function saveResponse(response: HttpResponse, limit: Limit, subject: string): Promise<string> {
-  const temporary = temporaryName(cacheFolder('downloads', keyOf(response.url + Math.random())));
+  const temporary = temporaryName(cacheFolder('downloads', shortHash(response.url + Math.random())));
   const file = openSync(temporary, 'w');
-  const hash = hasher();
+  const hash = createSha256();
   try {
     try {
       let size = 0;
@@ -102,7 +102,7 @@ async function saveResponse(response: HttpResponse, limit: Limit, subject: strin
  * Downloads a URL into the cache. The last download is used instead if the run is offline, or if the server says by
  * the ETag that it has not changed.
  */
-export async function download(target: HttpRequest, limit: Limit, network: Network): Promise<Download> {
+export async function download(target: HttpRequest, limit: Limit, network: NetworkOptions): Promise<Download> {
   const { url, address } = target;
   const previous = await lastDownload(url);
   if (network.offline && previous) return previous;

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
-import type { Address } from '../address.js';
+import type { SourceAddress } from '../address.js';
 import { isoDateOf, parseRefs, type RemoteRefs } from '../git/output.js';
 import { missingRefError } from '../git/source.js';
 import { forgeOf, tokenFor } from '../tokens.js';
-import type { FetchedTree, Network, WantedRef } from '../tree.js';
+import type { FetchedTree, NetworkOptions, WantedRef } from '../tree.js';
 import { listArchive, stripTopFolder } from './archive.js';
 import { authorizationFor, basicAuthorization, download, lastDownload } from './downloads.js';
 
 // Where Git is not installed, GitHub and GitLab still list their refs and pack any commit over HTTPS. The pin is the
 // commit, as with Git, so the lock is the same either way. An archive's own bytes are not stable enough to lock.
 
-export async function hostedRefs(address: Address, network: Network): Promise<RemoteRefs> {
+export async function hostedRefs(address: SourceAddress, network: NetworkOptions): Promise<RemoteRefs> {
   const credentials = address.credentials ?? tokenFor(address.location);
   const url = `${address.id}.git/info/refs?service=git-upload-pack`;
   const file = await download(
@@ -22,7 +22,7 @@ export async function hostedRefs(address: Address, network: Network): Promise<Re
   return parseRefs(readFileSync(file.path, 'utf8').replace(/^(0000)?[\da-f]{4}(?=[\da-f]{40} )/gm, ''));
 }
 
-function archiveUrl(address: Address, commit: string, hasToken: boolean): string {
+function archiveUrl(address: SourceAddress, commit: string, hasToken: boolean): string {
   const { host, origin, pathname } = new URL(address.id);
   if (forgeOf(host) === 'gitlab')
     return `${origin}/api/v4/projects/${encodeURIComponent(pathname.slice(1))}/repository/archive.tar.gz?sha=${commit}`;
@@ -39,9 +39,9 @@ function commitOf(ref: string | undefined, refs: RemoteRefs | undefined): string
 }
 
 export async function openHosted(
-  address: Address,
+  address: SourceAddress,
   wanted: readonly WantedRef[],
-  network: Network,
+  network: NetworkOptions,
 ): Promise<FetchedTree[]> {
   const refs = wanted.every(({ pin }) => pin?.commit) ? undefined : await hostedRefs(address, network);
   const secretHeaders = authorizationFor(address, address.location);

@@ -8,9 +8,9 @@ import { pathProblem } from '../../base/paths.js';
 import { parseJson } from '../../base/text.js';
 import { isValidName } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { Address } from '../address.js';
+import type { SourceAddress } from '../address.js';
 import { followLinks } from '../symlinks.js';
-import { Blobs, type FetchedTree, type Network, type Pin, type Store, type TreeEntry } from '../tree.js';
+import { BlobLoader, type FetchedTree, type NetworkOptions, type Pin, type Store, type TreeEntry } from '../tree.js';
 import { listArchive, requireLockedDigest, stripTopFolder } from './archive.js';
 import { cachedDownload, type Download, download, lastDownload, storeAsDownload } from './downloads.js';
 
@@ -65,7 +65,7 @@ function parseEntry(entry: unknown, baseUrl: string, mayBeV1: boolean): SiteFile
   });
 }
 
-function readIndex(index: Download, address: Address): Listing {
+function readIndex(index: Download, address: SourceAddress): Listing {
   const baseUrl = index.url ?? address.location;
   const document = parseJson(decode(readFileSync(index.path)));
   const schema = valueAt(document, '$schema');
@@ -101,7 +101,7 @@ function sizeLimitOf({ path }: SiteFile): Limit {
 }
 
 /** Downloads the index and every file that it lists. */
-async function fetchListing(address: Address, network: Network): Promise<Listing> {
+async function fetchListing(address: SourceAddress, network: NetworkOptions): Promise<Listing> {
   const index = await download({ url: address.location + (address.query ?? ''), address }, 'file', network);
   const { artifacts, problems } = readIndex(index, address);
   const queue = [...artifacts];
@@ -137,7 +137,7 @@ async function entriesOf({ skill, path }: SiteFile, file: Download): Promise<[st
   }
   // The archive's links are followed now, by themselves, so that they cannot reach the site's other skills.
   const archive = await listArchive(file, skill);
-  const { tree } = await followLinks(stripTopFolder(archive.tree), new Blobs(), skill);
+  const { tree } = await followLinks(stripTopFolder(archive.tree), new BlobLoader(), skill);
   if (!tree.has(SKILL_FILE))
     throw new SkillsError('source_refused', `the archive of ${skill} has no ${SKILL_FILE} at its top`);
   const link = [...tree].find(([, entry]) => entry.kind === 'link');
@@ -164,7 +164,11 @@ async function treeOf(listing: Listing, digest: string): Promise<FetchedTree & {
   return { tree, pin: { digest }, problems, isComplete };
 }
 
-export async function openSite(address: Address, pin: Pin | undefined, network: Network): Promise<FetchedTree> {
+export async function openSite(
+  address: SourceAddress,
+  pin: Pin | undefined,
+  network: NetworkOptions,
+): Promise<FetchedTree> {
   const cacheKey = `listing of ${address.location}`;
   const useLastDownload = !pin?.digest && network.offline;
   const stored = useLastDownload ? await lastDownload(cacheKey) : await cachedDownload(pin?.digest);

@@ -7,7 +7,7 @@ import { lstat } from '../../base/probe.js';
 import type { Progress } from '../../base/progress.js';
 import { isEmpty, type Transaction } from '../../model/transaction.js';
 import type { Backup } from '../../project/backups.js';
-import { isMidRun, mutexFolder } from '../../project/local-folder.js';
+import { hasUnfinishedRun, mutexFolder } from '../../project/local-folder.js';
 import type { Project } from '../../project/locate.js';
 import { type Expectations, writeTransaction } from './write.js';
 import { writeFailure } from './write-failure.js';
@@ -59,7 +59,7 @@ export async function planAndApply<P extends Prepared>(
   }
   await untilFree(mutex, progress?.onWait);
   let prepared = await prepare();
-  if (dryRun || (isEmpty(prepared.transaction) && !isMidRun(project)))
+  if (dryRun || (isEmpty(prepared.transaction) && !hasUnfinishedRun(project)))
     return { prepared, interrupted: [], diskChanges: [] };
 
   let hasMutex = false;

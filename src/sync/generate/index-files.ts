@@ -2,7 +2,7 @@ import type { Layout } from '../../agents/layout.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin, pathBelow, relativePath } from '../../base/paths.js';
 import type { Catalog, IndexedSkill } from '../../indexes/catalog.js';
-import { categoryIndex, INDEX_FILE, type Locate } from '../../indexes/category-index.js';
+import { categoryIndex, INDEX_FILE, type SkillPathOf } from '../../indexes/category-index.js';
 import { SKILL_INDEX_FILE, skillIndex } from '../../indexes/skill-index.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Lock } from '../../project/lock/lock.js';
@@ -32,7 +32,7 @@ function linkToNearestCopy(root: string, { folders }: IndexedSkill): string {
 }
 
 /** The indexes of one skills folder, by their paths within it. `locate` gives links from that folder. */
-function indexesOfFolder(catalog: Catalog, lock: DatedLock, locate: Locate): Map<string, IndexFile> {
+function indexesOfFolder(catalog: Catalog, lock: DatedLock, locate: SkillPathOf): Map<string, IndexFile> {
   const files = new Map([[SKILL_INDEX_FILE, indexFile(skillIndex(catalog, newestDate(lock), locate))]]);
   for (const category of catalog.categories) {
     for (const [name, text] of categoryIndex(category, (skill) => `../${locate(skill)}`))

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { AGENTS, type Agent, type Hooks, type McpFile } from '../../agents/table.js';
 import { uniqueBy, valueAt } from '../../base/collections.js';
-import { OWN_COMMAND, PACKAGE } from '../../project/package-use.js';
+import { LOCAL_COMMAND_PATH, PACKAGE_NAME } from '../../project/package-use.js';
 
 // This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
 // command is one that we write, whatever else the user has added to it or changed in it.
@@ -57,7 +57,7 @@ export interface SettingsEdit<Content> {
 }
 
 function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
-  const ownCopy = hooks.root ? `node "\${${hooks.root}:-.}/${OWN_COMMAND}"` : `node ${OWN_COMMAND}`;
+  const ownCopy = hooks.root ? `node "\${${hooks.root}:-.}/${LOCAL_COMMAND_PATH}"` : `node ${LOCAL_COMMAND_PATH}`;
   // The agent must be able to go on where the package is not installed.
   const command = (program: string): string => `${program} hook ${agentId} || exit 0`;
   const editEvent = { name: hooks.edit.event, matcher: hooks.edit.tools };
@@ -66,7 +66,7 @@ function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
     key: `hooks ${hooks.file}`,
     file: hooks.file,
     events: hooks.prompt ? [{ name: hooks.prompt }, editEvent] : [editEvent],
-    commands: { 'on-path': command(PACKAGE), 'own-copy': command(ownCopy) },
+    commands: { 'on-path': command(PACKAGE_NAME), 'own-copy': command(ownCopy) },
     timeout: hooks.timeout,
     flat: hooks.flat ?? false,
   };
@@ -79,8 +79,8 @@ function serverRegistration({ file, key, type }: McpFile): ServerRegistration {
     kind: 'mcp',
     key: `mcp ${file}`,
     file,
-    path: [key, PACKAGE],
-    entries: { 'on-path': entry(PACKAGE, 'mcp'), 'own-copy': entry('node', OWN_COMMAND, 'mcp') },
+    path: [key, PACKAGE_NAME],
+    entries: { 'on-path': entry(PACKAGE_NAME, 'mcp'), 'own-copy': entry('node', LOCAL_COMMAND_PATH, 'mcp') },
   };
 }
 
@@ -105,7 +105,7 @@ export function commandFormOf(entry: unknown, { entries }: ServerRegistration): 
 /** Tells whether an entry runs `skills hook` or `skills mcp` in any spelling, such as through `npx` or with flags. */
 export function runsSkillsrc(entry: unknown, subcommand: 'hook' | 'mcp'): boolean {
   const words = [valueAt(entry, 'command'), valueAt(entry, 'args')].flat().filter((word) => typeof word === 'string');
-  const pattern = new RegExp(String.raw`(\b${PACKAGE}\b.*|\bskills(\.cjs|\.cmd)?["']?)\s${subcommand}(["'\s]|$)`);
+  const pattern = new RegExp(String.raw`(\b${PACKAGE_NAME}\b.*|\bskills(\.cjs|\.cmd)?["']?)\s${subcommand}(["'\s]|$)`);
   return pattern.test(words.join(' '));
 }
 

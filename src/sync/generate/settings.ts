@@ -6,7 +6,7 @@ import { decode } from '../../base/encoding.js';
 import { messageOf, type Notice, SkillsError, systemCode, warning } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
 import type { FileChange } from '../../model/transaction.js';
-import { PACKAGE, packageUse } from '../../project/package-use.js';
+import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
 import { type CommandForm, type Registration, registrationsOf } from './registrations.js';
 import { editJsonSettings } from './settings-json.js';
 import { editTomlSettings } from './settings-toml.js';
@@ -48,7 +48,7 @@ function filesOf(disk: Disk, { file }: Registration): string[] {
   const withComments = `${file}c`;
   if (file !== 'opencode.json' || disk.kind(withComments) === 'missing') return [file];
   const withEntry = [file, withComments].filter((path) =>
-    new RegExp(`"${PACKAGE}"\\s*:`).test(decode(disk.read(path) ?? Buffer.alloc(0))),
+    new RegExp(`"${PACKAGE_NAME}"\\s*:`).test(decode(disk.read(path) ?? Buffer.alloc(0))),
   );
   return withEntry.length > 0 ? withEntry : [withComments];
 }
@@ -73,7 +73,7 @@ function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPla
     backup ||= edit.dropsUserText ?? false;
     if (edit.stillRuns) {
       const entry = registration.kind === 'mcp' ? 'an MCP server' : 'a hook';
-      const message = `kept ${entry} of yours in ${path}, which still runs ${PACKAGE}`;
+      const message = `kept ${entry} of yours in ${path}, which still runs ${PACKAGE_NAME}`;
       notices.push({ ...warning('entry_kept', message, 'remove it by hand if you no longer want it.'), path });
     }
   }

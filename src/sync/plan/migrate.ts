@@ -14,7 +14,7 @@ import { SKILL_FILE } from '../../model/skill.js';
 import type { LoadedProject } from '../../project/load.js';
 import { GitSource } from '../../sources/git/source.js';
 import type { Snapshot } from '../../sources/snapshot.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import type { Desired } from '../render/render.js';
 import type { Selection } from '../select/select.js';
 import type { MisplacedCopy } from './moves.js';
@@ -107,7 +107,7 @@ async function pastBlobIds(snapshots: readonly Snapshot[]): Promise<Set<string>>
   const histories = stores
     .filter((store) => store instanceof GitSource)
     .map((store) =>
-      store.history().catch((error: unknown) => {
+      store.historicalBlobIds().catch((error: unknown) => {
         // Without the history, whatever differs counts as an edit.
         if (error instanceof SkillsError) return [];
         throw error;
@@ -121,7 +121,7 @@ async function identifyFiles(
   copies: readonly NestedCopy[],
   desired: Desired,
   disk: Disk,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Pick<Migration, 'written' | 'bases'>> {
   const files = copies.flatMap(({ path: folder, snapshot, sourcePath }) =>
     disk.filesBelow(folder).flatMap((path) => {
@@ -175,7 +175,7 @@ export async function findMigration(
   selection: Selection,
   desired: Desired,
   input: MigrationInput & { readonly tracked: ReadonlySet<string> | undefined },
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Migration> {
   const { disk, layout, lock, state, tracked } = input;
   const hasLock = lock.agents.length > 0;

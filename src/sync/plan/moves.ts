@@ -39,7 +39,7 @@ export function findMisplacedCopies(
 function destinationsOf({ skillsFolder, name }: MisplacedCopy, desired: Desired, layout: Layout, disk: Disk): string[] {
   const folders = desired.skills.get(name)?.folders ?? [];
   const related = folders.filter(
-    (folder) => skillsFolder === layout.library || folderAliases(folder, layout).includes(skillsFolder),
+    (folder) => skillsFolder === layout.deferredFolder || folderAliases(folder, layout).includes(skillsFolder),
   );
   return related.length > 0 ? related : folders.filter((folder) => disk.kind(`${folder}/${name}`) === 'missing');
 }

@@ -4,7 +4,7 @@ import { type InstalledFiles, installedFiles } from '../../installed/files.js';
 import { skillFileOf } from '../../installed/owners.js';
 import type { Records } from '../../installed/records.js';
 import type { LoadedProject } from '../../project/load.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import type { Desired } from '../render/render.js';
 import type { Selection } from '../select/select.js';
 import { findMigration, type Migration } from './migrate.js';
@@ -99,7 +99,7 @@ export async function planActions(
   { selection, desired: wanted, records }: { selection: Selection; desired: Desired; records: Records },
   input: PlanInput,
   decisions: Decisions,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<PlannedActions> {
   const { disk, lock } = input;
   const migration = await findMigration(selection, wanted, { ...input, tracked: records.tracked }, blobs);

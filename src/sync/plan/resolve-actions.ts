@@ -8,7 +8,7 @@ import { UNKNOWN_BASE } from '../../installed/ownership.js';
 import type { FileChange } from '../../model/transaction.js';
 import type { PendingChange } from '../../project/state.js';
 import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import { mergeFile } from './merge.js';
 import type { PlannedActions } from './plan.js';
 import type { Action, KeepReason } from './plan-files.js';
@@ -88,7 +88,7 @@ export async function resolveActions(
   { actions, desired, installed, migration }: PlannedActions,
   bases: ReadonlyMap<string, Buffer>,
   disk: Disk,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<PlannedFile[]> {
   const desiredAt = (path: string): DesiredFile => desired.files.get(path) as DesiredFile;
   const needed = actions.filter(({ kind }) => kind === 'write' || kind === 'merge').map(({ path }) => desiredAt(path));

@@ -25,7 +25,7 @@ export interface SyncPlan extends Pick<SyncReport, 'sources' | 'leftOut' | 'rout
   /** Whether the lock on disk has to be written. */
   readonly changesLock: boolean;
   /** The folder that deferred skills are installed into. */
-  readonly libraryFolder: string;
+  readonly deferredFolder: string;
   readonly files: readonly PlannedFile[];
   /** The skills as they will be on disk. */
   readonly catalog: Catalog;

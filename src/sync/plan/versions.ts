@@ -1,6 +1,6 @@
 import type { Disk } from '../../base/disk.js';
 import { loadDesired } from '../../sources/desired-file.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import type { Desired } from '../render/render.js';
 import type { PlannedFile } from './resolve-actions.js';
 import type { FileVersions } from './sync-plan.js';
@@ -10,7 +10,7 @@ export async function readVersions(
   files: readonly PlannedFile[],
   { desired, bases }: { readonly desired: Desired; readonly bases: ReadonlyMap<string, Buffer> },
   disk: Disk,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Map<string, FileVersions>> {
   const differing = files.filter(({ outcome }) => !['unchanged', 'forgotten', 'retained'].includes(outcome));
   const bytesOf = await loadDesired(

@@ -4,7 +4,7 @@ import type { FileChange } from '../../model/transaction.js';
 import { basePackPaths, formatBasePack, readBasePack } from '../../project/base-packs.js';
 import type { LoadedProject } from '../../project/load.js';
 import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 
 /** The recent pack is merged into the bulk pack once it reaches this share of the bulk pack's size. */
 const MAX_RECENT_SHARE = 0.25;
@@ -14,7 +14,7 @@ export async function planBasePacks(
   hashes: ReadonlySet<string>,
   atHand: { readonly desired: Iterable<DesiredFile>; readonly bases: ReadonlyMap<string, Buffer> },
   { project, disk, state }: Pick<LoadedProject, 'project' | 'disk' | 'state'>,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<FileChange[]> {
   const { bulk, recent } = basePackPaths(project);
   // The packs are not read through `disk`, since writing them would then make the stamp stale at once.

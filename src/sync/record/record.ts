@@ -5,7 +5,7 @@ import type { LoadedProject } from '../../project/load.js';
 import { formatLock } from '../../project/lock/format.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { formatState, statePath } from '../../project/state.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import type { Generated } from '../generate/generate.js';
 import type { PlannedActions } from '../plan/plan.js';
 import type { PlannedFile } from '../plan/resolve-actions.js';
@@ -52,7 +52,7 @@ export async function buildTransaction(
   toRecord: ToRecord,
   input: RecordInput,
   options: { readonly dryRun: boolean; readonly isForced: boolean },
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<{ transaction: Transaction; changesLock: boolean }> {
   const { planned, files: plannedFiles, generated, lock, allBases, mergeBases, sharing, configText } = toRecord;
   const { project, disk, state } = input;

@@ -2,7 +2,7 @@ import { compare, sum, uniqueBy } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { pathBelow } from '../../base/paths.js';
 import type { InstalledFiles } from '../../installed/files.js';
-import { findCopies, infoOf, type ScanContext } from '../../installed/scan.js';
+import { findCopies, readSkillInfo, type ScanContext } from '../../installed/scan.js';
 import { routingOf } from '../../model/routing.js';
 import { listingTokens, SKILL_FILE } from '../../model/skill.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
@@ -16,16 +16,16 @@ export function tokensOfOtherSkills(
   context: ScanContext,
   installed: InstalledFiles,
 ): number {
-  const listed = findCopies(context, new Map()).filter(({ root, home }) => {
-    const name = pathBelow(root, home);
-    const isPruned = prune && installed.classify(`${home}/${SKILL_FILE}`).state === 'ours';
-    return root !== context.layout.library && !name.includes('/') && !wantedNames.has(name) && !isPruned;
+  const listed = findCopies(context, new Map()).filter(({ skillsFolder: root, folder }) => {
+    const name = pathBelow(root, folder);
+    const isPruned = prune && installed.classify(`${folder}/${SKILL_FILE}`).state === 'ours';
+    return root !== context.layout.deferredFolder && !name.includes('/') && !wantedNames.has(name) && !isPruned;
   });
   return sum(
-    uniqueBy(listed, ({ root, home }) => pathBelow(root, home)),
+    uniqueBy(listed, ({ skillsFolder: root, folder }) => pathBelow(root, folder)),
     (copy) => {
-      const info = infoOf(copy, context, new Map());
-      return typeof info === 'string' ? 0 : listingTokens(pathBelow(copy.root, copy.home), info);
+      const info = readSkillInfo(copy, context, new Map());
+      return typeof info === 'string' ? 0 : listingTokens(pathBelow(copy.skillsFolder, copy.folder), info);
     },
   );
 }

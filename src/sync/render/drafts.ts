@@ -4,7 +4,7 @@ import { hashContent } from '../../base/hash.js';
 import { repairSkill } from '../../model/repair.js';
 import { flawsOf, SKILL_FILE } from '../../model/skill.js';
 import type { DesiredFile } from '../../sources/desired-file.js';
-import type { Blobs, TreeEntry } from '../../sources/tree.js';
+import type { BlobLoader, TreeEntry } from '../../sources/tree.js';
 import type { SelectedArtifact } from '../select/select.js';
 import { linksInCopy, type RenderContext, renderAgentFile } from './files.js';
 import { copyFolderOf, type Placement } from './place.js';
@@ -65,7 +65,7 @@ export function draftArtifact(selected: SelectedArtifact, placement: Placement, 
 }
 
 /** Reads the files that have to be rewritten in one batch, and rewrites them. */
-export async function finishDrafts(drafts: readonly Draft[], blobs: Blobs): Promise<DesiredFile[]> {
+export async function finishDrafts(drafts: readonly Draft[], blobs: BlobLoader): Promise<DesiredFile[]> {
   await blobs.load(drafts.flatMap((draft) => ('entry' in draft ? draft.entry : [])));
   return drafts.map((draft) => {
     if (!('entry' in draft)) return draft;

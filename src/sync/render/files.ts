@@ -3,7 +3,7 @@ import type { Layout } from '../../agents/layout.js';
 import { promptFile } from '../../agents/prompt-files.js';
 import { joinPath } from '../../base/paths.js';
 import { shorten } from '../../base/text.js';
-import { LONGEST_DESCRIPTION, parseSkill, SKILL_FILE } from '../../model/skill.js';
+import { MAX_DESCRIPTION_LENGTH, parseSkill, SKILL_FILE } from '../../model/skill.js';
 import { type AgentFile, copyFolderOf, type Placement } from './place.js';
 import { type LinkContext, type LinkTargets, relinkMarkdown } from './relink.js';
 
@@ -32,10 +32,10 @@ export function linksInCopy(
   innerPath: string,
   context: RenderContext,
 ): LinkContext {
-  const { library, primary } = context.layout;
+  const { deferredFolder, primary } = context.layout;
   const place = {
     to: `${copyFolderOf(placement, skillsFolder)}/${innerPath}`,
-    nearestFolder: skillsFolder === library ? primary : skillsFolder,
+    nearestFolder: skillsFolder === deferredFolder ? primary : skillsFolder,
     // A single file leaves its folder behind, so any of its links may have to change.
     movesWith: DESTINATIONS[placement.kind].isSingleFile ? undefined : placement.sourcePath,
   };
@@ -52,6 +52,6 @@ export function renderAgentFile(
   const { info, body } = parseSkill(source);
   const place = { to: path, nearestFolder: format.folder, movesWith: undefined };
   const relinked = relinkMarkdown(Buffer.from(body), linkContext(placement, SKILL_FILE, place, context));
-  const description = shorten(info.description, LONGEST_DESCRIPTION);
+  const description = shorten(info.description, MAX_DESCRIPTION_LENGTH);
   return Buffer.from(promptFile(format, { name: placement.name, description, body: relinked.toString() }));
 }

@@ -11,7 +11,7 @@ import { SPECIALISTS } from '../../project/config/config.js';
 import { type Lock, type LockedSkill, sourceOfKey } from '../../project/lock/lock.js';
 import { type Artifact, referenceArtifacts, skillArtifacts, workflowArtifacts } from '../../sources/artifacts.js';
 import type { Snapshot } from '../../sources/snapshot.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import { linksInCopy, type RenderContext, renderAgentFile } from './files.js';
 import { agentFilesFor, copyFolderOf, linkTargetsOf, type Placement } from './place.js';
 import { relinkMarkdown } from './relink.js';
@@ -80,7 +80,7 @@ export async function renderLockedFiles(
   paths: readonly string[],
   { lock, layout, snapshot }: { readonly lock: Lock; readonly layout: Layout; readonly snapshot: Snapshot },
   disk: Disk,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Buffer[]> {
   const artifacts = lockedPlacements(lock, snapshot, layout, disk);
   const placements = [...artifacts.keys()];

@@ -7,7 +7,7 @@ import { joinPath, parentOf } from '../../base/paths.js';
 import { INDEX_FILE } from '../../indexes/category-index.js';
 import type { ArtifactKind } from '../../model/artifact.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { Address } from '../../sources/address.js';
+import type { SourceAddress } from '../../sources/address.js';
 import type { LinkTargets } from './relink.js';
 
 /** An artifact as one file in an agent's own format. */
@@ -44,7 +44,12 @@ export function agentFilesFor(kind: ArtifactKind, name: string, layout: Layout, 
 }
 
 /** In a registry that is also a project, a workflow's source may already lie where an agent reads it. */
-export function isTheSourceItself({ path }: AgentFile, address: Address, sourcePath: string, disk: Disk): boolean {
+export function isTheSourceItself(
+  { path }: AgentFile,
+  address: SourceAddress,
+  sourcePath: string,
+  disk: Disk,
+): boolean {
   return disk.absolute(path) === join(address.location, sourcePath);
 }
 

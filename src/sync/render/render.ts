@@ -7,7 +7,7 @@ import type { InstalledFiles } from '../../installed/files.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { DesiredFile } from '../../sources/desired-file.js';
-import type { Blobs } from '../../sources/tree.js';
+import type { BlobLoader } from '../../sources/tree.js';
 import type { SelectedArtifact, SelectedSkill, Selection } from '../select/select.js';
 import { chooseDeferred, tokensOfOtherSkills } from './budget.js';
 import { draftArtifact, finishDrafts, needsRepair } from './drafts.js';
@@ -36,7 +36,15 @@ function place(selected: SelectedArtifact, isDeferred: boolean, layout: Layout, 
     (file) => !isTheSourceItself(file, snapshot.address, sourcePath, disk),
   );
   const sourceId = snapshot.address.id;
-  return { kind, name, category, sourceId, sourcePath, folders: needsLibrary ? [layout.library] : folders, agentFiles };
+  return {
+    kind,
+    name,
+    category,
+    sourceId,
+    sourcePath,
+    folders: needsLibrary ? [layout.deferredFolder] : folders,
+    agentFiles,
+  };
 }
 
 /** The shared references of two sources, or those and a skill named like their category, may want the same path. */
@@ -64,7 +72,7 @@ export async function renderDesiredFiles(
   selection: Selection,
   input: Pick<LoadedProject, 'config' | 'layout' | 'disk' | 'parsedSkills'>,
   installed: InstalledFiles,
-  blobs: Blobs,
+  blobs: BlobLoader,
 ): Promise<Rendered> {
   const { config, layout, disk } = input;
   const { skills, references, categoryLeads } = selection;

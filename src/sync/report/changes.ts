@@ -27,13 +27,13 @@ function kindOf({ owner, files }: ArtifactFiles, { lockBefore, lockAfter }: Sync
   return files.some((file) => file.path === skillFileOf(file.owner)) ? 'skill' : 'references';
 }
 
-function detailsOf(name: string, stays: boolean, { lockBefore, lockAfter, libraryFolder }: SyncPlan): string[] {
+function detailsOf(name: string, stays: boolean, { lockBefore, lockAfter, deferredFolder }: SyncPlan): string[] {
   const [before, after] = [lockBefore.skills.get(name), lockAfter.skills.get(name)];
   if (!before || !after) return [];
   const details: string[] = [];
   const [from, to] = [versionOf(lockBefore, before.source), versionOf(lockAfter, after.source)];
   if (stays && from && to && from !== to) details.push(`${from} -> ${to}`);
-  const [wasDeferred, isDeferred] = [before, after].map(({ folders }) => folders.includes(libraryFolder));
+  const [wasDeferred, isDeferred] = [before, after].map(({ folders }) => folders.includes(deferredFolder));
   if (wasDeferred !== isDeferred) details.push(isDeferred ? 'now deferred' : 'now listed');
   return details;
 }

@@ -24,7 +24,7 @@ export function refuseSourceInSkillsFolder({ address, base, refWhere }: Origin, 
   if (address.kind !== 'folder') return;
   const source = disk.realPath(join(address.location, base));
   const isRegistry = disk.kind(joinPath(source, 'skills/metadata.json')) === 'file';
-  const folder = [...layout.roots.map((root) => root.path), layout.library].find(
+  const folder = [...layout.roots.map((root) => root.path), layout.deferredFolder].find(
     (root) => isWithin(root, source) || (isRegistry && root === joinPath(source, 'skills')),
   );
   if (folder === undefined) return;

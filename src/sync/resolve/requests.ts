@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.js';
-import { ALL, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
 import { type Lock, sourceKey, sourceOfKey } from '../../project/lock/lock.js';
 
 export function keyOfOrigin({ address, ref, base, pinnedSeparately }: Origin): string {
@@ -13,7 +13,7 @@ export function keyOfOrigin({ address, ref, base, pinnedSeparately }: Origin): s
 export function pinnedRequests(config: Config, lock: Lock, updatedAlone: readonly string[] = []): SourceRequest[] {
   const lockedAlone = [...lock.sources.keys()].flatMap((key) => sourceOfKey(key).pinnedSeparately ?? []);
   const declared = config.requests.filter(({ kind }) => kind !== 'source').map(({ name }) => name);
-  const wildcard = config.requests.find(({ name }) => name === ALL);
+  const wildcard = config.requests.find(({ name }) => name === ALL_CATEGORIES);
   // A category that only `*` asks for needs a request of its own in order to have a commit of its own.
   const implied = unique([...lockedAlone, ...updatedAlone])
     .filter((name) => !declared.includes(name) && !config.disabled.includes(name))

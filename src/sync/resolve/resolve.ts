@@ -4,11 +4,11 @@ import { isWithin } from '../../base/paths.js';
 import type { Origin } from '../../project/config/config.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
-import { discover } from '../../sources/discover.js';
+import { discoverSkills } from '../../sources/discover.js';
 import { openSource, type SourceContext, withDigest } from '../../sources/open.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import { followLinks } from '../../sources/symlinks.js';
-import type { Blobs, FetchedTree, Pin } from '../../sources/tree.js';
+import type { BlobLoader, FetchedTree, Pin } from '../../sources/tree.js';
 import { refuseDowngrade, refuseSourceInSkillsFolder, syncOutputs } from './guards.js';
 import { keyOfOrigin } from './requests.js';
 
@@ -48,14 +48,14 @@ async function fetchTrees(
   return open(trees.map((tree, index) => (isNamedRef(index) ? pins[index] : tree.pin)));
 }
 
-async function snapshotOf(origin: Origin, fetched: FetchedTree, blobs: Blobs): Promise<Snapshot> {
+async function snapshotOf(origin: Origin, fetched: FetchedTree, blobs: BlobLoader): Promise<Snapshot> {
   const { address, ref, base } = origin;
   const { tree, aliases } = await followLinks(fetched.tree, blobs, address.label);
   if (base && ![...tree.keys()].some((path) => isWithin(base, path))) {
     const message = `${origin.refWhere}: there is no folder "${base}" in ${address.label}`;
     throw new SkillsError('config_invalid', message, 'check `path`.');
   }
-  const contents = discover(tree, { base, name: address.name, label: address.label, aliases });
+  const contents = discoverSkills(tree, { base, name: address.name, label: address.label, aliases });
   return { key: keyOfOrigin(origin), address, ref, pin: withDigest(fetched.pin, contents), tree, contents };
 }
 

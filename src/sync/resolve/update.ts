@@ -2,14 +2,14 @@ import { groupBy, uniqueBy } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
-import { ALL, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
 import { setValue } from '../../project/config/edit.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { RemoteRefs } from '../../sources/git/output.js';
 import { listRefs } from '../../sources/open.js';
 import { newerReleases } from '../../sources/releases.js';
-import type { Network } from '../../sources/tree.js';
+import type { NetworkOptions } from '../../sources/tree.js';
 import { pinnedRequests } from './requests.js';
 
 /** The categories and sources that an update names. An empty list means all of them. */
@@ -19,7 +19,7 @@ export type UpdateTargets = readonly string[];
 export async function refsOf(
   origins: readonly Origin[],
   disk: Disk,
-  network: Network,
+  network: NetworkOptions,
 ): Promise<Map<string, RemoteRefs | undefined>> {
   const sources = [...groupBy(origins, ({ address }) => address.location)];
   const listings = sources.map(
@@ -35,7 +35,7 @@ export function isUpdated(request: SourceRequest, targets: UpdateTargets): boole
 }
 
 function requireKnownTargets(targets: UpdateTargets, { requests }: Config, lock: Lock, configPath: string): void {
-  const implied = requests.some(({ name }) => name === ALL) ? [...lock.categories.keys()] : [];
+  const implied = requests.some(({ name }) => name === ALL_CATEGORIES) ? [...lock.categories.keys()] : [];
   const unknown = targets.find(
     (target) => !implied.includes(target) && !requests.some((request) => isUpdated(request, [target])),
   );
@@ -59,7 +59,7 @@ export async function moveReleaseTags(
     lock,
   }: Pick<LoadedProject, 'project' | 'disk' | 'config' | 'configText' | 'lock'>,
   update: { readonly targets: UpdateTargets; readonly major: boolean },
-  network: Network,
+  network: NetworkOptions,
 ): Promise<{ configText: string; notices: Notice[] }> {
   requireKnownTargets(update.targets, config, lock, project.config);
   const tagged = config.requests.filter(

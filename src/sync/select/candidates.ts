@@ -4,7 +4,7 @@ import { matchesGlob } from '../../base/glob.js';
 import { isGlob } from '../../base/glob-syntax.js';
 import { didYouMean } from '../../base/suggest.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
-import { ALL, type Pattern, type SourceRequest, SPECIALISTS } from '../../project/config/config.js';
+import { ALL_CATEGORIES, type Pattern, type SourceRequest, SPECIALISTS } from '../../project/config/config.js';
 import { identityOf } from '../../project/lock/lock.js';
 import { type Artifact, skillArtifacts, workflowArtifacts } from '../../sources/artifacts.js';
 import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';
@@ -83,7 +83,7 @@ function skillCandidates(
   if (isRegistry) requireCategory(request.name, request.where, snapshot);
   const offered = skillArtifacts(snapshot.contents).map((artifact) => candidateOf(artifact, resolved));
   const coversCategory = (category: string): boolean =>
-    request.name === ALL ? !declaredCategories.includes(category) : category === request.name;
+    request.name === ALL_CATEGORIES ? !declaredCategories.includes(category) : category === request.name;
   const inScope = isRegistry ? offered.filter(({ category }) => coversCategory(category)) : offered;
   const notices: Notice[] = [];
 

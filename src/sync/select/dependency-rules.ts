@@ -2,16 +2,16 @@ import type { Disk } from '../../base/disk.js';
 import type { Notice } from '../../base/errors.js';
 import type { Metadata } from '../../model/metadata.js';
 import { withoutCategory } from '../../model/names.js';
-import type { Needs } from '../../model/needs.js';
+import type { DependencyRule } from '../../model/needs.js';
 import type { SkillInfo } from '../../model/skill.js';
 import { BUILT_IN_RULES, unmetReason } from '../../project/detect/rules.js';
 import { surveyProject } from '../../project/detect/survey.js';
-import type { Network } from '../../sources/tree.js';
+import type { NetworkOptions } from '../../sources/tree.js';
 import type { Candidate } from './candidates.js';
 
 type RuleSubject = Candidate & { readonly info: SkillInfo; readonly metadata: Metadata };
 
-function rulesFor({ artifact, info, metadata, request, isIncludedByName }: RuleSubject): Needs[] {
+function rulesFor({ artifact, info, metadata, request, isIncludedByName }: RuleSubject): DependencyRule[] {
   if (isIncludedByName || artifact.kind === 'workflow') return [];
   const { category, folder } = artifact;
   const table = metadata.needs ?? (request.kind === 'category' ? BUILT_IN_RULES : undefined);
@@ -26,7 +26,7 @@ function rulesFor({ artifact, info, metadata, request, isIncludedByName }: RuleS
 export async function applyDependencyRules<T extends RuleSubject>(
   candidates: readonly T[],
   disk: Disk,
-  network: Network,
+  network: NetworkOptions,
 ): Promise<{ leftOut: Map<T, string>; notices: readonly Notice[] }> {
   const leftOut = new Map<T, string>();
   const ruled = candidates.filter((candidate) => rulesFor(candidate).length > 0);

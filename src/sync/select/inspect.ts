@@ -8,9 +8,9 @@ import { isBinary } from '../../base/text.js';
 import { auditFile, type Finding } from '../../model/audit.js';
 import { isMarkdown, outwardLinks } from '../../model/links.js';
 import { parseSkill, SKILL_FILE, type SkillInfo } from '../../model/skill.js';
-import { checkPaths, checkSizes } from '../../sources/bundle-check.js';
+import { requireSafePaths, requireSizeLimits } from '../../sources/bundle-check.js';
 import type { Bundle } from '../../sources/discover.js';
-import type { Blobs, TreeEntry } from '../../sources/tree.js';
+import type { BlobLoader, TreeEntry } from '../../sources/tree.js';
 
 export interface FileFacts {
   readonly path: string;
@@ -45,7 +45,7 @@ function linksOf(path: string, bytes: Buffer): FileFacts['links'] {
   return links.length > MAX_LISTED_LINKS ? 'unlisted' : links.length > 0 ? links : undefined;
 }
 
-function inspectBundle(bundle: Bundle, blobs: Blobs): Inspection {
+function inspectBundle(bundle: Bundle, blobs: BlobLoader): Inspection {
   const skillFile = bundle.files.get(SKILL_FILE);
   const parsed = skillFile?.kind === 'file' ? resultOrError(() => parseSkill(blobs.get(skillFile))) : undefined;
   if (parsed instanceof SkillsError) return failedInspection(parsed);
@@ -84,7 +84,7 @@ function contentKey({ files }: Bundle): string {
 export async function inspectBundles(
   bundles: readonly Bundle[],
   extraEntries: readonly TreeEntry[],
-  blobs: Blobs,
+  blobs: BlobLoader,
   cache: Memo<Inspection>,
 ): Promise<Map<Bundle, Inspection>> {
   const results = new Map<Bundle, Inspection>();
@@ -96,9 +96,9 @@ export async function inspectBundles(
       return !(result instanceof SkillsError);
     };
 
-  const withSafePaths = bundles.filter(passes(checkPaths));
+  const withSafePaths = bundles.filter(passes(requireSafePaths));
   await blobs.measure(regularFiles(withSafePaths).concat(extraEntries));
-  const withinLimits = withSafePaths.filter(passes(checkSizes));
+  const withinLimits = withSafePaths.filter(passes(requireSizeLimits));
   for (const entries of groupBy(regularFiles(withinLimits), (entry) => entry.store).values())
     enforceLimit(
       'sourceBytes',
