@@ -60,7 +60,7 @@ function filesIn(disk: Disk, folder: SearchFolder, allRoots: readonly string[], 
     });
   };
   const found = walkSkills(disk, folder.root, { kind: installation ? 'agent' : 'plain', allRoots, skillIn, onError });
-  if (!projectRoot || found.length === 0) return found.map((file) => ({ ...file, root: folder.root }));
+  if (!projectRoot || found.length === 0) return found.map((file) => ({ ...file, skillsFolder: folder.root }));
   const root = portablePath(projectRoot, disk.absolute(disk.realPath(folder.root)));
   return found.map((file) => ({
     ...file,

@@ -3,7 +3,7 @@ import type { Disk } from '../../base/disk.js';
 import { pathBelow } from '../../base/paths.js';
 import type { InstalledFiles } from '../../installed/files.js';
 import { folderAliases } from '../../installed/overrides.js';
-import { skillFileOf, skillFolderOf } from '../../installed/owners.js';
+import { type OwnerOf, skillFileOf, skillFolderOf } from '../../installed/owners.js';
 import { type Lock, lockedIdentity } from '../../project/lock/lock.js';
 import type { Desired } from '../render/render.js';
 import type { Facts } from './plan-files.js';
@@ -17,17 +17,18 @@ export interface MisplacedCopy {
   readonly name: string;
 }
 
-/** The installed copies of skills that change their tier, their name or their agent's folder. */
+/** The copies, among the files at these paths, of skills that change their tier, their name or their agent's folder. */
 export function findMisplacedCopies(
+  paths: readonly string[],
   desired: Desired,
-  installed: InstalledFiles,
+  ownerOf: OwnerOf,
   locks: readonly Lock[],
 ): MisplacedCopy[] {
-  const unwanted = installed.recordedPaths.filter((path) => !desired.files.has(path));
+  const unwanted = paths.filter((path) => !desired.files.has(path));
   if (unwanted.length === 0) return [];
   const namesByIdentity = new Map([...desired.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
   return unwanted.flatMap((path) => {
-    const owner = installed.ownerOf(path);
+    const owner = ownerOf(path);
     if (!owner || path !== skillFileOf(owner)) return [];
     const recorded = locks.map((lock) => lock.skills.get(owner.name)).find(Boolean);
     const name = (recorded && namesByIdentity.get(lockedIdentity(recorded))) ?? owner.name;

@@ -108,13 +108,22 @@ export async function planActions(
 
   const { desired, ownFolders, notices } = yieldToOwnFolders(wanted, installed, disk);
   requireInstalled(decisions, desired, installed);
-  const misplaced = [...migration.misplaced, ...findMisplacedCopies(desired, installed, records.locks)].filter(
+  const misplacedAmong = (paths: readonly string[]): MisplacedCopy[] =>
+    findMisplacedCopies(paths, desired, installed.ownerOf, [lock, ...records.locks]);
+  const misplaced = [...migration.misplaced, ...misplacedAmong(installed.recordedPaths)].filter(
     ({ path }) => !ownFolders.has(path),
   );
   const isInOwnFolder = (path: string): boolean =>
     ownFolders.size > 0 && ancestorsOf(path).some((folder) => ownFolders.has(folder));
 
-  const policy = policyFor({ desired, refused: selection.refused, misplaced }, installed, input, decisions);
+  // What the next lock retains must not depend on which of the locked copies this checkout happens to have.
+  const allMisplaced = [...misplaced, ...misplacedAmong([...lock.files.keys()])];
+  const policy = policyFor(
+    { desired, refused: selection.refused, misplaced: allMisplaced },
+    installed,
+    input,
+    decisions,
+  );
   const actions = planFiles(
     {
       wanted: desired.files,

@@ -199,10 +199,12 @@ export class Team {
 
   /** As in a CI job, the agents' folders start with only their tracked files, and the cache is unpacked over them. */
   restoreCiCache() {
+    const committedSkills = () => this.checkout.git('diff', '--', '*/SKILL.md');
+    const before = committedSkills();
     this.checkout.git('clean', '-qfdx', '--', ...AGENT_FOLDERS);
     copyFolder(this.#ciCache.root, this.checkout.root);
     // Old text on top of a committed skill is an edit like any other, and may take back a change of the source's.
-    if (this.checkout.git('diff', '--name-only', '--', '*/SKILL.md') !== '') this.excuse();
+    if (committedSkills() !== before) this.excuse();
     this.count('restoredCiCaches');
   }
 }
