@@ -1,5 +1,4 @@
 import type { ArtifactKind } from '../model/artifact.js';
-import type { Layout } from './layout.js';
 import type { Agent, PromptFiles } from './table.js';
 
 /** Where one kind of artifact goes. */
@@ -23,9 +22,9 @@ export const DESTINATIONS: Readonly<Record<ArtifactKind, Destination>> = {
 };
 
 /** The format in which an agent takes this kind as a single file. User-wide, everything is installed as a skill. */
-export function agentFormatFor(kind: ArtifactKind, agent: Agent, layout: Layout): PromptFiles | undefined {
+export function agentFormatFor(kind: ArtifactKind, agent: Agent, isUserWide: boolean): PromptFiles | undefined {
   const column = DESTINATIONS[kind].agentFormat;
-  return column && !layout.global ? agent[column] : undefined;
+  return column && !isUserWide ? agent[column] : undefined;
 }
 
 /** The path of an artifact's folder below a skills folder. */

@@ -2,6 +2,7 @@ import { groupBy, unique } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { SkillsError } from '../base/errors.js';
 import { leavesRoot, pathProblem, portablePath } from '../base/paths.js';
+import { agentFormatsOf } from './destinations.js';
 import { AGENTS, type Agent, findAgent, LIBRARY_FOLDER, SHARED_FOLDER } from './table.js';
 
 /** A skills folder, with links resolved, and the chosen agents that read it. */
@@ -14,11 +15,11 @@ export interface SkillsFolder {
 export interface Layout {
   readonly agents: readonly Agent[];
   readonly roots: readonly SkillsFolder[];
-  /** The root that the router names. */
+  /** The skills folder that the router names. */
   readonly primary: string;
   /** Where deferred skills go. */
   readonly deferredFolder: string;
-  /** Installs into the user-wide folders, where there is no router, bridge or command. */
+  /** Whether this is the user-wide install, which has no router, bridges or commands. */
   readonly global: boolean;
 }
 
@@ -30,13 +31,13 @@ export function detectAgents(disk: Disk, global: boolean): { agent: Agent; sign:
   return found.length > 0 ? found : [{ agent: findAgent('universal') as Agent, sign: 'no other agent was found' }];
 }
 
-/** From the home folder. */
+/** An agent's user-wide skills folder, relative to the home folder. */
 export function userFolderOf(agent: Agent, home: string): string | undefined {
-  const moved = agent.id === 'claude' && process.env.CLAUDE_CONFIG_DIR;
-  return moved ? `${portablePath(home, moved)}/skills` : agent.userFolder;
+  const configDirectory = agent.id === 'claude' && process.env.CLAUDE_CONFIG_DIR;
+  return configDirectory ? `${portablePath(home, configDirectory)}/skills` : agent.userFolder;
 }
 
-/** Follows links, which must stay inside the project. In the home folder they may lead anywhere. */
+/** Resolves the links in a path. In a project they must stay inside it, and in the home folder they may lead anywhere. */
 export function realProjectPath(disk: Disk, path: string, global: boolean): string {
   const real = disk.realPath(path);
   if (global || !(leavesRoot(real) || pathProblem(real))) return real;
@@ -52,16 +53,16 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
     return realProjectPath(disk, folder, global);
   };
   const sharedPath = disk.realPath(SHARED_FOLDER);
-  const sharing = agents.some((agent) => folderOf(agent) === sharedPath);
+  const usesSharedFolder = agents.some((agent) => folderOf(agent) === sharedPath);
   // User-wide, only the agents that were tried are known to read both folders.
   const readsShared = (agent: Agent): boolean =>
     global ? ['copilot', 'gemini', 'opencode'].includes(agent.id) : agent.readsShared === true;
-  const groups = groupBy(agents, (agent) => (sharing && readsShared(agent) ? sharedPath : folderOf(agent)));
+  const groups = groupBy(agents, (agent) => (usesSharedFolder && readsShared(agent) ? sharedPath : folderOf(agent)));
   const roots = [...groups].map(([path, readers]) => ({ path, agents: readers }));
   return {
     agents,
     roots,
-    primary: sharing ? sharedPath : (roots[0]?.path ?? sharedPath),
+    primary: usesSharedFolder ? sharedPath : (roots[0]?.path ?? sharedPath),
     deferredFolder: disk.realPath(LIBRARY_FOLDER),
     global,
   };
@@ -69,17 +70,18 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
 
 /** Every folder that a lock may speak of: those of the known agents and of this layout. */
 export function managedFolders(layout: Layout, disk: Disk): Set<string> {
-  const agents = unique([...AGENTS, ...layout.agents]);
-  const known = agents.flatMap((agent) =>
-    layout.global ? [userFolderOf(agent, disk.root)] : [agent.folder, agent.workflows?.folder, agent.subagents?.folder],
+  const formatFoldersOf = (agent: Agent): string[] => agentFormatsOf(agent).map(({ format }) => format.folder);
+  const known = unique([...AGENTS, ...layout.agents]).flatMap((agent) =>
+    layout.global ? [userFolderOf(agent, disk.root)] : [agent.folder, ...formatFoldersOf(agent)],
   );
-  const prompts = layout.agents
-    .flatMap((agent) => [agent.workflows?.folder, agent.subagents?.folder])
-    .flatMap((folder) => (folder ? disk.realPath(folder) : []));
-  const linked = [layout.deferredFolder, ...layout.roots.map((root) => root.path), ...prompts];
+  const resolved = [
+    layout.deferredFolder,
+    ...layout.roots.map((root) => root.path),
+    ...layout.agents.flatMap(formatFoldersOf).map((folder) => disk.realPath(folder)),
+  ];
   return new Set([
     LIBRARY_FOLDER,
     ...known.flatMap((folder) => folder ?? []),
-    ...linked.filter((folder) => layout.global || !pathProblem(folder)),
+    ...resolved.filter((folder) => layout.global || !pathProblem(folder)),
   ]);
 }

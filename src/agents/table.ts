@@ -16,23 +16,24 @@ export interface PromptFiles {
   readonly suffix: string;
   /** The key that holds the text in a TOML file. Without one, the file is Markdown with front matter. */
   readonly tomlKey?: string;
+  /** Whether the file states its own name. */
   readonly named?: boolean;
   readonly fields?: Readonly<Record<string, string>>;
-  /** What has to be written differently in the text. */
+  /** The pieces of text that this agent needs written differently. */
   readonly replacements?: readonly (readonly [from: string, to: string])[];
 }
 
 /** How an agent lets a command add to its context. */
 export interface Hooks {
   readonly file: string;
-  /** The event for a new prompt, if that one can add context. */
+  /** The event that a new prompt raises, if a hook on it can add context. */
   readonly prompt?: string;
   readonly edit: { readonly event: string; readonly tools: string };
-  /** Ten seconds, in the agent's own unit. */
+  /** The hook's time limit, which is ten seconds in the agent's own unit. */
   readonly timeout: number;
   /** The variable that holds the project's root. */
   readonly root?: string;
-  /** Cursor's format: a plain list of commands for each event, answered with `additional_context`. */
+  /** Whether the file has Cursor's format: a plain list of commands for each event, answered with `additional_context`. */
   readonly flat?: boolean;
 }
 
@@ -48,9 +49,9 @@ export interface Agent {
   readonly id: string;
   readonly aliases?: readonly string[];
   readonly folder: string;
-  /** It also reads `.agents/skills`, and so uses that where it is written anyway. */
+  /** Whether it also reads `.agents/skills`. If another agent needs that folder, this one gets no copy of its own. */
   readonly readsShared?: boolean;
-  /** Its user-wide folder, from the home folder. */
+  /** Its user-wide skills folder, relative to the home folder. */
   readonly userFolder?: string;
   /** Paths that show that a project uses it. */
   readonly signs: readonly string[];
@@ -65,10 +66,12 @@ export interface Agent {
 
 const SHARED = { folder: SHARED_FOLDER, readsShared: true, userFolder: SHARED_FOLDER } as const;
 
+/** An agent that reads `.<id>/skills`. */
 function own(id: string, more: Partial<Agent> = {}): Agent {
   return { id, folder: `.${id}/skills`, userFolder: `.${id}/skills`, signs: [`.${id}`], ...more };
 }
 
+/** An agent that reads `.agents/skills`. */
 function shared(id: string, more: Partial<Agent> = {}): Agent {
   return { id, ...SHARED, signs: [`.${id}`], ...more };
 }
@@ -77,7 +80,7 @@ function markdown(folder: string, more: Partial<PromptFiles> = {}): PromptFiles 
   return { folder, suffix: '.md', ...more };
 }
 
-/** The order decides whose folder the router names. */
+/** The router names the folder of the first chosen agent in this order, unless `.agents/skills` is in use. */
 export const AGENTS: readonly Agent[] = [
   own('claude', {
     aliases: ['claude-code'],
@@ -113,7 +116,7 @@ export const AGENTS: readonly Agent[] = [
     bridge: { path: '.github/instructions/skillsrc.instructions.md', frontMatter: 'applyTo: "**"' },
     workflows: { folder: '.github/prompts', suffix: '.prompt.md' },
     subagents: { folder: '.github/agents', suffix: '.agent.md', named: true },
-    // VS Code reads the first, and the command line the second.
+    // VS Code reads the first file, and Copilot's command line reads the second.
     mcp: [
       { file: '.vscode/mcp.json', key: 'servers', type: 'stdio' },
       { file: '.mcp.json', key: 'mcpServers' },
@@ -238,7 +241,7 @@ export function agentNames(): string[] {
   return AGENTS.flatMap((agent) => [agent.id, ...(agent.aliases ?? [])]);
 }
 
-/** Without repeats, in the table's order, and custom agents last. */
+/** Sorts agents into the table's order, with custom agents last, and drops repeats. */
 export function inTableOrder(agents: readonly Agent[]): Agent[] {
   return [...AGENTS.filter((agent) => agents.includes(agent)), ...agents.filter((agent) => !AGENTS.includes(agent))];
 }

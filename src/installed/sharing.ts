@@ -1,3 +1,4 @@
+import { lazy } from '../base/collections.js';
 import { parentOf } from '../base/paths.js';
 import { pathsMatchingIgnoreRules } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
@@ -20,13 +21,18 @@ export async function findSharing(
 ): Promise<Sharing> {
   if (project.global) return { isShared: () => false, needsReceipt: () => false };
   const isUntracked = (path: string): boolean => tracked !== undefined && !tracked.has(path);
-  // With `gitignore: true`, the rules are about to be written, so Git cannot be asked about them yet.
-  const toAsk = config.gitignore
-    ? []
-    : files.map(({ path }) => path).filter((path) => isUntracked(path) && !disk.obstacle(parentOf(path)));
+  // With `gitignore: true`, our block in `.gitignore` is about to be rewritten, so Git's answer does not hold for a path
+  // that the block is going to list, or that it lists now.
+  const isInNewBlock = (path: string): boolean => config.gitignore && !isOverridden(path);
+  const currentRules = lazy(() => new Set(disk.read('.gitignore')?.toString().split(/\r?\n/)));
+  const isLeavingBlock = (path: string): boolean => config.gitignore && currentRules().has(`/${path}`);
+  const toAsk = files
+    .map(({ path }) => path)
+    .filter(
+      (path) => isUntracked(path) && !isInNewBlock(path) && !isLeavingBlock(path) && !disk.obstacle(parentOf(path)),
+    );
   const matchingRules = await pathsMatchingIgnoreRules(project.root, toAsk);
-  const isIgnored = (path: string): boolean =>
-    config.gitignore ? !tracked?.has(path) && !isOverridden(path) : matchingRules.has(path);
+  const isIgnored = (path: string): boolean => !tracked?.has(path) && (isInNewBlock(path) || matchingRules.has(path));
   return {
     isShared: (path) => !isIgnored(path),
     // When a project stops ignoring its skills, a folder keeps its receipt until its files are committed.

@@ -73,7 +73,7 @@ async function fromSources(wanted: readonly WantedBase[], locks: readonly Lock[]
   };
   const located = wanted.flatMap(({ path, hash }) => {
     const origin = locateVersion(path, hash, locks, ownerOf);
-    if (!origin?.pin) return [];
+    if (!origin?.pin || !(origin.pin.commit || origin.pin.digest)) return [];
     const name = ownerOf(path)?.name ?? '';
     const lock = origin.lock.files.has(path) ? origin.lock : desiredLock;
     const key = sourceKeyOf(lock, name);

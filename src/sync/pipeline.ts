@@ -126,7 +126,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
   );
   const files = await resolveActions(planned, mergeBases, disk, blobs);
   const sharing = await findSharing(files, records, installed, loaded);
-  const next = nextLock(planned, files, { lock: loaded.lock, layout, records: records.locks }, sharing.isShared);
+  const next = nextLock(planned, files, loaded, records, sharing);
 
   // 5. Generate the indexes, the router, the bridges and the settings for the disk as it is going to be.
   const registrations = wantedRegistrations(layout, config);

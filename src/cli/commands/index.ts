@@ -11,7 +11,7 @@ interface Flags {
 
 async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): Promise<boolean> {
   const { changeWorkspace, flatIndexChange, indexChanges } = await import('../../authoring/generated.js');
-  const once = async (): Promise<void> => {
+  const rebuild = async (): Promise<void> => {
     const { files, backup } = await changeWorkspace(
       root,
       (workspace) => [...indexChanges(workspace), ...(flags.flat ? flatIndexChange(workspace) : [])],
@@ -24,7 +24,9 @@ async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): P
     if (files.length > 0 || !flags.watch)
       out.result({ files }, () => [...fileLines(files), ...backupLines(backup), summary]);
   };
-  await (flags.watch ? (await import('../watching.js')).runAndWatch(() => [`${root}/skills`], once, out) : once());
+  await (flags.watch
+    ? (await import('../watching.js')).runAndWatch(() => [`${root}/skills`], rebuild, out)
+    : rebuild());
   return true;
 }
 
@@ -63,10 +65,10 @@ export const index: CommandSpec<Flags> = {
   ],
   async run(invocation) {
     const { flags } = invocation;
-    const asked = flags.registry || flags.flat;
-    if (!asked && nearestProject(flags)) return indexProject(invocation);
-    const { findRegistryRoot: registryRoot, requireRegistry } = await import('../../authoring/workspace.js');
-    const root = (asked ? requireRegistry : registryRoot)(workingFolder(flags));
+    const isForRegistry = flags.registry || flags.flat;
+    if (!isForRegistry && nearestProject(flags)) return indexProject(invocation);
+    const { findRegistryRoot, requireRegistry } = await import('../../authoring/workspace.js');
+    const root = (isForRegistry ? requireRegistry : findRegistryRoot)(workingFolder(flags));
     return root ? indexRegistry(root, invocation) : indexProject(invocation);
   },
 };

@@ -3,22 +3,22 @@
 export interface CiFacts {
   /** The shell lines that install the command. */
   readonly install: readonly string[];
-  /** How to run it then. */
+  /** The shell words that run the command once it is installed. */
   readonly command: string;
-  /** `--check` where skills are committed, `--locked` where only the lock is. */
-  readonly check: string;
+  /** The flag is `--check` where the skills are committed, and `--locked` where only the lock is. */
+  readonly check: '--check' | '--locked';
   /** The project's folder in the repository. */
   readonly folder: string;
 }
 
 const BRANCH = 'skills-update';
 const TITLE = 'Update skills';
-const STAGE = [
+const STAGE_CHANGES = [
   "git add --all -- . ':(exclude,glob)**/node_modules/**'",
   'if git diff --cached --quiet; then echo "Skills are up to date."; exit "$status"; fi',
 ];
 
-/** How every job starts. The checkout keeps no token, so an install script cannot read one. */
+/** The lines that every GitHub job starts with. The checkout keeps no token, so an install script cannot read one. */
 export const GITHUB_RUNNER = `    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -48,7 +48,7 @@ export function githubWorkflow({ install, command, check, folder }: CiFacts): st
 ${indented(install, 10)}`;
   const propose = [
     ...updateLines(command, '$RUNNER_TEMP/skills-report.md'),
-    ...STAGE,
+    ...STAGE_CHANGES,
     `git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' commit --quiet --no-verify -m '${TITLE}'`,
     'gh auth setup-git',
     `git push --force --no-verify origin HEAD:refs/heads/${BRANCH}`,
@@ -106,7 +106,7 @@ export function gitlabPipeline({ install, command, check, folder }: CiFacts): st
   const propose = [
     'report=$(mktemp)',
     ...updateLines(command, '$report'),
-    ...STAGE,
+    ...STAGE_CHANGES,
     `git -c user.name=skillsrc -c user.email="skillsrc@noreply.$CI_SERVER_HOST" commit --quiet --no-verify -m '${TITLE}'`,
     `git -c credential.helper= -c credential.helper=${helper} push --force --no-verify "$CI_PROJECT_URL.git" HEAD:refs/heads/${BRANCH}`,
     'requests="$CI_API_V4_URL/projects/$CI_PROJECT_ID/merge_requests"',

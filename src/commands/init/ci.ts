@@ -5,7 +5,7 @@ import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { VERSION } from '../../base/package.js';
 import { joinPath, portablePath } from '../../base/paths.js';
 import { toLf } from '../../base/text.js';
-import { onlyFiles } from '../../model/transaction.js';
+import { type FileChange, onlyFiles } from '../../model/transaction.js';
 import { loadConfig } from '../../project/config/config.js';
 import type { Project } from '../../project/locate.js';
 import { LOCAL_COMMAND_PATH, PACKAGE_NAME, packageUse } from '../../project/package-use.js';
@@ -34,7 +34,8 @@ export function pinnedInstall(spec: string = `${PACKAGE_NAME}@${VERSION}`): Pick
   };
 }
 
-function ownInstall(disk: Disk): Pick<CiFacts, 'install' | 'command'> {
+/** The shell lines that install the project's own dependencies, among which is this package. */
+function projectInstall(disk: Disk): Pick<CiFacts, 'install' | 'command'> {
   const managers = [
     ['pnpm-lock.yaml', 'corepack pnpm install --frozen-lockfile'],
     ['yarn.lock', 'corepack yarn install --frozen-lockfile'],
@@ -52,54 +53,63 @@ function repositoryRoot(disk: Disk): string {
   return disk.root;
 }
 
+const GITLAB_JOBS = '.gitlab/skills.yml';
+const GITLAB_PIPELINE = '.gitlab-ci.yml';
+
+interface CiFiles {
+  readonly files: readonly FileChange[];
+  readonly notices: readonly Notice[];
+}
+
+function newFile(path: string, text: string, disk: Disk): FileChange[] {
+  const existing = disk.read(path);
+  if (!existing) return [{ path, bytes: Buffer.from(text) }];
+  if (toLf(existing.toString()) === text) return [];
+  throw new SkillsError('config_exists', `${path} exists already`, 'delete it first to have it written anew.');
+}
+
+/** GitLab reads only its main file, so that file must include ours. One that exists already is the user's to change. */
+function includeGitlabJobs(pipelinePath: string, disk: Disk): CiFiles {
+  const pipeline = disk.read(pipelinePath);
+  if (!pipeline) return { files: newFile(pipelinePath, `include:\n  - local: ${GITLAB_JOBS}\n`, disk), notices: [] };
+  if (pipeline.includes(GITLAB_JOBS)) return { files: [], notices: [] };
+  const hint = `add \`- local: ${GITLAB_JOBS}\` under its \`include:\`.`;
+  return { files: [], notices: [warning('ci_not_included', `${GITLAB_PIPELINE} does not include the jobs yet`, hint)] };
+}
+
+function planCiFiles(project: Project, service: CiService, spec: string | undefined, disk: Disk): CiFiles {
+  const top = repositoryRoot(disk);
+  const inRepository = (path: string): string =>
+    joinPath(portablePath(disk.root, top), realProjectPath(new Disk(top), path, false));
+  const usesProjectCopy = spec === undefined && packageUse(disk) === 'depends';
+  const facts: CiFacts = {
+    ...(usesProjectCopy ? projectInstall(disk) : pinnedInstall(spec)),
+    check: loadConfig(project, disk).gitignore ? '--locked' : '--check',
+    folder: portablePath(top, disk.root),
+  };
+  const unpublished = warning(
+    'package_unpublished',
+    `the jobs install ${PACKAGE_NAME}@${VERSION}, which is not published yet`,
+    'pass --package with a Git URL and #commit, or a tarball.',
+  );
+  const notices = usesProjectCopy || spec ? [] : [unpublished];
+  if (service === 'github')
+    return { files: newFile(inRepository('.github/workflows/skills.yml'), githubWorkflow(facts), disk), notices };
+  const jobs = newFile(inRepository(GITLAB_JOBS), gitlabPipeline(facts), disk);
+  const include = includeGitlabJobs(inRepository(GITLAB_PIPELINE), disk);
+  return { files: [...jobs, ...include.files], notices: [...notices, ...include.notices] };
+}
+
 /** Writes the CI jobs. An existing file is never replaced. */
 export async function writeCi(
   project: Project,
   service: CiService,
   spec: string | undefined,
   options: RunOptions,
-): Promise<{ written: string[]; notices: Notice[] }> {
+): Promise<{ written: string[]; notices: readonly Notice[] }> {
   const { prepared } = await planAndApply(project, options, async () => {
     const disk = new Disk(project.root);
-    const top = repositoryRoot(disk);
-    const at = (path: string): string =>
-      joinPath(portablePath(disk.root, top), realProjectPath(new Disk(top), path, false));
-    const usesOwn = spec === undefined && packageUse(disk) === 'depends';
-    const facts = {
-      ...(usesOwn ? ownInstall(disk) : pinnedInstall(spec)),
-      check: loadConfig(project, disk).gitignore ? '--locked' : '--check',
-      folder: portablePath(top, disk.root),
-    };
-    const notices =
-      usesOwn || spec
-        ? []
-        : [
-            warning(
-              'package_unpublished',
-              `the jobs install ${PACKAGE_NAME}@${VERSION}, which is not published yet`,
-              'pass --package with a Git URL and #commit, or a tarball.',
-            ),
-          ];
-
-    const [path, text] =
-      service === 'github'
-        ? [at('.github/workflows/skills.yml'), githubWorkflow(facts)]
-        : [at('.gitlab/skills.yml'), gitlabPipeline(facts)];
-    const existing = disk.read(path);
-    if (existing && toLf(existing.toString()) !== text)
-      throw new SkillsError('config_exists', `${path} exists already`, 'delete it first to have it written anew.');
-    const files = existing ? [] : [{ path, bytes: Buffer.from(text) }];
-    const main = service === 'gitlab' ? disk.read(at('.gitlab-ci.yml')) : undefined;
-    if (service === 'gitlab' && !main)
-      files.push({ path: at('.gitlab-ci.yml'), bytes: Buffer.from('include:\n  - local: .gitlab/skills.yml\n') });
-    if (main && !main.includes('.gitlab/skills.yml'))
-      notices.push(
-        warning(
-          'ci_not_included',
-          '.gitlab-ci.yml does not include the jobs yet',
-          'add `- local: .gitlab/skills.yml` under its `include:`.',
-        ),
-      );
+    const { files, notices } = planCiFiles(project, service, spec, disk);
     return { disk, transaction: onlyFiles(files, 'init'), notices };
   });
   return { written: prepared.transaction.files.map((file) => file.path), notices: prepared.notices };

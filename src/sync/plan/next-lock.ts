@@ -1,7 +1,9 @@
-import type { Layout } from '../../agents/layout.js';
 import { unique } from '../../base/collections.js';
 import { locateVersion } from '../../installed/locate-version.js';
 import { type OwnerOf, skillFileOf } from '../../installed/owners.js';
+import type { Records } from '../../installed/records.js';
+import type { Sharing } from '../../installed/sharing.js';
+import type { LoadedProject } from '../../project/load.js';
 import type { Lock, LockedBase } from '../../project/lock/lock.js';
 import type { PlannedActions } from './plan.js';
 import type { PlannedFile } from './resolve-actions.js';
@@ -49,21 +51,22 @@ function laggingBases(
   return bases;
 }
 
-/**
- * Gives the lock to commit, and the bases that this checkout's files need, some of which the lock leaves out.
- * `isShared` says whether Git carries a file to the team. Any other file must not affect the committed lock.
- */
+/** Gives the lock to commit, and the bases of all this checkout's files, some of which the lock leaves out. */
 export function nextLock(
   planned: PlannedActions,
   plannedFiles: readonly PlannedFile[],
-  { lock: previous, layout, records }: { lock: Lock; layout: Layout; records: readonly Lock[] },
-  isShared: (path: string) => boolean,
+  { lock: previous, layout, state }: Pick<LoadedProject, 'lock' | 'layout' | 'state'>,
+  { locks, tracked }: Records,
+  { isShared }: Sharing,
 ): { lock: Omit<Lock, 'registered'>; allBases: Lock['bases'] } {
   const contents = installedContents(planned, plannedFiles, previous);
-  const allBases = laggingBases(plannedFiles, contents.files, records, planned.installed.ownerOf);
-  // A base enters the lock only in the run that moves the lock away from it, so a plain sync never rewrites the lock.
+  const allBases = laggingBases(plannedFiles, contents.files, locks, planned.installed.ownerOf);
+  // A base that only this checkout knows stays out of the lock until the file's locked version moves. Otherwise a plain
+  // sync would rewrite a lock that is right for everyone else.
+  const isKnownToAll = (path: string): boolean =>
+    previous.bases.has(path) || (tracked?.has(path) === true && !state.conflicts.includes(path));
   const belongsInLock = (path: string): boolean =>
-    isShared(path) && (previous.bases.has(path) || previous.files.get(path) !== contents.files.get(path));
+    isShared(path) && (isKnownToAll(path) || previous.files.get(path) !== contents.files.get(path));
   const bases = new Map([...allBases].filter(([path]) => belongsInLock(path)));
   const agents = layout.agents.map((agent) => agent.id);
   return { lock: { agents, sources: planned.desired.sources, ...contents, bases }, allBases };

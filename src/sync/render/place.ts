@@ -32,13 +32,13 @@ export interface Placement {
 /** The skills folders of those agents that have no format of their own for this kind. */
 export function skillsFoldersFor(kind: ArtifactKind, layout: Layout): string[] {
   return layout.roots
-    .filter((root) => root.agents.some((agent) => !agentFormatFor(kind, agent, layout)))
+    .filter((root) => root.agents.some((agent) => !agentFormatFor(kind, agent, layout.global)))
     .map((root) => root.path);
 }
 
 export function agentFilesFor(kind: ArtifactKind, name: string, layout: Layout, disk: Disk): AgentFile[] {
   return layout.agents.flatMap((agent) => {
-    const format = agentFormatFor(kind, agent, layout);
+    const format = agentFormatFor(kind, agent, layout.global);
     return format ? { format, path: `${realProjectPath(disk, format.folder, false)}/${name}${format.suffix}` } : [];
   });
 }
