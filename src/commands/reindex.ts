@@ -1,6 +1,6 @@
 import { SkillsError } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
-import { trackedAgentFiles } from '../installed/records.js';
+import { readRecords } from '../installed/records.js';
 import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { onlyFiles } from '../model/transaction.js';
@@ -32,20 +32,20 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     const { disk, lock, state } = loaded;
     requireInstalledSkills(loaded);
     const { catalog, notices } = scanSkills(loaded, lock);
-    const { isOverridden } = installedFiles(loaded, new Map());
-    const tracked = await trackedAgentFiles(loaded);
+    const records = await readRecords(loaded);
+    const { isOverridden } = installedFiles(loaded, records.written);
     const generated = generateFiles(
       { catalog, lock, registrations: lock.registered, isOverridden },
-      { ...loaded, tracked },
+      { ...loaded, records },
     );
     const nextState = formatState({ ...state, generated: generated.hashes });
-    const records =
+    const stateChanges =
       generated.changes.length > 0
         ? [...ignoreLocalFolder(project, disk), ...rewrite(statePath(project), nextState, project, disk)]
         : [];
     const transaction = {
       ...onlyFiles(generated.changes, 'generated files'),
-      records,
+      records: stateChanges,
       foldersToKeep: state.foundEmpty,
     };
     return {

@@ -53,8 +53,8 @@ async function planUninstall(
   force: boolean,
 ): Promise<{ transaction: Transaction; notices: Notice[] }> {
   const { disk, state, lock, layout, config } = loaded;
-  const { written, tracked } = await readRecords(loaded);
-  const installed = installedFiles(loaded, written);
+  const records = await readRecords(loaded);
+  const installed = installedFiles(loaded, records.written);
   const actions = planRemovals(installed.recordedPaths, installed.classify, {
     isRetained: () => false,
     isForced: () => force,
@@ -66,7 +66,7 @@ async function planUninstall(
   );
   // The config also says which entries were registered, in case the lock has been deleted.
   const registered = [...lock.registered, ...wantedRegistrations(layout, config).keys];
-  const generated = generateFiles(undefined, { ...loaded, lock: { ...lock, registered }, tracked });
+  const generated = generateFiles(undefined, { ...loaded, lock: { ...lock, registered }, records });
 
   const transaction: Transaction = {
     journal: [],

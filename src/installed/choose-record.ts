@@ -9,7 +9,7 @@ import { UNKNOWN_BASE, type Written } from './ownership.js';
  * - `with-lock`: the project commits its skills, so Git moves this file together with the lock.
  * - `ignored`: Git ignores the file, so it stays when the lock moves, and a CI cache may replace its folder.
  * - `in-place`: the project does not commit its skills, or they are user-wide, so nothing but a sync moves the file.
- * - `unknown`: there is no repository to ask, and some other tool may or may not have moved the file.
+ * - `unknown`: something has replaced the lock, and there is no repository to ask whether it moved the file too.
  */
 export type Travel = 'with-lock' | 'ignored' | 'in-place' | 'unknown';
 

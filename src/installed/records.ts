@@ -2,6 +2,7 @@ import { AGENTS, configFilesOf } from '../agents/table.js';
 import { unique } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { hashContent } from '../base/hash.js';
+import { COMMENT_MARKERS } from '../indexes/managed-block.js';
 import { committedFiles, pastVersions, pathsMatchingIgnoreRules, trackedFiles } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
 import { containingFolder } from '../project/lock/confine.js';
@@ -21,35 +22,47 @@ export interface Records {
   readonly receiptFolders: ReadonlySet<string>;
   /** The files that Git tracks in the agents' folders and settings. It is absent where there is no repository. */
   readonly tracked: ReadonlySet<string> | undefined;
+  /** Whether the local state is the only record of what was generated here, as it is if nothing is committed. */
+  readonly localStateCounts: boolean;
 }
 
-type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'config' | 'lock' | 'state' | 'managedFolders'>;
+type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'lock' | 'state' | 'managedFolders'>;
 
 function hashAt(disk: Disk, path: string): string | undefined {
   const file = disk.fileWithoutLinks(path);
   return typeof file === 'string' ? undefined : file.hash;
 }
 
+function commitsSkills(lock: Lock, tracked: ReadonlySet<string>): boolean {
+  return [...lock.files.keys()].some((path) => tracked.has(path));
+}
+
 /** Asks Git how each of the recorded files travels. */
 async function travelOf(
-  { project, disk, config, lock }: RecordsInput,
+  { project, disk, lock, state }: RecordsInput,
   folderByPath: ReadonlyMap<string, string>,
   receipts: ReadonlyMap<string, Lock>,
   tracked: ReadonlySet<string> | undefined,
 ): Promise<(path: string) => Travel> {
   if (project.global) return () => 'in-place';
-  const isKnownToBeIgnored = (path: string): boolean => config.gitignore || receipts.has(folderByPath.get(path) ?? '');
-  if (!tracked) return (path) => (isKnownToBeIgnored(path) ? 'ignored' : 'unknown');
+  // A pull may have taken a file out of our block in `.gitignore`. The file was still installed as an ignored one.
+  const hasIgnoreBlock = disk.read('.gitignore')?.includes(COMMENT_MARKERS.start) === true;
+  const isKnownToBeIgnored = (path: string): boolean => hasIgnoreBlock || receipts.has(folderByPath.get(path) ?? '');
+  if (!tracked) {
+    const isLockReplaced = state.lockHash !== undefined && state.lockHash !== hashAt(disk, disk.realPath(project.lock));
+    const otherwise = isLockReplaced ? 'unknown' : 'in-place';
+    return (path) => (isKnownToBeIgnored(path) ? 'ignored' : otherwise);
+  }
 
   const untracked = [...folderByPath.keys()].filter(
     (path) => !tracked.has(path) && !isKnownToBeIgnored(path) && hashAt(disk, path) !== undefined,
   );
   const ignored = await pathsMatchingIgnoreRules(project.root, untracked);
-  const commitsSkills = [...lock.files.keys()].some((path) => tracked.has(path));
+  const unignoredTravel = commitsSkills(lock, tracked) ? 'with-lock' : 'in-place';
   return (path) => {
     if (tracked.has(path)) return 'with-lock';
     if (isKnownToBeIgnored(path) || ignored.has(path)) return 'ignored';
-    return commitsSkills ? 'with-lock' : 'in-place';
+    return unignoredTravel;
   };
 }
 
@@ -107,7 +120,7 @@ function addPendingChanges(written: Map<string, Written>, { disk, state, managed
 }
 
 /** The files that Git tracks in the agents' folders and settings, or `undefined` if there is no repository. */
-export async function trackedAgentFiles({ project, managedFolders }: RecordsInput): Promise<Set<string> | undefined> {
+async function trackedAgentFiles({ project, managedFolders }: RecordsInput): Promise<Set<string> | undefined> {
   const otherPaths = AGENTS.flatMap((agent) => [...configFilesOf(agent), ...(agent.formerFolders ?? [])]);
   // The config is listed so that Git usually prints something, since simple-git waits 50 ms after a silent command.
   return project.global
@@ -151,5 +164,7 @@ export async function readRecords(input: RecordsInput): Promise<Records> {
     locks.push(leftBehind.lock);
   }
   addPendingChanges(written, input);
-  return { written, locks, receiptFolders: new Set(receipts.keys()), tracked };
+  const hasOtherRecord = tracked !== undefined && (commitsSkills(lock, tracked) || state.receipts.length > 0);
+  const localStateCounts = !hasOtherRecord || state.pending.size > 0;
+  return { written, locks, receiptFolders: new Set(receipts.keys()), tracked, localStateCounts };
 }

@@ -16,7 +16,7 @@ export interface Sharing {
 export async function findSharing(
   files: readonly { readonly path: string }[],
   { tracked, receiptFolders }: Records,
-  { isOverridden, ownerOf }: InstalledFiles,
+  { isOverridden }: InstalledFiles,
   { project, disk, config }: Pick<LoadedProject, 'project' | 'disk' | 'config'>,
 ): Promise<Sharing> {
   if (project.global) return { isShared: () => false, needsReceipt: () => false };
@@ -33,9 +33,10 @@ export async function findSharing(
     );
   const matchingRules = await pathsMatchingIgnoreRules(project.root, toAsk);
   const isIgnored = (path: string): boolean => !tracked?.has(path) && (isInNewBlock(path) || matchingRules.has(path));
+  // A project that ignores only some skills, or is just ceasing to, gives receipts to all that are not committed yet.
+  const usesReceipts = receiptFolders.size > 0 || files.some(({ path }) => isIgnored(path));
   return {
     isShared: (path) => !isIgnored(path),
-    // When a project stops ignoring its skills, a folder keeps its receipt until its files are committed.
-    needsReceipt: (path) => isIgnored(path) || (isUntracked(path) && receiptFolders.has(ownerOf(path)?.folder ?? '')),
+    needsReceipt: (path) => isIgnored(path) || (usesReceipts && isUntracked(path)),
   };
 }

@@ -34,6 +34,8 @@ export interface LocalState {
   readonly foundEmpty: readonly string[];
   /** The folders that were given a receipt. If a receipt is gone, its folder was replaced, and `files` is stale. */
   readonly receipts: readonly string[];
+  /** The hash of the lock that this sync left. The first release did not store it. */
+  readonly lockHash?: string;
 }
 
 // Maps are stored as lists of pairs, since an object with thousands of keys is slow both to write and to read.
@@ -50,6 +52,7 @@ const stateSchema = z.object({
   bridges: paths,
   foundEmpty: paths,
   receipts: paths,
+  lockHash: z.optional(z.string()),
 });
 
 export function statePath(project: Project): string {
@@ -80,5 +83,6 @@ export function formatState(state: LocalState): string {
     bridges: state.bridges.toSorted(),
     foundEmpty: state.foundEmpty.toSorted(),
     receipts: state.receipts.length > 0 ? state.receipts.toSorted() : undefined,
+    lockHash: state.lockHash,
   });
 }

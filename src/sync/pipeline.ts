@@ -138,7 +138,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
       registrations: registrations.keys,
       isOverridden: installed.isOverridden,
     },
-    { ...loaded, tracked: records.tracked },
+    { ...loaded, records },
   );
 
   // 6. Record the result, in one transaction with the changes.

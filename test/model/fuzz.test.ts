@@ -79,6 +79,7 @@ const samples = (folder, suffix) =>
     .map((name) => repo.bytes(name));
 const skillFiles = mutations(samples('test/inputs', 'SKILL.md'));
 const LOCK = formatLock({
+  bases: new Map([['x/s/a', { hash: '0', commit: 'a'.repeat(40) }]]),
   agents: ['claude'],
   registered: [],
   sources: new Map([['a', { commit: 'a'.repeat(40) }]]),

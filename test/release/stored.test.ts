@@ -50,7 +50,9 @@ describe.each(RELEASES)('what release %s stored', (release) => {
 
         expect(report.error).toBeUndefined();
         expect([report.code, report.changes, errorsOf(report)]).toEqual([1, [], ['conflict testing']]);
-        expect(noticesOf(report)).toEqual(expect.arrayContaining(['edited review', 'orphaned legacy']));
+        // A committed skill that the lock no longer lists is the user's own, as it is in any fresh clone.
+        expect(noticesOf(report)).toContain('edited review');
+        expect(noticesOf(report).includes('orphaned legacy')).toBe(setup.place !== 'in Git');
         expect(contents()).toEqual(before);
       }
     });

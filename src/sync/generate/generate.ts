@@ -5,6 +5,7 @@ import { estimateTokens } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
 import { COMMENT_MARKERS, MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
 import { buildRouter, ROUTER_FILE } from '../../indexes/router.js';
+import type { Records } from '../../installed/records.js';
 import type { SyncReport } from '../../model/report.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { type Block, bridgeBlock, planBlocks } from './blocks.js';
@@ -27,14 +28,17 @@ export interface Generated extends GeneratedFiles {
   readonly registered: readonly string[];
 }
 
-/** `tracked` are the files that Git tracks. The lock is their record, so the local state says nothing about them. */
-type GenerateInput = IndexesInput & { readonly tracked: ReadonlySet<string> | undefined };
+type GenerateInput = IndexesInput & { readonly records: Records };
 
 /** The router and the chosen agents' bridges, and the removal of the bridges of agents that were chosen before. */
-function routerBlocks(router: string | undefined, { layout, lock, state, tracked }: GenerateInput): Block[] {
+function routerBlocks(router: string | undefined, { layout, lock, state, records }: GenerateInput): Block[] {
+  const { locks, tracked, localStateCounts } = records;
+  const wasChosenHere = (id: string, bridgePath: string): boolean =>
+    locks.some(({ agents }) => agents.includes(id)) || (localStateCounts && state.generated.has(bridgePath));
+  // The lock is the only record of a committed bridge.
   const formerAgents = AGENTS.filter(
     ({ id, bridge }) =>
-      lock.agents.includes(id) || (bridge && state.generated.has(bridge.path) && !tracked?.has(bridge.path)),
+      lock.agents.includes(id) || (bridge && !tracked?.has(bridge.path) && wasChosenHere(id, bridge.path)),
   );
   const bridges = unique([...layout.agents, ...formerAgents]).flatMap((agent) =>
     agent.bridge ? bridgeBlock(agent.bridge, router !== undefined && layout.agents.includes(agent)) : [],
@@ -64,7 +68,7 @@ function sizeOf(router: string): SyncReport['router'] {
 
 /** Plans the indexes, the router, the bridges and the settings. Without an installation, all of them are removed. */
 export function generateFiles(installation: Installation | undefined, input: GenerateInput): Generated {
-  const { layout, disk, lock, state, tracked } = input;
+  const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
   const router = inProject && buildRouter(inProject.catalog.categories, layout.primary);
 
@@ -72,7 +76,7 @@ export function generateFiles(installation: Installation | undefined, input: Gen
     ? buildIndexFiles(inProject.catalog, layout, inProject.lock, router?.overflow)
     : new Map<string, IndexFile>();
   const skillFolders = new Set(installation?.catalog.skills.flatMap((skill) => skill.folders));
-  const indexPaths = unique([...wantedIndexes.keys(), ...findExistingIndexes(input, skillFolders)]).filter(
+  const indexPaths = unique([...wantedIndexes.keys(), ...findExistingIndexes(input, records, skillFolders)]).filter(
     (path) => !installation?.lock.files.has(path),
   );
   const indexes = planIndexes(indexPaths, wantedIndexes, input);
@@ -83,7 +87,9 @@ export function generateFiles(installation: Installation | undefined, input: Gen
   const blocks = planBlocks(wantedBlocks, state.generated, disk);
 
   const registrations = installation?.registrations ?? [];
-  const registeredHere = [...state.generated.keys()].filter((key) => !tracked?.has(registrationFile(key) ?? ''));
+  const registeredHere = [...state.generated.keys()].filter(
+    (key) => !records.tracked?.has(registrationFile(key) ?? ''),
+  );
   const settings = planSettings(disk, registrations, [...lock.registered, ...registeredHere]);
   const registered = unique([...registrations, ...settings.unremoved]);
 

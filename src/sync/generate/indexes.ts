@@ -1,12 +1,16 @@
+import { layoutFor } from '../../agents/layout.js';
+import { AGENTS, findAgent, inTableOrder } from '../../agents/table.js';
 import { unique } from '../../base/collections.js';
 import { FOLDERS } from '../../base/disk.js';
-import type { Notice } from '../../base/errors.js';
+import { type Notice, resultOrError, SkillsError } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
 import { INDEX_FILE, isIndexName } from '../../indexes/category-index.js';
 import { looksGenerated } from '../../indexes/generated-files.js';
 import { SKILL_INDEX_FILE } from '../../indexes/skill-index.js';
+import type { Records } from '../../installed/records.js';
 import type { FileChange } from '../../model/transaction.js';
 import type { LoadedProject } from '../../project/load.js';
+import type { Lock } from '../../project/lock/lock.js';
 import type { IndexFile } from './index-files.js';
 
 export interface GeneratedFiles {
@@ -18,18 +22,32 @@ export interface GeneratedFiles {
 
 export type IndexesInput = Pick<LoadedProject, 'disk' | 'config' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
 
+/** The skills folders that a lock's agents were given indexes in. */
+function indexedFolders(lock: Lock, { disk, layout }: IndexesInput): string[] {
+  const agents = inTableOrder(lock.agents.flatMap((id) => findAgent(id) ?? []));
+  const lockedLayout = resultOrError(() => layoutFor(agents, disk, layout.global));
+  const roots = lockedLayout instanceof SkillsError ? [] : lockedLayout.roots.map((root) => root.path);
+  return [...roots, ...[...lock.skills.values()].flatMap((skill) => skill.folders)];
+}
+
 /** The index files that an earlier sync may have left, in this checkout or in a teammate's. */
-export function findExistingIndexes(input: IndexesInput, skillFolders: ReadonlySet<string>): string[] {
+export function findExistingIndexes(
+  input: IndexesInput,
+  { locks, localStateCounts }: Records,
+  skillFolders: ReadonlySet<string>,
+): string[] {
   const { disk, lock, state, layout, managedFolders } = input;
+  const isOfCustomAgent = (folder: string): boolean => !AGENTS.some((agent) => agent.folder === folder);
   const roots = unique([
     ...layout.roots.map((root) => root.path),
-    ...state.folders,
-    ...[...lock.skills.values()].flatMap((skill) => skill.folders),
+    // No lock says where a custom agent reads, so the local state always counts for such a folder.
+    ...state.folders.filter((folder) => localStateCounts || isOfCustomAgent(folder)),
+    ...locks.flatMap((record) => indexedFolders(record, input)),
   ]);
   // An index inside a skill is a part of that skill, unless the skill is named like a category.
   const mayBeCategory = (root: string, name: string): boolean =>
-    lock.categories.has(name) ||
-    state.generated.has(`${root}/${name}/${INDEX_FILE}`) ||
+    locks.some(({ categories }) => categories.has(name)) ||
+    (localStateCounts && state.generated.has(`${root}/${name}/${INDEX_FILE}`)) ||
     !(lock.skills.has(name) || skillFolders.has(`${root}/${name}`));
   const folders = roots
     .filter((root) => managedFolders.has(root) && disk.obstacle(root) === undefined)

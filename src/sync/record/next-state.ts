@@ -27,13 +27,14 @@ export interface SyncOutcome {
   readonly files: readonly PlannedFile[];
   readonly desired: Desired;
   readonly lock: Lock;
+  readonly lockHash: string;
   readonly generated: ReadonlyMap<string, string>;
   readonly receiptFolders: ReadonlySet<string>;
 }
 
 /** The local state once a sync is complete. */
 export function nextState(
-  { files: plannedFiles, desired, lock, generated, receiptFolders }: SyncOutcome,
+  { files: plannedFiles, desired, lock, lockHash, generated, receiptFolders }: SyncOutcome,
   { layout, state, disk }: Pick<LoadedProject, 'layout' | 'state' | 'disk'>,
 ): LocalState {
   const files = new Map<string, string>();
@@ -57,6 +58,7 @@ export function nextState(
     bridges: customAgents.flatMap(({ bridge }) => bridge?.path ?? []),
     foundEmpty: unique([...state.foundEmpty, ...(isFirstSync ? findEmptyFolders(layout, disk) : [])]),
     receipts: [...receiptFolders],
+    lockHash,
   };
 }
 

@@ -1,4 +1,5 @@
 import { encodeLike } from '../../base/encoding.js';
+import { sha256 } from '../../base/hash.js';
 import type { Sharing } from '../../installed/sharing.js';
 import type { BackupReason, FileChange, Transaction } from '../../model/transaction.js';
 import type { LoadedProject } from '../../project/load.js';
@@ -64,7 +65,16 @@ export async function buildTransaction(
       base !== undefined && owner && sharing.needsReceipt(path) ? owner.folder : [],
     ),
   );
-  const next = nextState({ files: plannedFiles, desired, lock, generated: generated.hashes, receiptFolders }, input);
+  const lockText = formatLock(lock);
+  const outcome = {
+    files: plannedFiles,
+    desired,
+    lock,
+    lockHash: sha256(lockText),
+    generated: generated.hashes,
+    receiptFolders,
+  };
+  const next = nextState(outcome, input);
   const journal =
     files.length > 0
       ? rewrite(statePath(project), formatState(journalOf(plannedFiles, state, next)), project, disk)
@@ -86,7 +96,7 @@ export async function buildTransaction(
   const receipts = project.global ? [] : planReceipts({ ...lock, bases: allBases }, receiptFolders, input);
   const configBytes = configText !== undefined && encodeLike(disk.read(project.config), configText, project.config);
   const configChange = configBytes ? rewrite(project.config, configBytes, project, disk) : [];
-  const lockChange = rewrite(project.lock, formatLock(lock), project, disk);
+  const lockChange = rewrite(project.lock, lockText, project, disk);
   const transaction: Transaction = {
     journal: [...ignoreLocalFolder(project, disk), ...packs, ...journal],
     files,

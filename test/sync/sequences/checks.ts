@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect } from 'vitest';
-import { SkillsError, sync } from '../../../src/index.js';
+import { sync } from '../../../src/index.js';
 import { expectNothingLost, filesOf, hasMerge, marksOf } from './marks.js';
 import { copyFolder, LOCK } from './team.js';
 
@@ -20,15 +20,10 @@ export async function withVariable(name, value, work) {
   }
 }
 
-/** What a command tells the user, without the wording. */
+/** What a command tells the user, without the wording. No step gives it a reason to throw, so that fails the test. */
 async function outcomeOf(checkout, command) {
-  try {
-    const { ok, notices } = await sync({ cwd: checkout.root, ...OPTIONS[command] });
-    return { ok, codes: notices.map(({ code }) => code).sort() };
-  } catch (error) {
-    if (!(error instanceof SkillsError) || error.code === 'internal') throw error;
-    return { ok: false, codes: [error.code] };
-  }
+  const { ok, notices } = await sync({ cwd: checkout.root, ...OPTIONS[command] });
+  return { ok, codes: notices.map(({ code }) => code).sort() };
 }
 
 /** A clone with the checkout's commit, index and files. It lacks the local state, the stashes and the reflog. */

@@ -199,12 +199,13 @@ export class Team {
 
   /** As in a CI job, the agents' folders start with only their tracked files, and the cache is unpacked over them. */
   restoreCiCache() {
-    const committedSkills = () => this.checkout.git('diff', '--', '*/SKILL.md');
-    const before = committedSkills();
+    const before = filesOf(this.checkout);
     this.checkout.git('clean', '-qfdx', '--', ...AGENT_FOLDERS);
     copyFolder(this.#ciCache.root, this.checkout.root);
-    // Old text on top of a committed skill is an edit like any other, and may take back a change of the source's.
-    if (committedSkills() !== before) this.excuse();
+    // Old text over a skill that Git does not ignore is an edit like any other, and may take back a source's change.
+    const after = filesOf(this.checkout);
+    const notIgnored = this.checkout.git('ls-files', '--cached', '--others', '--exclude-standard', '*/SKILL.md');
+    if (notIgnored.split('\n').some((path) => before[path] !== after[path])) this.excuse();
     this.count('restoredCiCaches');
   }
 }
