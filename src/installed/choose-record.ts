@@ -13,6 +13,12 @@ import { UNKNOWN_BASE, type Written } from './ownership.js';
  */
 export type Travel = 'with-lock' | 'ignored' | 'in-place' | 'unknown';
 
+interface LocalRecord {
+  readonly base: string;
+  /** The first release kept conflicts, and the edits of removed skills, in the local state only. */
+  readonly unsettled?: 'conflict' | 'orphan';
+}
+
 export interface RecordsOfFile {
   readonly travel: Travel;
   /** What the lock says. A lock with conflict markers gives an answer for each side that lists the file. */
@@ -20,7 +26,7 @@ export interface RecordsOfFile {
   /** What the folder's receipt says, or `unlisted` if there is a receipt that does not list the file. */
   readonly receipt: Written | 'unlisted' | undefined;
   /** The base in the local state, `unlisted` if it has none, or `stale` if it does not describe the file's folder. */
-  readonly local: { readonly base: string; readonly isConflict: boolean } | 'unlisted' | 'stale';
+  readonly local: LocalRecord | 'unlisted' | 'stale';
 }
 
 function versionsIn(records: readonly Written[]): string[] {
@@ -42,16 +48,16 @@ export function chooseRecord(records: RecordsOfFile, actualHash: string | undefi
 
   const fromLock = eitherOf(locked);
   const fromLocal = typeof local === 'string' ? undefined : { base: local.base };
-  // The first release kept conflicts in the local state only.
-  const localConflict = typeof local !== 'string' && local.isConflict && fromLock ? fromLocal : undefined;
+  const unsettled = typeof local === 'string' ? undefined : local.unsettled;
+  const unsettledLocally = unsettled === (fromLock ? 'conflict' : 'orphan') ? fromLocal : undefined;
 
   switch (travel) {
     case 'with-lock':
-      return localConflict ?? fromLock;
+      return unsettledLocally ?? fromLock;
     case 'in-place':
       return fromLocal ?? fromLock;
     case 'unknown':
-      return localConflict ?? eitherOf(fromLocal ? [fromLocal, ...locked] : locked);
+      return unsettledLocally ?? eitherOf(fromLocal ? [fromLocal, ...locked] : locked);
     case 'ignored':
       if (receipt !== undefined) return receipt === 'unlisted' ? undefined : receipt;
       if (local !== 'stale') return fromLocal;

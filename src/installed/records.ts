@@ -10,7 +10,8 @@ import { baseInLock, type Lock } from '../project/lock/lock.js';
 import { parseLockCopy } from '../project/lock/parse.js';
 import type { LocalState } from '../project/state.js';
 import { chooseRecord, type RecordsOfFile, type Travel } from './choose-record.js';
-import { type Written, writtenInLock } from './ownership.js';
+import { ownersIn, skillFileOf } from './owners.js';
+import { classifyFile, type Written, writtenInLock } from './ownership.js';
 import { readReceipts } from './receipts.js';
 
 /** What the lock, the receipts and the local state together say that a sync last wrote. */
@@ -24,9 +25,11 @@ export interface Records {
   readonly tracked: ReadonlySet<string> | undefined;
   /** Whether the local state is the only record of what was generated here, as it is if nothing is committed. */
   readonly localStateCounts: boolean;
+  /** The files of removed skills that only the local state knows, because the first release left them. */
+  readonly inheritedOrphans: ReadonlySet<string>;
 }
 
-type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'lock' | 'state' | 'managedFolders'>;
+type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
 
 function hashAt(disk: Disk, path: string): string | undefined {
   const file = disk.fileWithoutLinks(path);
@@ -66,11 +69,25 @@ async function travelOf(
   };
 }
 
-function localRecordOf(state: LocalState, path: string, folder: string, travel: Travel): RecordsOfFile['local'] {
-  const isStale = state.folders.length === 0 || (travel === 'ignored' && state.receipts.includes(folder));
-  if (isStale) return 'stale';
+/** The edits that stayed behind when the first release removed their skills, with the files that stayed with them. */
+function findInheritedOrphans(input: RecordsInput): Set<string> {
+  const { disk, lock, state } = input;
+  if (state.lockHash !== undefined) return new Set(state.orphans);
+  const ownerOf = ownersIn(input);
+  const isOrphanedEdit = (path: string): boolean => {
+    const base = state.files.get(path);
+    if (base === undefined || lock.files.has(path) || !ownerOf(path)) return false;
+    return classifyFile(disk.fileWithoutLinks(path), { base }, false).state === 'edited';
+  };
+  const unlocked = [...state.files.keys()].filter((path) => !lock.files.has(path));
+  return new Set(unlocked.filter((path) => isOrphanedEdit(path) || isOrphanedEdit(skillFileOf(ownerOf(path)) ?? '')));
+}
+
+function localRecordOf(state: LocalState, path: string, isOrphan: boolean): RecordsOfFile['local'] {
   const base = state.files.get(path);
-  return base === undefined ? 'unlisted' : { base, isConflict: state.conflicts.includes(path) };
+  if (base === undefined) return 'unlisted';
+  if (state.conflicts.includes(path)) return { base, unsettled: 'conflict' };
+  return isOrphan ? { base, unsettled: 'orphan' } : { base };
 }
 
 /**
@@ -145,14 +162,16 @@ export async function readRecords(input: RecordsInput): Promise<Records> {
   }
 
   const travelOfFile = await travelOf(input, folderByPath, receipts, tracked);
+  const orphans = findInheritedOrphans(input);
   const written = new Map<string, Written>();
   for (const [path, folder] of folderByPath) {
     const [travel, receipt] = [travelOfFile(path), receipts.get(folder)];
+    const isStateStale = state.folders.length === 0 || (travel === 'ignored' && state.receipts.includes(folder));
     const records: RecordsOfFile = {
       travel,
       locked: sides.flatMap((side) => writtenInLock(side, path) ?? []),
       receipt: receipt && (writtenInLock(receipt, path) ?? 'unlisted'),
-      local: localRecordOf(state, path, folder, travel),
+      local: isStateStale ? 'stale' : localRecordOf(state, path, orphans.has(path)),
     };
     const chosen = chooseRecord(records, hashAt(disk, path));
     if (chosen) written.set(path, chosen);
@@ -166,5 +185,12 @@ export async function readRecords(input: RecordsInput): Promise<Records> {
   addPendingChanges(written, input);
   const hasOtherRecord = tracked !== undefined && (commitsSkills(lock, tracked) || state.receipts.length > 0);
   const localStateCounts = !hasOtherRecord || state.pending.size > 0;
-  return { written, locks, receiptFolders: new Set(receipts.keys()), tracked, localStateCounts };
+  return {
+    written,
+    locks,
+    receiptFolders: new Set(receipts.keys()),
+    tracked,
+    localStateCounts,
+    inheritedOrphans: orphans,
+  };
 }

@@ -24,6 +24,8 @@ export interface LocalState {
   readonly generated: ReadonlyMap<string, string>;
   /** The files with an unsettled conflict that the lock does not record. */
   readonly conflicts: readonly string[];
+  /** The edits of removed skills that were taken over from the first release, whose lock did not record them. */
+  readonly orphans: readonly string[];
   /** The files whose run bit a sync has set. */
   readonly executable: readonly string[];
   /** The folders in use. They are kept so that a custom agent's files can be removed after it leaves the config. */
@@ -47,6 +49,7 @@ const stateSchema = z.object({
   pending: pairsOf(z.object({ hash: z.string(), base: z.string(), movedTo: z.optional(z.string()) })),
   generated: pairsOf(z.string()),
   conflicts: paths,
+  orphans: paths,
   executable: paths,
   folders: paths,
   bridges: paths,
@@ -78,6 +81,7 @@ export function formatState(state: LocalState): string {
     pending: sortedEntries(state.pending),
     generated: sortedEntries(state.generated),
     conflicts: state.conflicts.toSorted(),
+    orphans: state.orphans.length > 0 ? state.orphans.toSorted() : undefined,
     executable: state.executable.toSorted(),
     folders: state.folders.toSorted(),
     bridges: state.bridges.toSorted(),

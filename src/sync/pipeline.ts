@@ -145,7 +145,17 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
   const lock = { ...next.lock, registered: generated.registered };
   const configText = request.isConfigEdited ? loaded.configText : undefined;
   const { transaction, changesLock } = await buildTransaction(
-    { planned, files, generated, lock, allBases: next.allBases, mergeBases, sharing, configText },
+    {
+      planned,
+      files,
+      generated,
+      lock,
+      allBases: next.allBases,
+      mergeBases,
+      sharing,
+      inheritedOrphans: records.inheritedOrphans,
+      configText,
+    },
     loaded,
     { dryRun: options.dryRun ?? false, isForced: Boolean(options.force) },
     blobs,

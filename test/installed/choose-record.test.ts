@@ -3,14 +3,21 @@ import { chooseRecord } from '../../src/installed/choose-record.js';
 import { classifyFile } from '../../src/installed/ownership.js';
 
 // Unless a row says otherwise, the lock is at v2, this checkout last wrote v1, and there is no receipt.
-const USUAL = { locked: [{ base: 'v2' }], receipt: undefined, local: { base: 'v1', isConflict: false } };
-const LOCAL_CONFLICT = { local: { base: 'v1', isConflict: true } };
+const USUAL = { locked: [{ base: 'v2' }], receipt: undefined, local: { base: 'v1' } };
+const LOCAL_CONFLICT = { local: { base: 'v1', unsettled: 'conflict' } };
 
 test.each([
   ['a committed edit starts from the lock', 'with-lock', {}, 'mine', 'edited v2'],
   ['a committed return to my old version is an edit', 'with-lock', {}, 'v1', 'edited v2'],
   ["a committed file that the lock has dropped is the user's", 'with-lock', { locked: [] }, 'v1', 'own undefined'],
   ['a receipt does not count for a committed file', 'with-lock', { receipt: { base: 'v0' } }, 'mine', 'edited v2'],
+  [
+    'an orphan from the first release stays known',
+    'with-lock',
+    { locked: [], local: { base: 'v1', unsettled: 'orphan' } },
+    'mine',
+    'edited v1',
+  ],
   ['a conflict that only the local state knows stays', 'with-lock', LOCAL_CONFLICT, 'mine', 'edited v1'],
   [
     'both sides of a conflicted lock are ours',

@@ -50,9 +50,7 @@ describe.each(RELEASES)('what release %s stored', (release) => {
 
         expect(report.error).toBeUndefined();
         expect([report.code, report.changes, errorsOf(report)]).toEqual([1, [], ['conflict testing']]);
-        // A committed skill that the lock no longer lists is the user's own, as it is in any fresh clone.
-        expect(noticesOf(report)).toContain('edited review');
-        expect(noticesOf(report).includes('orphaned legacy')).toBe(setup.place !== 'in Git');
+        expect(noticesOf(report)).toEqual(expect.arrayContaining(['edited review', 'orphaned legacy']));
         expect(contents()).toEqual(before);
       }
     });

@@ -56,7 +56,7 @@ export function nextLock(
   planned: PlannedActions,
   plannedFiles: readonly PlannedFile[],
   { lock: previous, layout, state }: Pick<LoadedProject, 'lock' | 'layout' | 'state'>,
-  { locks, tracked }: Records,
+  { locks, tracked, inheritedOrphans }: Records,
   { isShared }: Sharing,
 ): { lock: Omit<Lock, 'registered'>; allBases: Lock['bases'] } {
   const contents = installedContents(planned, plannedFiles, previous);
@@ -64,7 +64,8 @@ export function nextLock(
   // A base that only this checkout knows stays out of the lock until the file's locked version moves. Otherwise a plain
   // sync would rewrite a lock that is right for everyone else.
   const isKnownToAll = (path: string): boolean =>
-    previous.bases.has(path) || (tracked?.has(path) === true && !state.conflicts.includes(path));
+    previous.bases.has(path) ||
+    (tracked?.has(path) === true && !state.conflicts.includes(path) && !inheritedOrphans.has(path));
   const belongsInLock = (path: string): boolean =>
     isShared(path) && (isKnownToAll(path) || previous.files.get(path) !== contents.files.get(path));
   const bases = new Map([...allBases].filter(([path]) => belongsInLock(path)));

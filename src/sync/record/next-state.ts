@@ -30,11 +30,12 @@ export interface SyncOutcome {
   readonly lockHash: string;
   readonly generated: ReadonlyMap<string, string>;
   readonly receiptFolders: ReadonlySet<string>;
+  readonly inheritedOrphans: ReadonlySet<string>;
 }
 
 /** The local state once a sync is complete. */
 export function nextState(
-  { files: plannedFiles, desired, lock, lockHash, generated, receiptFolders }: SyncOutcome,
+  { files: plannedFiles, desired, lock, lockHash, generated, receiptFolders, inheritedOrphans }: SyncOutcome,
   { layout, state, disk }: Pick<LoadedProject, 'layout' | 'state' | 'disk'>,
 ): LocalState {
   const files = new Map<string, string>();
@@ -53,6 +54,7 @@ export function nextState(
     conflicts: plannedFiles
       .filter(({ outcome, path }) => outcome === 'conflict' && !lock.bases.has(path))
       .map(({ path }) => path),
+    orphans: [...inheritedOrphans].filter((path) => files.has(path) && !lock.files.has(path)),
     executable: [...files.keys()].filter((path) => desired.files.get(path)?.executable),
     folders: [...folders],
     bridges: customAgents.flatMap(({ bridge }) => bridge?.path ?? []),

@@ -25,6 +25,7 @@ export interface ToRecord {
   readonly allBases: Lock['bases'];
   readonly mergeBases: ReadonlyMap<string, Buffer>;
   readonly sharing: Sharing;
+  readonly inheritedOrphans: ReadonlySet<string>;
   /** The text that replaces the config, if a command has edited it. */
   readonly configText: string | undefined;
 }
@@ -73,6 +74,7 @@ export async function buildTransaction(
     lockHash: sha256(lockText),
     generated: generated.hashes,
     receiptFolders,
+    inheritedOrphans: toRecord.inheritedOrphans,
   };
   const next = nextState(outcome, input);
   const journal =
