@@ -129,11 +129,6 @@ export class Disk {
     return this.folderState(folder) === 'missing';
   }
 
-  /** Learns from one listing which of a folder's entries are folders, which spares a read for each of them. */
-  expectFoldersIn(folder: string): void {
-    if (this.folderState(folder) === 'folder') this.noteSubfolders(folder, FOLDERS);
-  }
-
   /** Like `file`, but it never looks through a link, and reads nothing below a folder that is missing. */
   fileWithoutLinks(path: string): DiskEntry {
     let entry = this.filesWithoutLinks.get(path);
@@ -203,8 +198,8 @@ export class Disk {
     }
   }
 
-  private noteSubfolders(folder: string, filter?: ListFilter): void {
-    for (const { name, kind } of this.list(folder, filter)) {
+  private noteSubfolders(folder: string): void {
+    for (const { name, kind } of this.list(folder)) {
       if (kind === 'folder') this.folderStates.set(joinPath(folder, name), 'folder');
     }
   }

@@ -34,7 +34,7 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     const { catalog, notices } = scanSkills(loaded, lock);
     const records = await readRecords(loaded);
     const { isOverridden } = installedFiles(loaded, records.written);
-    const generated = generateFiles(
+    const generated = await generateFiles(
       { catalog, lock, registrations: lock.registered, isOverridden },
       { ...loaded, records },
     );

@@ -14,7 +14,7 @@ import { hasConfig, type Project } from '../project/locate.js';
 import { statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { generateFiles } from '../sync/generate/generate.js';
-import { wantedRegistrations } from '../sync/generate/settings.js';
+import { wantedRegistrations } from '../sync/generate/registrations.js';
 import type { RunOptions } from '../sync/options.js';
 import { type Action, planRemovals } from '../sync/plan/plan-files.js';
 import { vanishedFiles } from '../sync/record/own-files.js';
@@ -66,7 +66,7 @@ async function planUninstall(
   );
   // The config also says which entries were registered, in case the lock has been deleted.
   const registered = [...lock.registered, ...wantedRegistrations(layout, config).keys];
-  const generated = generateFiles(undefined, { ...loaded, lock: { ...lock, registered }, records });
+  const generated = await generateFiles(undefined, { ...loaded, lock: { ...lock, registered }, records });
 
   const transaction: Transaction = {
     journal: [],

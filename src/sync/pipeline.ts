@@ -12,7 +12,7 @@ import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
 import { generateFiles } from './generate/generate.js';
-import { wantedRegistrations } from './generate/settings.js';
+import { wantedRegistrations } from './generate/registrations.js';
 import { findMergeBases, type WantedBase } from './merge-bases.js';
 import type { PlanOptions } from './options.js';
 import { nextLock } from './plan/next-lock.js';
@@ -131,7 +131,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
   // 5. Generate the indexes, the router, the bridges and the settings for the disk as it is going to be.
   const registrations = wantedRegistrations(layout, config);
   const scanned = scanSkills(loaded, { ...next.lock, registered: [] }, overlayOf(files), parsedSkillFiles(selection));
-  const generated = generateFiles(
+  const generated = await generateFiles(
     {
       catalog: scanned.catalog,
       lock: next.lock,

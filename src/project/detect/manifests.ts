@@ -3,6 +3,7 @@ import { isRecord, valueAt } from '../../base/collections.js';
 import { nameOf, parentOf } from '../../base/paths.js';
 import { parseYaml } from '../../base/yaml.js';
 import type { Ecosystem } from '../../model/needs.js';
+import { IOS_PLATFORM } from './packages.js';
 
 /** How to read one kind of manifest. */
 export interface ManifestFormat {
@@ -12,9 +13,6 @@ export interface ManifestFormat {
   /** Gives the names of the manifest's dependencies, and throws if the text is broken. */
   readonly parse: (text: string) => string[];
 }
-
-/** This made-up package is listed among the dependencies of a Swift manifest that builds for iOS. */
-export const IOS_PLATFORM = 'platform:ios';
 
 const keysOf = (value: unknown): string[] => (isRecord(value) ? Object.keys(value) : []);
 const valuesOf = (value: unknown): unknown[] => (isRecord(value) ? Object.values(value) : []);

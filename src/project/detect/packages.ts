@@ -2,6 +2,9 @@ import { memoized } from '../../base/collections.js';
 import { matchesGlob } from '../../base/glob.js';
 import type { Ecosystem } from '../../model/needs.js';
 
+/** This made-up package is listed among the dependencies of a Swift manifest that builds for iOS. */
+export const IOS_PLATFORM = 'platform:ios';
+
 /** A file that declares a project's dependencies, such as `package.json`. */
 export interface Manifest {
   readonly path: string;

@@ -1,7 +1,6 @@
 import { joinPath, parentOf } from '../../base/paths.js';
 import type { Ecosystem } from '../../model/needs.js';
-import { IOS_PLATFORM } from './manifests.js';
-import { dependsOn, type Manifest } from './packages.js';
+import { dependsOn, IOS_PLATFORM, type Manifest } from './packages.js';
 import type { ProjectSurvey } from './survey.js';
 
 /** For each ecosystem, package names in which `*` stands for any text. */

@@ -1,5 +1,6 @@
 import { AGENTS } from '../../agents/table.js';
 import { unique } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
 import { pathProblem } from '../../base/paths.js';
 import { estimateTokens } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
@@ -11,7 +12,8 @@ import type { Lock } from '../../project/lock/lock.js';
 import { type Block, bridgeBlock, planBlocks } from './blocks.js';
 import { buildIndexFiles, type IndexFile } from './index-files.js';
 import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
-import { planSettings, registrationFile } from './settings.js';
+import { registrationFile } from './registrations.js';
+import type { SettingsPlan } from './settings.js';
 
 /** What the generated files describe. */
 export interface Installation {
@@ -61,13 +63,23 @@ function gitignoreBlocks(
   return [{ ...block, body: rules.join('\n') || undefined }];
 }
 
+/** The JSON and TOML editors are loaded only for a project that has or had a hook or an MCP entry. */
+async function planRegistrations(
+  disk: Disk,
+  wanted: readonly string[],
+  former: readonly string[],
+): Promise<SettingsPlan> {
+  if (wanted.length === 0 && former.length === 0) return { changes: [], unremoved: [], notices: [] };
+  return (await import('./settings.js')).planSettings(disk, wanted, former);
+}
+
 function sizeOf(router: string): SyncReport['router'] {
   const block = [MARKDOWN_MARKERS.start, router, MARKDOWN_MARKERS.end].join('\n');
   return { lines: block.split('\n').length, tokens: estimateTokens(block) };
 }
 
 /** Plans the indexes, the router, the bridges and the settings. Without an installation, all of them are removed. */
-export function generateFiles(installation: Installation | undefined, input: GenerateInput): Generated {
+export async function generateFiles(installation: Installation | undefined, input: GenerateInput): Promise<Generated> {
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
   const router = inProject && buildRouter(inProject.catalog.categories, layout.primary);
@@ -87,10 +99,11 @@ export function generateFiles(installation: Installation | undefined, input: Gen
   const blocks = planBlocks(wantedBlocks, state.generated, disk);
 
   const registrations = installation?.registrations ?? [];
-  const registeredHere = [...state.generated.keys()].filter(
-    (key) => !records.tracked?.has(registrationFile(key) ?? ''),
-  );
-  const settings = planSettings(disk, registrations, [...lock.registered, ...registeredHere]);
+  const registeredHere = [...state.generated.keys()].filter((key) => {
+    const file = registrationFile(key);
+    return file !== undefined && !records.tracked?.has(file);
+  });
+  const settings = await planRegistrations(disk, registrations, [...lock.registered, ...registeredHere]);
   const registered = unique([...registrations, ...settings.unremoved]);
 
   return {

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Layout } from '../../agents/layout.js';
 import { AGENTS, type Agent, type Hooks, type McpFile } from '../../agents/table.js';
 import { uniqueBy, valueAt } from '../../base/collections.js';
+import { type Notice, warning } from '../../base/errors.js';
 import { LOCAL_COMMAND_PATH, PACKAGE_NAME } from '../../project/package-use.js';
 
 // This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
@@ -112,4 +114,27 @@ export function runsSkillsrc(entry: unknown, subcommand: 'hook' | 'mcp'): boolea
 /** Tells whether any server of a parsed settings file runs skillsrc, under whatever name. */
 export function anyServerRunsSkillsrc(settings: unknown, { path: [servers] }: ServerRegistration): boolean {
   return Object.values(valueAt(settings, servers) ?? {}).some((entry) => runsSkillsrc(entry, 'mcp'));
+}
+
+/** Gives the keys of the registrations that the config asks for, such as `hooks .claude/settings.json`. */
+export function wantedRegistrations(
+  layout: Layout,
+  config: { hooks: boolean; mcp: boolean },
+): { keys: string[]; notices: Notice[] } {
+  const wanted = layout.global ? [] : registrationsOf(layout.agents).filter(({ kind }) => config[kind]);
+  const notices = (['hooks', 'mcp'] as const)
+    .filter((kind) => config[kind] && !wanted.some((registration) => registration.kind === kind))
+    .map((kind) => {
+      const agents = AGENTS.filter((agent) => agent[kind]).map((agent) => agent.id);
+      return warning(
+        'nothing_registered',
+        `\`${kind}\` has no effect: it is for projects that use ${agents.join(', ')}`,
+      );
+    });
+  return { keys: wanted.map(({ key }) => key), notices };
+}
+
+/** Gives the settings file that a registration's key names, or `undefined` for a string that is no such key. */
+export function registrationFile(key: string): string | undefined {
+  return registrationsOf().find((registration) => registration.key === key)?.file;
 }

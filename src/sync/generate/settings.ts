@@ -1,5 +1,4 @@
-import { type Layout, realProjectPath } from '../../agents/layout.js';
-import { AGENTS } from '../../agents/table.js';
+import { realProjectPath } from '../../agents/layout.js';
 import { groupBy, unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { decode } from '../../base/encoding.js';
@@ -18,29 +17,6 @@ export interface SettingsPlan {
   /** The former registrations that cannot be removed yet. They stay on record, so that a later run removes them. */
   readonly unremoved: readonly string[];
   readonly notices: readonly Notice[];
-}
-
-/** Gives the keys of the registrations that the config asks for, such as `hooks .claude/settings.json`. */
-export function wantedRegistrations(
-  layout: Layout,
-  config: { hooks: boolean; mcp: boolean },
-): { keys: string[]; notices: Notice[] } {
-  const wanted = layout.global ? [] : registrationsOf(layout.agents).filter(({ kind }) => config[kind]);
-  const notices = (['hooks', 'mcp'] as const)
-    .filter((kind) => config[kind] && !wanted.some((registration) => registration.kind === kind))
-    .map((kind) => {
-      const agents = AGENTS.filter((agent) => agent[kind]).map((agent) => agent.id);
-      return warning(
-        'nothing_registered',
-        `\`${kind}\` has no effect: it is for projects that use ${agents.join(', ')}`,
-      );
-    });
-  return { keys: wanted.map(({ key }) => key), notices };
-}
-
-/** Gives the settings file that a registration's key names, or `undefined` for a string that is no such key. */
-export function registrationFile(key: string): string | undefined {
-  return registrationsOf().find((registration) => registration.key === key)?.file;
 }
 
 /** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */

@@ -3,12 +3,10 @@ import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
-import { setValue } from '../../project/config/edit.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { RemoteRefs } from '../../sources/git/output.js';
 import { listRefs } from '../../sources/open.js';
-import { newerReleases } from '../../sources/releases.js';
 import type { NetworkOptions } from '../../sources/tree.js';
 import { pinnedRequests } from './requests.js';
 
@@ -65,7 +63,12 @@ export async function moveReleaseTags(
   const tagged = config.requests.filter(
     (request) => isUpdated(request, update.targets) && /\d\.\d/.test(request.ref ?? ''),
   );
-  const refsBySource = await refsOf(tagged, disk, network);
+  if (tagged.length === 0) return { configText, notices: [] };
+  const [refsBySource, { newerReleases }, { setValue }] = await Promise.all([
+    refsOf(tagged, disk, network),
+    import('../../sources/releases.js'),
+    import('../../project/config/edit.js'),
+  ]);
   const notices: Notice[] = [];
   let text = configText;
   for (const { ref = '', refPath, address, name } of uniqueBy(tagged, ({ refPath }) => refPath.join())) {

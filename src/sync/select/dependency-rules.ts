@@ -5,7 +5,6 @@ import { withoutCategory } from '../../model/names.js';
 import type { DependencyRule } from '../../model/needs.js';
 import type { SkillInfo } from '../../model/skill.js';
 import { BUILT_IN_RULES, unmetReason } from '../../project/detect/rules.js';
-import { surveyProject } from '../../project/detect/survey.js';
 import type { NetworkOptions } from '../../sources/tree.js';
 import type { Candidate } from './candidates.js';
 
@@ -31,6 +30,7 @@ export async function applyDependencyRules<T extends RuleSubject>(
   const leftOut = new Map<T, string>();
   const ruled = candidates.filter((candidate) => rulesFor(candidate).length > 0);
   if (ruled.length === 0) return { leftOut, notices: [] };
+  const { surveyProject } = await import('../../project/detect/survey.js');
   const survey = await surveyProject(disk, network);
   for (const candidate of ruled) {
     const reasons = rulesFor(candidate).map((rule) => unmetReason(rule, survey));
