@@ -141,6 +141,12 @@ export class Disk {
     return entry;
   }
 
+  /** The hash of the regular file at a path, if there is one that no link leads to. */
+  hashAt(path: string): string | undefined {
+    const file = this.fileWithoutLinks(path);
+    return typeof file === 'string' ? undefined : file.hash;
+  }
+
   probes(): Probe[] {
     return [...this.recorded.values()];
   }

@@ -42,6 +42,7 @@ export const EXIT_CODES = {
   symlink_refused: 1,
   io_failure: 1,
   home_missing: 1,
+  sparse_checkout: 1,
   skill_unavailable: 1,
   handler_not_found: 2,
   handler_not_approved: 1,
@@ -75,6 +76,7 @@ export type NoticeCode =
   | 'budget_exceeded'
   | 'ci_not_included'
   | 'conflict'
+  | 'conflict_markers'
   | 'context_unused'
   | 'database_failed'
   | 'drift'

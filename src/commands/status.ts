@@ -3,7 +3,7 @@ import { SkillsError } from '../base/errors.js';
 import { pathBelow } from '../base/paths.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
-import { readRecords } from '../installed/records.js';
+import { type Records, readRecords } from '../installed/records.js';
 import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
@@ -104,7 +104,8 @@ async function planOffline(project: Project, options: RunOptions): Promise<SyncP
 
 function conflictTest(
   plan: SyncPlan | undefined,
-  { lock, state }: LoadedProject,
+  { state }: LoadedProject,
+  { locks }: Records,
   installed: InstalledFiles,
 ): (path: string) => boolean {
   if (plan) {
@@ -114,17 +115,19 @@ function conflictTest(
   // Without a plan, the conflicts are those that an earlier sync has recorded.
   return (path) =>
     state.conflicts.includes(path) ||
-    (lock.bases.has(path) && lock.files.has(path) && installed.classify(path).state === 'edited');
+    (locks.some(({ bases, files }) => bases.has(path) && files.has(path)) &&
+      installed.classify(path).state === 'edited');
 }
 
 /** Says how the installed skills differ from their sources. It never uses the network. */
 export async function status(project: Project, options: RunOptions): Promise<Status> {
   const plan = await planOffline(project, options);
   const loaded = loadProject(project);
-  const installed = installedFiles(loaded, (await readRecords(loaded)).written);
+  const records = await readRecords(loaded);
+  const installed = installedFiles(loaded, records.written);
   const paths = recordedFiles(loaded, installed);
   const states = [
-    ...fileStates(paths, installed, conflictTest(plan, loaded, installed)),
+    ...fileStates(paths, installed, conflictTest(plan, loaded, records, installed)),
     ...findAddedFiles(loaded, installed).map((file): PathState => ({ ...file, state: 'added' })),
     ...differingCopies(paths, installed),
     ...ownSkills(loaded),

@@ -14,11 +14,8 @@ export interface SyncCommandOptions extends RunOptions {
 
 function editAsError(notice: Notice): Notice {
   if (notice.code !== 'edited' && notice.code !== 'orphaned') return notice;
-  return {
-    ...notice,
-    level: 'error',
-    hint: 'undo the edit with `skills sync --force`, or add it to `custom_overrides`.',
-  };
+  const undoHint = `undo the edit with \`skills sync --force ${notice.name}\`, or add it to \`custom_overrides\`.`;
+  return { ...notice, level: 'error', hint: notice.hint ?? undoHint };
 }
 
 function driftError({ files }: SyncReport): Notice {

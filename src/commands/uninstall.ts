@@ -1,5 +1,5 @@
 import { uniqueBy } from '../base/collections.js';
-import { hasErrors, type Notice } from '../base/errors.js';
+import { hasErrors, type Notice, warning } from '../base/errors.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
 import { skillFileOf } from '../installed/owners.js';
 import { readRecords } from '../installed/records.js';
@@ -11,10 +11,12 @@ import { checkoutIdPath } from '../project/checkout-id.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import { localGitignorePath } from '../project/local-folder.js';
 import { hasConfig, type Project } from '../project/locate.js';
+import { PACKAGE_NAME } from '../project/package-use.js';
 import { statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { generateFiles } from '../sync/generate/generate.js';
-import { wantedRegistrations } from '../sync/generate/registrations.js';
+import { registrationsOf, wantedRegistrations } from '../sync/generate/registrations.js';
+import { planSettings } from '../sync/generate/settings.js';
 import type { RunOptions } from '../sync/options.js';
 import { type Action, planRemovals } from '../sync/plan/plan-files.js';
 import { vanishedFiles } from '../sync/record/own-files.js';
@@ -31,6 +33,23 @@ function keptFileNotices(actions: readonly Action[], { ownerOf }: InstalledFiles
       because === 'overridden' ? `kept ${path}, which is under custom_overrides` : `kept your edit in ${path}`;
     return [{ level: 'warning', code: because, name: ownerOf(path)?.name, path, message }];
   });
+}
+
+/** An entry that no record lists was written by hand or restored from a backup, so it is the user's to remove. */
+function unrecordedEntryNotices(recorded: readonly string[], { disk, layout }: LoadedProject): Notice[] {
+  const otherKeys = layout.global
+    ? []
+    : registrationsOf()
+        .map(({ key }) => key)
+        .filter((key) => !recorded.includes(key));
+  return planSettings(disk, [], otherKeys).changes.map(({ path }) => ({
+    ...warning(
+      'entry_kept',
+      `kept an entry in ${path} that no sync has recorded, and that still runs ${PACKAGE_NAME}`,
+      'remove it by hand if you no longer want it.',
+    ),
+    path,
+  }));
 }
 
 function removeRecords({ project, disk, managedFolders }: LoadedProject): FileChange[] {
@@ -80,10 +99,11 @@ async function planUninstall(
     foldersToKeep: state.foundEmpty,
     backupReason: 'uninstall',
   };
+  const unrecorded = unrecordedEntryNotices([...registered, ...state.generated.keys()], loaded);
   const settingsNotices = generated.notices.map((notice) =>
     notice.level === 'error' ? { ...notice, hint: 'mend it, then run `skills uninstall` again.' } : notice,
   );
-  return { transaction, notices: [...keptFileNotices(actions, installed), ...settingsNotices] };
+  return { transaction, notices: [...keptFileNotices(actions, installed), ...settingsNotices, ...unrecorded] };
 }
 
 /** Removes all that syncs have written. This is the plan for wanting nothing, so it reads no source. */

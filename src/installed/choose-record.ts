@@ -15,7 +15,7 @@ export type Travel = 'with-lock' | 'ignored' | 'in-place' | 'unknown';
 
 interface LocalRecord {
   readonly base: string;
-  /** The first release kept conflicts, and the edits of removed skills, in the local state only. */
+  /** It marks a conflict or a removed skill's edit that no other record has, as is the case for the first release's. */
   readonly unsettled?: 'conflict' | 'orphan';
 }
 
@@ -49,6 +49,7 @@ export function chooseRecord(records: RecordsOfFile, actualHash: string | undefi
   const fromLock = eitherOf(locked);
   const fromLocal = typeof local === 'string' ? undefined : { base: local.base };
   const unsettled = typeof local === 'string' ? undefined : local.unsettled;
+  // A conflict counts only while the lock lists the file, and a removed skill's edit only while it does not.
   const unsettledLocally = unsettled === (fromLock ? 'conflict' : 'orphan') ? fromLocal : undefined;
 
   switch (travel) {

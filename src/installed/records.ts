@@ -1,17 +1,15 @@
 import { AGENTS, configFilesOf } from '../agents/table.js';
 import { unique } from '../base/collections.js';
-import type { Disk } from '../base/disk.js';
-import { hashContent } from '../base/hash.js';
 import { COMMENT_MARKERS } from '../indexes/managed-block.js';
-import { committedFiles, pastVersions, pathsMatchingIgnoreRules, trackedFiles } from '../project/checkout.js';
+import { pathsMatchingIgnoreRules, trackedFiles } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
 import { containingFolder } from '../project/lock/confine.js';
-import { baseInLock, type Lock } from '../project/lock/lock.js';
-import { parseLockCopy } from '../project/lock/parse.js';
+import type { Lock } from '../project/lock/lock.js';
 import type { LocalState } from '../project/state.js';
 import { chooseRecord, type RecordsOfFile, type Travel } from './choose-record.js';
+import { findFilesBehindLock, lockOrCommittedLock } from './committed-records.js';
 import { ownersIn, skillFileOf } from './owners.js';
-import { classifyFile, type Written, writtenInLock } from './ownership.js';
+import { classifyFile, UNKNOWN_BASE, type Written, writtenInLock } from './ownership.js';
 import { readReceipts } from './receipts.js';
 
 /** What the lock, the receipts and the local state together say that a sync last wrote. */
@@ -27,14 +25,11 @@ export interface Records {
   readonly localStateCounts: boolean;
   /** The files of removed skills that only the local state knows, because the first release left them. */
   readonly inheritedOrphans: ReadonlySet<string>;
+  /** The files that a killed run had copied to a new path and not yet deleted at the old one, as old path to new. */
+  readonly unfinishedMoves: ReadonlyMap<string, string>;
 }
 
 type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
-
-function hashAt(disk: Disk, path: string): string | undefined {
-  const file = disk.fileWithoutLinks(path);
-  return typeof file === 'string' ? undefined : file.hash;
-}
 
 function commitsSkills(lock: Lock, tracked: ReadonlySet<string>): boolean {
   return [...lock.files.keys()].some((path) => tracked.has(path));
@@ -52,13 +47,13 @@ async function travelOf(
   const hasIgnoreBlock = disk.read('.gitignore')?.includes(COMMENT_MARKERS.start) === true;
   const isKnownToBeIgnored = (path: string): boolean => hasIgnoreBlock || receipts.has(folderByPath.get(path) ?? '');
   if (!tracked) {
-    const isLockReplaced = state.lockHash !== undefined && state.lockHash !== hashAt(disk, disk.realPath(project.lock));
+    const isLockReplaced = state.lockHash !== undefined && state.lockHash !== disk.hashAt(disk.realPath(project.lock));
     const otherwise = isLockReplaced ? 'unknown' : 'in-place';
     return (path) => (isKnownToBeIgnored(path) ? 'ignored' : otherwise);
   }
 
   const untracked = [...folderByPath.keys()].filter(
-    (path) => !tracked.has(path) && !isKnownToBeIgnored(path) && hashAt(disk, path) !== undefined,
+    (path) => !tracked.has(path) && !isKnownToBeIgnored(path) && disk.hashAt(path) !== undefined,
   );
   const ignored = await pathsMatchingIgnoreRules(project.root, untracked);
   const unignoredTravel = commitsSkills(lock, tracked) ? 'with-lock' : 'in-place';
@@ -90,50 +85,27 @@ function localRecordOf(state: LocalState, path: string, isOrphan: boolean): Reco
   return isOrphan ? { base, unsettled: 'orphan' } : { base };
 }
 
-/**
- * `git checkout <commit> -- .skillsrc.lock` moves the lock and leaves the committed files behind. The last commit's
- * lock is then the record of every file that is still as that commit has it.
- */
-async function findFilesLeftBehind(
-  { project, disk, lock, state }: RecordsInput,
-  tracked: ReadonlySet<string>,
-): Promise<{ lock: Lock; paths: string[] } | undefined> {
-  const isSuspect = (path: string): boolean => {
-    const base = baseInLock(lock, path);
-    return tracked.has(path) && state.files.get(path) !== base && (hashAt(disk, path) ?? base) !== base;
-  };
-  const suspects = [...lock.files.keys()].filter(isSuspect);
-  if (suspects.length === 0) return undefined;
-  const [lockBytes, ...versions] = await committedFiles(project.root, [project.lock, ...suspects]);
-  const committedLock = parseLockCopy(lockBytes);
-  const paths = suspects.filter((path, index) => {
-    const [version, committedBase] = [versions[index], committedLock && baseInLock(committedLock, path)];
-    const isAsCommitted = version !== undefined && hashContent(version) === hashAt(disk, path);
-    return isAsCommitted && committedBase !== undefined && committedBase !== baseInLock(lock, path);
-  });
-  if (!committedLock || paths.length === 0) return undefined;
-  // A lock that no commit holds was written by a sync, which dealt with the files too.
-  const lockHash = hashAt(disk, project.lock);
-  const isFromACommit = (await pastVersions(project.root, project.lock)).some((old) => hashContent(old) === lockHash);
-  return isFromACommit ? { lock: committedLock, paths } : undefined;
+/** Adds what the journal says about a run that was cut short, which may or may not have reached each file. */
+function addPendingWrites(written: Map<string, Written>, { disk, state, managedFolders }: RecordsInput): void {
+  for (const [path, { hash, base, movedTo }] of state.pending) {
+    // A file that the user added to a skill has no base, and stays theirs when it moves with that skill.
+    const isAddedFile = base === UNKNOWN_BASE && !written.has(path);
+    if (movedTo !== undefined || isAddedFile || containingFolder(path, managedFolders) === undefined) continue;
+    const before = written.get(path) ?? { base };
+    const wasWritten = disk.hashAt(path) === hash;
+    const otherVersions = [before.base, ...(before.otherVersions ?? []), base];
+    written.set(path, { base: wasWritten ? base : before.base, otherVersions });
+  }
 }
 
-/** Adds what the journal says about a run that was cut short, which may or may not have reached each file. */
-function addPendingChanges(written: Map<string, Written>, { disk, state, managedFolders }: RecordsInput): void {
+function findUnfinishedMoves({ disk, state, managedFolders }: RecordsInput): Map<string, string> {
   const isManaged = (path: string): boolean => containingFolder(path, managedFolders) !== undefined;
-  for (const [path, { hash, base, movedTo }] of state.pending) {
-    if (!isManaged(path)) continue;
-    const before = written.get(path) ?? { base };
-    const versions = [before.base, ...(before.otherVersions ?? [])];
-    if (movedTo === undefined) {
-      const wasWritten = hashAt(disk, path) === hash;
-      written.set(path, { base: wasWritten ? base : before.base, otherVersions: [...versions, base] });
-    } else {
-      // The origin of a move may be deleted once its content has arrived.
-      const hasArrived = isManaged(movedTo) && hashAt(disk, movedTo) !== undefined;
-      written.set(path, { base: before.base, otherVersions: hasArrived ? [...versions, hash] : versions });
-    }
+  const moves = new Map<string, string>();
+  for (const [path, { hash, movedTo }] of state.pending) {
+    if (movedTo === undefined || !isManaged(path) || !isManaged(movedTo)) continue;
+    if (disk.hashAt(path) === hash && disk.hashAt(movedTo) !== undefined) moves.set(path, movedTo);
   }
+  return moves;
 }
 
 /** The files that Git tracks in the agents' folders and settings, or `undefined` if there is no repository. */
@@ -146,9 +118,10 @@ async function trackedAgentFiles({ project, managedFolders }: RecordsInput): Pro
 }
 
 /** Reads the records of every installed file, and takes for each the one that travels with it. */
-export async function readRecords(input: RecordsInput): Promise<Records> {
+export async function readRecords(loaded: RecordsInput): Promise<Records> {
+  const tracked = await trackedAgentFiles(loaded);
+  const input = tracked ? { ...loaded, lock: await lockOrCommittedLock(loaded) } : loaded;
   const { project, disk, lock, state, managedFolders } = input;
-  const tracked = await trackedAgentFiles(input);
   const receipts = project.global ? new Map<string, Lock>() : readReceipts(disk, managedFolders);
   const sides = lock.conflictSides ?? [lock];
   const locks = unique([...sides, ...receipts.values()]);
@@ -173,16 +146,16 @@ export async function readRecords(input: RecordsInput): Promise<Records> {
       receipt: receipt && (writtenInLock(receipt, path) ?? 'unlisted'),
       local: isStateStale ? 'stale' : localRecordOf(state, path, orphans.has(path)),
     };
-    const chosen = chooseRecord(records, hashAt(disk, path));
+    const chosen = chooseRecord(records, disk.hashAt(path));
     if (chosen) written.set(path, chosen);
   }
 
-  const leftBehind = tracked && !lock.conflictSides ? await findFilesLeftBehind(input, tracked) : undefined;
-  if (leftBehind) {
-    for (const path of leftBehind.paths) written.set(path, writtenInLock(leftBehind.lock, path) as Written);
-    locks.push(leftBehind.lock);
+  const behindLock = tracked && !lock.conflictSides ? await findFilesBehindLock(input, tracked) : [];
+  for (const [path, earlierLock] of behindLock) {
+    written.set(path, writtenInLock(earlierLock, path) as Written);
+    if (!locks.includes(earlierLock)) locks.push(earlierLock);
   }
-  addPendingChanges(written, input);
+  addPendingWrites(written, input);
   const hasOtherRecord = tracked !== undefined && (commitsSkills(lock, tracked) || state.receipts.length > 0);
   const localStateCounts = !hasOtherRecord || state.pending.size > 0;
   return {
@@ -192,5 +165,6 @@ export async function readRecords(input: RecordsInput): Promise<Records> {
     tracked,
     localStateCounts,
     inheritedOrphans: orphans,
+    unfinishedMoves: findUnfinishedMoves(input),
   };
 }

@@ -1,5 +1,6 @@
 import { lazy } from '../base/collections.js';
 import { parentOf } from '../base/paths.js';
+import { COMMENT_MARKERS } from '../indexes/managed-block.js';
 import { pathsMatchingIgnoreRules } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
 import type { InstalledFiles } from './files.js';
@@ -21,11 +22,12 @@ export async function findSharing(
 ): Promise<Sharing> {
   if (project.global) return { isShared: () => false, needsReceipt: () => false };
   const isUntracked = (path: string): boolean => tracked !== undefined && !tracked.has(path);
-  // With `gitignore: true`, our block in `.gitignore` is about to be rewritten, so Git's answer does not hold for a path
-  // that the block is going to list, or that it lists now.
+  // Our block in `.gitignore` is about to be rewritten or removed, so Git's answer does not hold for a path that the
+  // block is going to list, or that it lists now.
   const isInNewBlock = (path: string): boolean => config.gitignore && !isOverridden(path);
   const currentRules = lazy(() => new Set(disk.read('.gitignore')?.toString().split(/\r?\n/)));
-  const isLeavingBlock = (path: string): boolean => config.gitignore && currentRules().has(`/${path}`);
+  const isLeavingBlock = (path: string): boolean =>
+    currentRules().has(config.gitignore ? `/${path}` : COMMENT_MARKERS.start);
   const toAsk = files
     .map(({ path }) => path)
     .filter(

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { messageOf } from '../base/errors.js';
 import { parseBatch } from '../sources/git/output.js';
 import { git } from '../sources/git/run.js';
 
@@ -35,8 +36,11 @@ export async function ignoredPaths(root: string, paths: readonly string[]): Prom
 
 async function checkIgnore(root: string, paths: readonly string[], flags: readonly string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const output = await askGit(root, ['check-ignore', '-z', '--stdin', ...flags], paths.join('\0'));
-  return new Set(output?.toString().split('\0'));
+  // Git answers for every path in this form, which spares the 50 ms that simple-git waits after a silent command.
+  const args = ['check-ignore', '-z', '--stdin', '--verbose', '--non-matching', ...flags];
+  const output = (await askGit(root, args, paths.join('\0')))?.toString() ?? '';
+  const answers = [...output.matchAll(/[^\0]*\0\d*\0([^\0]*)\0([^\0]*)\0/g)];
+  return new Set(answers.flatMap(([, rule, path]) => (rule && path && !rule.startsWith('!') ? path : [])));
 }
 
 async function readBlobs(root: string, names: readonly string[]): Promise<(Buffer | undefined)[]> {
@@ -62,4 +66,25 @@ export async function pastVersions(root: string, path: string): Promise<Buffer[]
     commits.map((commit) => `${commit}:./${path}`),
   );
   return versions.filter((bytes) => bytes !== undefined);
+}
+
+/** Those of the files that some commit has changed since they were added. */
+export async function filesEverModified(root: string, paths: readonly string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const args = ['log', '--stdin', '--format=', '--name-only', '--relative', '--no-renames', '--diff-filter=M', '-z'];
+  const input = ['HEAD', '--', ...paths.map((path) => `:(literal)${path}`), ''].join('\n');
+  return new Set((await askGit(root, args, input))?.toString().split('\0'));
+}
+
+export async function isSparseCheckout(root: string): Promise<boolean> {
+  const answer = await askGit(root, ['config', '--type=bool', '--default=false', '--get', 'core.sparseCheckout']);
+  return answer?.toString().trim() === 'true';
+}
+
+/** Whether `git add` would skip this tracked file. Before version 2.41, Git has no more direct way to ask. */
+export function isOutsideSparseCheckout(root: string, path: string): Promise<boolean> {
+  return git(['add', '--dry-run', '--', `:(literal)${path}`], { cwd: root }).then(
+    () => false,
+    (error) => messageOf(error).includes('sparse-checkout'),
+  );
 }

@@ -19,6 +19,7 @@ import { nextLock } from './plan/next-lock.js';
 import { planActions } from './plan/plan.js';
 import type { Action } from './plan/plan-files.js';
 import { type PlannedFile, resolveActions } from './plan/resolve-actions.js';
+import { checkSparseCheckout } from './plan/sparse-checkout.js';
 import type { SyncPlan } from './plan/sync-plan.js';
 import { readVersions } from './plan/versions.js';
 import { buildTransaction } from './record/record.js';
@@ -125,7 +126,10 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
     access,
   );
   const files = await resolveActions(planned, mergeBases, disk, blobs);
-  const sharing = await findSharing(files, records, installed, loaded);
+  const [sharing, sparseCheckout] = await allInOrder([
+    findSharing(files, records, installed, loaded),
+    checkSparseCheckout(files, records.tracked, loaded),
+  ]);
   const next = nextLock(planned, files, loaded, records, sharing);
 
   // 5. Generate the indexes, the router, the bridges and the settings for the disk as it is going to be.
@@ -161,7 +165,19 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
     blobs,
   );
 
-  const stages = [loaded, request, sources, selection, rendered, planned, registrations, scanned, generated];
+  const hasBasesOutsideLock = next.allBases.size > lock.bases.size;
+  const stages = [
+    loaded,
+    request,
+    sources,
+    selection,
+    rendered,
+    planned,
+    sparseCheckout,
+    registrations,
+    scanned,
+    generated,
+  ];
   const plan: SyncPlan = {
     project,
     lockBefore: loaded.lock,
@@ -186,6 +202,6 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
     loaded,
     copies: scanned.copies,
     inspections,
-    dependsOnGit: records.tracked !== undefined && next.allBases.size > lock.bases.size,
+    dependsOnGit: records.tracked !== undefined && hasBasesOutsideLock,
   };
 }

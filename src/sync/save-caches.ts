@@ -16,6 +16,7 @@ const TRANSIENT_CODES: ReadonlySet<NoticeCode> = new Set([
   'lock_path_ignored',
   'audit',
   'overridden',
+  'sparse_checkout',
   'ref_moved',
   'major_available',
 ]);

@@ -34,6 +34,7 @@ function requireSameLock({ changesLock, lockBefore, lockAfter, files, project }:
 /** A plan that was interrupted has made some of its changes, which the plan that finished the job no longer lists. */
 function withEarlierChanges(report: SyncReport, earlier: readonly SyncReport[]): SyncReport {
   if (earlier.length === 0) return report;
+  // A file that the user changed in between was left alone in the end, so its planned change did not happen.
   const leftAlone = new Set(report.notices.map(({ path }) => path));
   const keptNames = new Set(report.notices.flatMap(({ path, name }) => (path ? name : [])));
   const changes = [

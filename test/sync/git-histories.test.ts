@@ -59,14 +59,83 @@ describe('with the skills committed', () => {
 
   test('when only the lock is checked out from an older commit, the files follow it', async () => {
     const { registry, p } = await withEdit();
+    const pulling = p.clone();
+    await pulling.ok('sync');
     publish(registry.write({ 'skills/common/other/SKILL.md': skill('other', { body: 'New.' }) }), 'Fourth', 'Last');
     await p.ok('update');
-    const clone = p.commit().clone();
-    for (const checkout of [p, clone]) {
+    p.commit();
+    pulling.git('pull', '-q', '--ff-only', p.root, 'main');
+    for (const checkout of [p.clone(), pulling, p]) {
       checkout.git('checkout', 'HEAD~', '--', '.skillsrc.lock');
       await checkout.ok('sync');
       expect(checkout.git('diff', 'HEAD~')).toBe('');
     }
+  });
+
+  test("when the lock is deleted, the last commit's lock says what the edits started from", async () => {
+    const { registry, p } = await withEdit();
+    publish(registry.write({ 'skills/common/other/SKILL.md': skill('other', { body: 'New.' }) }), 'Fourth', 'Last');
+    await p.write({ '.skillsrc.lock': null, '.skillsrc.local': null }).ok('sync');
+    expect(p.read(REVIEW)).toBe(TEXT.replace('First', 'My').replace('Fourth', 'Last'));
+    expect(p.read('.claude/skills/other/SKILL.md')).toContain('New.');
+  });
+
+  test('an agent that was added on one branch gets the update that another branch made', async () => {
+    const registry = gitRegistry(skills('common/review'));
+    const p = (await synced(registry)).commit();
+    const mate = p.clone();
+    await p.configure({ ...p.json('.skillsrc'), agents: ['claude', 'codex'] }).ok('sync');
+    publish(registry, 'First', 'Their');
+    await mate.ok('update');
+    p.commit().git('pull', '-q', '--no-rebase', '--no-edit', mate.commit().root, 'main');
+    const clone = p.clone();
+    expect(codes(await clone.report('sync', '--locked'))).toEqual([0]);
+    expect(clone.read('.agents/skills/review/SKILL.md')).toBe(TEXT.replace('First', 'Their'));
+  });
+
+  test("a return to the old version in one agent's copy is an edit", async () => {
+    const registry = gitRegistry(skills('common/review'));
+    const p = (await synced(registry, { agents: ['claude', 'codex'] })).commit();
+    publish(registry, 'First', 'Unwanted');
+    await p.ok('update');
+    p.write({ [REVIEW]: TEXT }).commit();
+    expect([codes(await p.report('sync')), p.read(REVIEW)]).toEqual([[0, 'edited'], TEXT]);
+  });
+
+  test('a conflict in an ignored file reaches the team once the skills are committed', async () => {
+    const { registry, p } = await withEdit({ gitignore: true });
+    publish(registry, 'First', 'Their');
+    await p.run('update');
+    await p
+      .commit()
+      .configure({ ...p.json('.skillsrc'), gitignore: false })
+      .run('sync');
+    expect(codes(await p.commit().clone().report('sync', '--locked'))).toEqual([1, 'conflict']);
+  });
+
+  test('the markers that Git leaves in a skill are pointed out', async () => {
+    const registry = gitRegistry(skills('common/review'));
+    const p = (await synced(registry)).commit();
+    p.replace(REVIEW, 'First', 'My');
+    p.git('stash');
+    publish(registry, 'First', 'Their');
+    await p.ok('update');
+    expect(() => p.commit().git('stash', 'pop')).toThrow();
+    expect(codes(await p.report('sync'))).toEqual([0, 'edited', 'conflict_markers']);
+  });
+
+  test('a sparse checkout that hides a committed edit is refused, and one that hides no edit gets a warning', async () => {
+    const { registry, p } = await withEdit();
+    p.git('sparse-checkout', 'set', 'src');
+    expect(await p.report('sync')).toMatchObject({ code: 1, error: { code: 'sparse_checkout' } });
+    expect(p.has(REVIEW)).toBe(false);
+
+    p.git('sparse-checkout', 'add', '.claude/skills');
+    expect(codes(await p.report('sync', '--force'))).toEqual([0]);
+    p.commit().git('sparse-checkout', 'set', 'src');
+    expect(codes(await p.report('sync'))).toEqual([0, 'sparse_checkout']);
+    publish(registry, 'First', 'Their');
+    expect(codes(await p.report('update'))).toEqual([0, 'sparse_checkout']);
   });
 
   test('a line that I take out just after an update stays out', async () => {

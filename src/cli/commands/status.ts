@@ -35,7 +35,7 @@ export const status: CommandSpec = {
           ['dim', firstFew(paths, 2)],
         ],
       ),
-      `${countOf(unchanged, 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
+      `${countOf(unchanged, entries.length > 0 ? 'other skill' : 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
     ]);
     return !entries.some((entry) => entry.state === 'conflict') && !pending?.notices.length;
   },

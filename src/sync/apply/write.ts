@@ -14,8 +14,8 @@ import { replaceIfUnchanged } from './replace.js';
 import { type StagedStep, stageSteps } from './staging.js';
 import { writing } from './write-failure.js';
 
-// This stage is the only code that writes into a project. It stages all content, makes the backup, and then renames
-// each file, or each new folder as a whole, into place.
+// Every change to a project's skills, generated files and records is written here. This stage stages all content,
+// makes the backup, and then renames each file, or each new folder as a whole, into place.
 
 /** What the plan saw on disk. */
 export interface Expectations {

@@ -169,7 +169,7 @@ function removeHooks(text: string, hooks: HookRegistration): SettingsEdit<string
 }
 
 function requireEditable(text: string, registration: Registration, file: string): void {
-  if (!isJsonObject(text)) throw unusable(file, 'it is not a JSON object');
+  if (!isJsonObject(text)) throw unusable(file, 'it has a syntax error, or is not a JSON object');
   const paths =
     registration.kind === 'mcp'
       ? [registration.path.slice(0, 1), registration.path]

@@ -50,25 +50,25 @@ export function planMoves(
   copies: readonly MisplacedCopy[],
   desired: Desired,
   installed: InstalledFiles,
-  { layout, disk }: { readonly layout: Layout; readonly disk: Disk },
+  { layout, disk, unfinishedMoves }: { layout: Layout; disk: Disk; unfinishedMoves: ReadonlyMap<string, string> },
 ): Pick<Facts, 'moves' | 'duplicates'> {
   const moves = new Map<string, string>();
-  const duplicates = new Map<string, string>();
-  const hashAt = (path: string): string | undefined => {
-    const { actual } = installed.classify(path);
-    return typeof actual === 'string' ? undefined : actual.hash;
-  };
+  // A move that was cut short is finished only if its skill is still on its way to the new folder.
+  const isInWantedSkill = (path: string): boolean => desired.files.has(skillFileOf(installed.ownerOf(path)) ?? '');
+  const duplicates = new Map(
+    [...unfinishedMoves].filter(([from, to]) => !isInWantedSkill(from) && isInWantedSkill(to)),
+  );
   for (const copy of copies) {
     const destinations = disk.obstacle(copy.path) === undefined ? destinationsOf(copy, desired, layout, disk) : [];
     if (destinations.length === 0) continue;
     for (const from of disk.filesBelow(copy.path)) {
-      if (desired.files.has(from) || hashAt(from) === undefined) continue;
+      if (desired.files.has(from) || disk.hashAt(from) === undefined) continue;
       for (const folder of destinations) {
         const to = `${folder}/${copy.name}/${pathBelow(copy.path, from)}`;
         // A file that is ours need not move, since it is written anew and its old copy is pruned.
         if (installed.classifyMoved(from, to).state === 'ours') continue;
         if (!moves.has(to) && installed.classify(to).state === 'missing') moves.set(to, from);
-        else if (hashAt(moves.get(to) ?? to) === hashAt(from)) duplicates.set(from, to);
+        else if (disk.hashAt(moves.get(to) ?? to) === disk.hashAt(from)) duplicates.set(from, to);
       }
     }
   }

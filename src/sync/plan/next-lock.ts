@@ -56,7 +56,7 @@ export function nextLock(
   planned: PlannedActions,
   plannedFiles: readonly PlannedFile[],
   { lock: previous, layout, state }: Pick<LoadedProject, 'lock' | 'layout' | 'state'>,
-  { locks, tracked, inheritedOrphans }: Records,
+  { locks, tracked, inheritedOrphans, receiptFolders }: Records,
   { isShared }: Sharing,
 ): { lock: Omit<Lock, 'registered'>; allBases: Lock['bases'] } {
   const contents = installedContents(planned, plannedFiles, previous);
@@ -66,8 +66,13 @@ export function nextLock(
   const isKnownToAll = (path: string): boolean =>
     previous.bases.has(path) ||
     (tracked?.has(path) === true && !state.conflicts.includes(path) && !inheritedOrphans.has(path));
+  // A file that is no longer ignored is about to be committed, and its receipt will not be.
+  const wasIgnored = (path: string): boolean =>
+    !tracked?.has(path) &&
+    !planned.installed.isOverridden(path) &&
+    receiptFolders.has(planned.installed.ownerOf(path)?.folder ?? '');
   const belongsInLock = (path: string): boolean =>
-    isShared(path) && (isKnownToAll(path) || previous.files.get(path) !== contents.files.get(path));
+    isShared(path) && (isKnownToAll(path) || wasIgnored(path) || previous.files.get(path) !== contents.files.get(path));
   const bases = new Map([...allBases].filter(([path]) => belongsInLock(path)));
   const agents = layout.agents.map((agent) => agent.id);
   return { lock: { agents, sources: planned.desired.sources, ...contents, bases }, allBases };

@@ -87,7 +87,7 @@ function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, pol
   if (state === 'overridden') return { kind: 'keep', path, base, because: 'overridden' };
   if (policy.isRetained(path)) return { kind: 'keep', path, base, because: 'retained' };
   if (state === 'ours') return { kind: 'delete', path };
-  if (policy.isForced(path) && base !== UNKNOWN_BASE) return { kind: 'delete', path, backup: true };
+  if (policy.isForced(path)) return { kind: 'delete', path, backup: true };
   return policy.isKept(path) ? { kind: 'forget', path } : { kind: 'keep', path, base, because: 'orphaned' };
 }
 

@@ -128,7 +128,7 @@ export async function planActions(
     {
       wanted: desired.files,
       recordedPaths: installed.recordedPaths.filter((path) => !isInOwnFolder(path)),
-      ...planMoves(misplaced, desired, installed, input),
+      ...planMoves(misplaced, desired, installed, { ...input, unfinishedMoves: records.unfinishedMoves }),
       classify: installed.classify,
       classifyMoved: installed.classifyMoved,
       filesBelow: (folder) => disk.filesBelow(folder),

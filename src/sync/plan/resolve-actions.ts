@@ -29,6 +29,8 @@ export interface PlannedFile {
   /** The path that its content comes from, if its skill moves. */
   readonly from?: string;
   readonly conflictCause?: ConflictCause;
+  /** Whether an edit that stays holds the markers of a conflict that Git has left in it. */
+  readonly hasConflictMarkers?: boolean;
   /** Whether `--force` replaces an edit. */
   readonly replacesEdit?: boolean;
   readonly change?: FileChange;
@@ -83,6 +85,12 @@ function resolveMerge(
   };
 }
 
+function staysWithConflictMarkers({ path, from, outcome }: PlannedFile, disk: Disk): boolean {
+  if (outcome !== 'edited' && outcome !== 'conflict') return false;
+  const text = readExisting(disk, from ?? path).toString('latin1');
+  return /^<{7} /m.test(text) && /^>{7} /m.test(text);
+}
+
 /** Gives each action its bytes, and turns each merge into a write or a conflict. `bases` are merge bases by hash. */
 export async function resolveActions(
   { actions, desired, installed, migration }: PlannedActions,
@@ -126,7 +134,8 @@ export async function resolveActions(
   const files = actions.map((action): PlannedFile => {
     const { path } = action;
     const isNew = installed.classify(path).actual === 'missing';
-    return { path, owner: installed.ownerOf(path), isNew, isWanted: desired.files.has(path), ...resolve(action) };
+    const file = { path, owner: installed.ownerOf(path), isNew, isWanted: desired.files.has(path), ...resolve(action) };
+    return staysWithConflictMarkers(file, disk) ? { ...file, hasConflictMarkers: true } : file;
   });
 
   // An edit that is merged while it moves is backed up at its old path. So is every file of another installer's.

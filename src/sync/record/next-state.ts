@@ -30,12 +30,22 @@ export interface SyncOutcome {
   readonly lockHash: string;
   readonly generated: ReadonlyMap<string, string>;
   readonly receiptFolders: ReadonlySet<string>;
+  needsReceipt(path: string): boolean;
   readonly inheritedOrphans: ReadonlySet<string>;
 }
 
 /** The local state once a sync is complete. */
 export function nextState(
-  { files: plannedFiles, desired, lock, lockHash, generated, receiptFolders, inheritedOrphans }: SyncOutcome,
+  {
+    files: plannedFiles,
+    desired,
+    lock,
+    lockHash,
+    generated,
+    receiptFolders,
+    needsReceipt,
+    inheritedOrphans,
+  }: SyncOutcome,
   { layout, state, disk }: Pick<LoadedProject, 'layout' | 'state' | 'disk'>,
 ): LocalState {
   const files = new Map<string, string>();
@@ -52,7 +62,7 @@ export function nextState(
     pending: new Map(),
     generated,
     conflicts: plannedFiles
-      .filter(({ outcome, path }) => outcome === 'conflict' && !lock.bases.has(path))
+      .filter(({ outcome, path }) => outcome === 'conflict' && !lock.bases.has(path) && !needsReceipt(path))
       .map(({ path }) => path),
     orphans: [...inheritedOrphans].filter((path) => files.has(path) && !lock.files.has(path)),
     executable: [...files.keys()].filter((path) => desired.files.get(path)?.executable),

@@ -74,6 +74,7 @@ export async function buildTransaction(
     lockHash: sha256(lockText),
     generated: generated.hashes,
     receiptFolders,
+    needsReceipt: sharing.needsReceipt,
     inheritedOrphans: toRecord.inheritedOrphans,
   };
   const next = nextState(outcome, input);

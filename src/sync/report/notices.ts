@@ -46,6 +46,12 @@ function keptFileNotice(name: string, file: PlannedFile): Notice | undefined {
   }
 }
 
+function conflictMarkersNotice(name: string, { path }: PlannedFile): Notice {
+  const message = `${path} holds Git's conflict markers, which your agents will read`;
+  const hint = `settle them, or take the source's version with \`skills sync --force ${name}\`.`;
+  return { level: 'warning', code: 'conflict_markers', name, path, message, hint };
+}
+
 /** One notice for each artifact that has findings in the files that this run writes. */
 function auditNotices({ findings }: SyncPlan, artifacts: readonly ArtifactFiles[]): Notice[] {
   if (findings.size === 0) return [];
@@ -80,7 +86,12 @@ function oneTimeNotices({ repairs, isMigration }: SyncPlan, changes: readonly Ch
 /** Everything that a plan has to tell, without repeats. */
 export function noticesOf(plan: SyncPlan, artifacts: readonly ArtifactFiles[], changes: readonly Change[]): Notice[] {
   const keptFiles = artifacts.flatMap(({ owner, files }) =>
-    files.flatMap((file) => keptFileNotice(owner.name, file) ?? []),
+    files.flatMap((file) =>
+      [
+        keptFileNotice(owner.name, file) ?? [],
+        file.hasConflictMarkers ? conflictMarkersNotice(owner.name, file) : [],
+      ].flat(),
+    ),
   );
   return withoutRepeats([
     ...plan.notices,

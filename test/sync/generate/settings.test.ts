@@ -8,6 +8,13 @@ import { databaseRegistry } from '../../support/database-registry.js';
 import { Folder } from '../../support/scratch.js';
 import { isWindows, projectOn, synced } from '../../support/world.js';
 
+test('uninstall names an entry that no sync has recorded, and leaves it', async () => {
+  const files = { '.mcp.json': '{"mcpServers": {"skillsrc": {"command": "skillsrc", "args": ["mcp"]}}}' };
+  const p = await synced(databaseRegistry(), {}, files);
+  expect(await p.report('uninstall')).toMatchObject({ code: 0, notices: [{ code: 'entry_kept', path: '.mcp.json' }] });
+  expect(p.read('.mcp.json')).toBe(files['.mcp.json']);
+});
+
 describe('registration', () => {
   const AGENTS = ['claude', 'cursor', 'copilot', 'codex', 'gemini', 'opencode', 'roo'];
   const settings = {

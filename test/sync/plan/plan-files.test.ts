@@ -61,7 +61,7 @@ describe('one file', () => {
     [_, 'v1', 'mine', {}, { kind: 'keep', because: 'orphaned', base: 'v1' }],
     [_, 'v1', 'mine', { kept: true }, { kind: 'forget' }],
     [_, 'v1', 'mine', { forced: true }, { kind: 'delete', backup: true }],
-    [_, '', 'mine', { forced: true }, { kind: 'keep', because: 'orphaned', base: '' }],
+    [_, '', 'mine', { forced: true }, { kind: 'delete', backup: true }],
     [_, 'v1', 'v1', { retained: true }, { kind: 'keep', because: 'retained', base: 'v1' }],
     [_, 'v1', 'v1', { overridden: true }, { kind: 'keep', because: 'overridden', base: 'v1' }],
   ])('wanted %s, written %s, on disk %s, with %j gives %j', (wanted, written, actual, flags, action) => {
