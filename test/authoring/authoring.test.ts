@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { Folder } from '../support/scratch.js';
 import { hasShared, REPO, sharedRegistry } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import {
   gitEnvironment,
   gitRegistry,
@@ -25,7 +26,7 @@ const rules = ({ findings }) =>
     ({ file, line, level, rule }) => `${file.replace(/^skills\/|\/SKILL.md/g, '')}:${line} ${level} ${rule}`,
   );
 
-test("a maintainer's whole path, from a new registry to a project's update", async () => {
+slowTest("a maintainer's whole path, from a new registry to a project's update", async () => {
   const top = project();
   await top.ok('new', '--registry', 'team');
   const registry = new Project(top.path('team'));
@@ -234,7 +235,7 @@ test("index --registry writes a registry's indexes, and in a project too its fla
   expect((await project().run('index', '--registry')).code).toBe(2);
 });
 
-test("the maintainers' scripts work on any registry, and their checks can fail", async () => {
+slowTest("the maintainers' scripts work on any registry, and their checks can fail", async () => {
   const right = (language, code) => ({
     body: `Right: so.\n\n\`\`\`${language}\n${code}\n\`\`\`\n`,
     front: triggers({ keywords: ['same'] }),

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Folder } from '../support/scratch.js';
 import { REPO } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { environment, isWindows, project, Repo, start } from '../support/world.js';
 
 // npm itself keeps the real environment, which says where packages come from.
@@ -94,7 +95,7 @@ describe('the package, outside the checkout', () => {
   });
 
   // The README's second line, `npm test`, is what is running now.
-  test.skipIf(isWindows)(
+  slowTest.skipIf(isWindows)(
     "the README's commands work, on a fresh clone and from a git+file URL",
     { timeout: 600_000 },
     async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { runsSlowTests } from '../support/slow.js';
 import { frozenRelease, Machine, RELEASES, unpackFixture } from './fixtures.js';
 
 // freeze.ts tells how each fixture came about. In all of them the user has edited `review`, is in conflict with the
@@ -14,7 +15,7 @@ const PROJECTS = [
   { fixture: 'project', place: 'outside Git' },
   { fixture: 'ignored', place: 'in Git' },
   { fixture: 'ignored', place: 'outside Git' },
-];
+].filter(({ place }) => runsSlowTests || place === 'in Git');
 const USER_WIDE = { fixture: 'user-wide', place: 'outside Git' };
 
 describe.each(RELEASES)('what release %s stored', (release) => {

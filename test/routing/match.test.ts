@@ -5,6 +5,7 @@ import { match } from '../support/library.js';
 import { routerOf } from '../support/links.js';
 import { labelledRequests, matchAll, scoreAnswers, unrelatedRequests } from '../support/quality.js';
 import { hasShared, sharedRegistry } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { frontMatterOf } from '../support/spec.js';
 import { gitRegistry, project, skill, skills, synced, triggers } from '../support/world.js';
 
@@ -254,7 +255,7 @@ describe.skipIf(!hasShared)('on the standard registry', () => {
     expect(wrongly).toBeLessThanOrEqual(0.12);
   });
 
-  test('the hook is silent for at least 90 of 100 everyday requests', async () => {
+  slowTest('the hook is silent for at least 90 of 100 everyday requests', async () => {
     const outputs = [];
     for (const prompt of unrelatedRequests())
       outputs.push((await everything.start(['hook', 'claude'], { input: JSON.stringify({ prompt }) })).text);

@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { cpSync } from 'node:fs';
+import Module from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { Folder, scratch } from './scratch.js';
 import { BIN, REPO } from './shared.js';
@@ -14,7 +15,9 @@ export function packageCopy() {
 }
 
 export function environment(home) {
-  const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP', 'SKILLS_NO_CACHE'].filter((name) => process.env[name]);
+  const kept = ['PATH', 'Path', 'PATHEXT', 'SystemRoot', 'TEMP', 'SKILLS_NO_CACHE', 'TEST_COMPILE_CACHE'].filter(
+    (name) => process.env[name],
+  );
   return {
     ...Object.fromEntries(kept.map((name) => [name, process.env[name]])),
     ...(process.env.COUNTS_FOLDER && { NODE_V8_COVERAGE: process.env.COUNTS_FOLDER, NODE_DISABLE_COMPILE_CACHE: '1' }),
@@ -106,6 +109,9 @@ export function gitRegistry(files, tag = undefined) {
   return new Repo().commit({ 'skills/metadata.json': '{}', ...files }, tag);
 }
 
+// Coverage is counted on freshly compiled code, and newer versions of Node have a compile cache of their own.
+const usesCompileCache = process.env.TEST_COMPILE_CACHE && !process.env.COUNTS_FOLDER && !Module.enableCompileCache;
+const COMMAND = usesCompileCache ? `${REPO}/test/support/cached-command.cjs` : BIN;
 /** A project with a home folder of its own, driven through the built command. */
 export class Project extends Repo {
   env = {};
@@ -117,7 +123,7 @@ export class Project extends Repo {
   }
 
   start(args, options = {}) {
-    return start(process.execPath, [...this.nodeFlags, BIN, ...args], {
+    return start(process.execPath, [...this.nodeFlags, COMMAND, ...args], {
       cwd: this.root,
       env: { ...environment(this.home.root), ...this.env },
       ...options,

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Folder } from '../../support/scratch.js';
 import { BIN, hasShared, sharedRegistry } from '../../support/shared.js';
+import { slowTest } from '../../support/slow.js';
 import {
   environment,
   gitRegistry,
@@ -44,7 +45,8 @@ async function survivesKills(original, command) {
   expect((await run).code).toBe(0);
   const total = performance.now() - began;
   const [before, expected] = [original.tree(), clean.tree()];
-  const withoutBases = ({ '.skillsrc.local/bases': _, '.skillsrc.local/bases-recent': _recent, ...tree }) => tree;
+  // The packs depend on how far the killed run got, and a checkout's id is random.
+  const comparable = (tree) => Object.entries(tree).filter(([name]) => !/^\.skillsrc\.local\/(bases|id$)/.test(name));
 
   let killed = 0;
   for (let n = 0; n < KILLS; n++) {
@@ -59,7 +61,7 @@ async function survivesKills(original, command) {
     );
     expect(halfWritten).toEqual([]);
     await p.ok(command);
-    expect(withoutBases(p.tree())).toEqual(withoutBases(expected));
+    expect(comparable(p.tree())).toEqual(comparable(expected));
     for (const folder of [p, p.home]) folder.write({ '.': null });
   }
   if (LONG) console.log(`${command}: ${killed} of ${KILLS} kills landed before the end`);
@@ -67,14 +69,14 @@ async function survivesKills(original, command) {
 }
 
 describe('kills', { timeout: LONG ? 3_600_000 : 300_000 }, () => {
-  test('after a killed sync, the next run gives the undisturbed tree', async () => {
+  slowTest('after a killed sync, the next run gives the undisturbed tree', async () => {
     await survivesKills(
       projectOn(largeRegistry(), { agents: ['claude', 'cursor'] }, { 'AGENTS.md': 'Mine.\n' }),
       'sync',
     );
   });
 
-  test('after a killed update that merges, moves and prunes, the next run gives the undisturbed tree', async () => {
+  slowTest('after a killed update that merges, moves and prunes, the next run gives the undisturbed tree', async () => {
     const registry = largeRegistry();
     const p = await synced(registry, { agents: ['claude', 'cursor'] });
     const sources = registry
@@ -99,6 +101,47 @@ describe('kills', { timeout: LONG ? 3_600_000 : 300_000 }, () => {
     await running;
     await p.ok('sync');
     expect(p.tree()).toEqual((await synced(registry)).tree());
+  });
+});
+
+describe('a run that is killed after an edited skill has arrived in its new folder', () => {
+  const [OLD, NEW] = ['.claude/skills/review', '.agents/skill-library/review'];
+  const EDITED = skill('review').replace('First', 'My');
+
+  async function killedMove(change) {
+    const registry = gitRegistry(skills('common/review', 'common/other'));
+    const p = (await synced(registry)).write({ [`${OLD}/SKILL.md`]: EDITED, [`${OLD}/notes.md`]: 'Mine.' }).commit();
+    registry.commit(change);
+    p.home.write({
+      'kill.cjs': `const fs = require('fs');
+        for (const name of ['renameSync', 'rmSync', 'unlinkSync']) {
+          const original = fs[name];
+          fs[name] = (path, ...rest) => {
+            if (path.endsWith('${OLD}/SKILL.md')) process.kill(process.pid, 'SIGKILL');
+            return original(path, ...rest);
+          };
+        }`,
+    });
+    p.configure({ ...p.json('.skillsrc'), context: { deferred: ['review'] } });
+    p.nodeFlags = ['--require', p.home.path('kill.cjs')];
+    expect((await p.run('update')).signal).toBe('SIGKILL');
+    p.nodeFlags = [];
+    expect([p.has(`${OLD}/SKILL.md`), p.has(`${NEW}/SKILL.md`)]).toEqual([true, true]);
+    return p;
+  }
+
+  test.skipIf(isWindows)('is finished by the same command', async () => {
+    const p = await killedMove({ 'skills/common/review/SKILL.md': skill('review').replace('Fourth', 'Last') });
+    const { notices } = await p.report('update');
+    expect([p.read(`${NEW}/SKILL.md`), p.read(`${NEW}/notes.md`)]).toEqual([EDITED.replace('Fourth', 'Last'), 'Mine.']);
+    expect([p.has(OLD), notices.map(({ code }) => code)]).toEqual([false, ['edited']]);
+  });
+
+  test.skipIf(isWindows)('is undone, with the edit, if the move is no longer wanted', async () => {
+    const p = await killedMove(skills('common/new'));
+    p.git('checkout', '.skillsrc');
+    await p.ok('sync');
+    expect([p.read(`${OLD}/SKILL.md`), p.read(`${OLD}/notes.md`), p.has(NEW)]).toEqual([EDITED, 'Mine.', false]);
   });
 });
 

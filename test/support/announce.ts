@@ -1,5 +1,0 @@
-import { hasShared } from './shared.js';
-
-export function setup() {
-  if (!hasShared) console.log('Note: ../shared is absent, so the tests on public registries are skipped.');
-}
