@@ -2,6 +2,7 @@ import { groupBy } from '../../base/collections.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
+import { firstFew } from '../../base/text.js';
 import { committedFiles, isOutsideSparseCheckout, isSparseCheckout } from '../../project/checkout.js';
 import type { LoadedProject } from '../../project/load.js';
 import { baseInLock } from '../../project/lock/lock.js';
@@ -36,19 +37,24 @@ export async function checkSparseCheckout(
     const trackedFile = [...(tracked ?? [])].find((path) => isWithin(folder, path));
     return trackedFile === undefined ? [] : { folder, inFolder, trackedFile };
   });
-  const notices: Notice[] = [];
-  if (committedFolders.length === 0 || !(await isSparseCheckout(root))) return { notices };
+  if (committedFolders.length === 0 || !(await isSparseCheckout(root))) return { notices: [] };
 
-  for (const { folder, inFolder, trackedFile } of committedFolders) {
-    if (!(await isOutsideSparseCheckout(root, trackedFile))) continue;
-    const hint = `run \`git sparse-checkout add ${folder}\``;
-    const hiddenEdit = await findHiddenEdit(inFolder, input);
-    if (hiddenEdit !== undefined) {
-      const message = `${hiddenEdit} has a committed edit, which your sparse checkout hides`;
-      throw new SkillsError('sparse_checkout', message, `${hint}, then try again.`);
-    }
-    const message = `${folder} lies outside your sparse checkout, so Git will not commit its changes with the lock`;
-    notices.push(warning('sparse_checkout', message, `${hint} before you commit.`));
+  const outside: typeof committedFolders = [];
+  for (const candidate of committedFolders) {
+    if (await isOutsideSparseCheckout(root, candidate.trackedFile)) outside.push(candidate);
   }
-  return { notices };
+  if (outside.length === 0) return { notices: [] };
+
+  const folders = outside.map(({ folder }) => folder);
+  const hint = `run \`git sparse-checkout add ${folders.join(' ')}\``;
+  const hiddenEdit = await findHiddenEdit(
+    outside.flatMap(({ inFolder }) => inFolder),
+    input,
+  );
+  if (hiddenEdit !== undefined) {
+    const message = `${hiddenEdit} has a committed edit, which your sparse checkout hides`;
+    throw new SkillsError('sparse_checkout', message, `${hint}, then try again.`);
+  }
+  const message = `your sparse checkout leaves out ${firstFew(folders)}, so Git will not commit the changes there`;
+  return { notices: [warning('sparse_checkout', message, `${hint} before you commit.`)] };
 }
