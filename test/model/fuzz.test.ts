@@ -27,9 +27,10 @@ import { parseBatch, parseRefs, parseTree } from '../../src/sources/git/output.j
 import { mergeText } from '../../src/sync/plan/merge.js';
 import { Folder } from '../support/scratch.js';
 import { REPO } from '../support/shared.js';
+import { runsSlowTests } from '../support/slow.js';
 import { frontMatterOf } from '../support/spec.js';
 
-const MANY = { numRuns: 2000 };
+const MANY = { numRuns: runsSlowTests ? 2000 : 300 };
 const repo = new Folder(REPO);
 const PIECES = [
   ...'\n\n\r\t :#-*&!|>\'"[]{},%@`?\\\0é\u2028',
@@ -231,7 +232,7 @@ describe('properties', () => {
         ),
         agrees,
       ),
-      { numRuns: 10_000 },
+      { numRuns: runsSlowTests ? 10_000 : 2000 },
     );
     expect(answered).toBeGreaterThan(1000);
   });
