@@ -232,7 +232,7 @@ describe('properties', () => {
         ),
         agrees,
       ),
-      { numRuns: runsSlowTests ? 10_000 : 2000 },
+      { numRuns: 10_000 },
     );
     expect(answered).toBeGreaterThan(1000);
   });

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { sync } from '../../../src/index.js';
 import { Folder } from '../../support/scratch.js';
-import { runsSlowTests } from '../../support/slow.js';
 import { gitRegistry, project, Repo, skills } from '../../support/world.js';
 import { runAndCheck, withVariable } from './checks.js';
 import { rounds } from './steps.js';
@@ -11,7 +10,7 @@ import { copyFolder, Team } from './team.js';
 const isLong = import.meta.env.MODE === 'long';
 
 /** The number of sequences in each of the two test files, which run side by side. */
-const RUNS = isLong ? 500 : runsSlowTests ? 10 : 4;
+const RUNS = isLong ? 500 : 10;
 export const TIMEOUT = isLong ? 3_600_000 : 300_000;
 
 /** What the sequences must reach, or the checks would prove little. A short run is held to the common events only. */
