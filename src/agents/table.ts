@@ -4,6 +4,8 @@ export const LIBRARY_FOLDER = '.agents/skill-library';
 /** A file that leads an agent to `AGENTS.md`. */
 export interface Bridge {
   readonly path: string;
+  /** The file to use where only one person has chosen the agent, if the agent reads a personal one. */
+  readonly personalPath?: string;
   /** Front matter for a file that we create. */
   readonly frontMatter?: string;
   /** The agent's own way to import the file. Without one, the bridge asks it to read the file. */
@@ -48,6 +50,10 @@ export interface PromptFiles {
 /** How an agent lets a command add to its context. */
 export interface Hooks {
   readonly file: string;
+  /** The event that the start of a conversation raises. */
+  readonly start: string;
+  /** Whether the agent looks for skills again if the answer to that event asks it to. */
+  readonly reloadsSkills?: boolean;
   /** The event that a new prompt raises, if a hook on it can add context. */
   readonly prompt?: string;
   readonly edit: { readonly event: string; readonly tools: string };
@@ -65,6 +71,15 @@ export interface McpFile {
   readonly key: string;
   /** `local` takes the command and its arguments as one list. */
   readonly type?: 'stdio' | 'local';
+}
+
+/** The setting with which one person switches a skill off in one project. */
+export interface PersonalSwitch {
+  /** It is relative to the project, or to the agent's own user-wide folder. */
+  readonly file: string;
+  readonly isUserWide: boolean;
+  /** Whether the setting names a skill by its name, in JSON, or by the path of its `SKILL.md`, in TOML. */
+  readonly by: 'name' | 'path';
 }
 
 export interface Agent {
@@ -88,6 +103,7 @@ export interface Agent {
   readonly subagents?: PromptFiles;
   readonly hooks?: Hooks;
   readonly mcp?: readonly McpFile[];
+  readonly personalSwitch?: PersonalSwitch;
   /** Where the agent-skills-standard tool put its skills, if not in `folder`. */
   readonly formerFolders?: readonly string[];
 }
@@ -120,7 +136,8 @@ export const AGENTS: readonly Agent[] = [
     aliases: ['claude-code'],
     homeVariable: 'CLAUDE_CONFIG_DIR',
     signs: ['.claude', 'CLAUDE.md'],
-    bridge: { path: 'CLAUDE.md', imports: '@AGENTS.md' },
+    bridge: { path: 'CLAUDE.md', personalPath: 'CLAUDE.local.md', imports: '@AGENTS.md' },
+    personalSwitch: { file: '.claude/settings.local.json', isUserWide: false, by: 'name' },
     manualOnly: 'front-matter',
     skillDialect: 'claude-command',
     workflows: markdown('.claude/commands', {
@@ -131,6 +148,8 @@ export const AGENTS: readonly Agent[] = [
     subagents: markdown('.claude/agents', { named: true, dialect: 'claude-subagent' }),
     hooks: {
       file: '.claude/settings.json',
+      start: 'SessionStart',
+      reloadsSkills: true,
       prompt: 'UserPromptSubmit',
       edit: { event: 'PreToolUse', tools: 'Edit|Write|MultiEdit|NotebookEdit' },
       timeout: 10,
@@ -147,7 +166,13 @@ export const AGENTS: readonly Agent[] = [
     },
     manualOnly: 'front-matter',
     subagents: markdown('.cursor/agents', { named: true, dialect: 'cursor-subagent' }),
-    hooks: { file: '.cursor/hooks.json', edit: { event: 'postToolUse', tools: 'Write' }, timeout: 10, flat: true },
+    hooks: {
+      file: '.cursor/hooks.json',
+      start: 'sessionStart',
+      edit: { event: 'postToolUse', tools: 'Write' },
+      timeout: 10,
+      flat: true,
+    },
     mcp: [{ file: '.cursor/mcp.json', key: 'mcpServers' }],
   }),
   own('copilot', {
@@ -181,6 +206,8 @@ export const AGENTS: readonly Agent[] = [
     aliases: ['openai'],
     homeVariable: 'CODEX_HOME',
     manualOnly: 'policy-file',
+    // Codex ignores this setting in a project's own config.
+    personalSwitch: { file: 'config.toml', isUserWide: true, by: 'path' },
     subagents: {
       folder: '.codex/agents',
       userFolder: '.codex/agents',
@@ -191,6 +218,7 @@ export const AGENTS: readonly Agent[] = [
     },
     hooks: {
       file: '.codex/hooks.json',
+      start: 'SessionStart',
       prompt: 'UserPromptSubmit',
       edit: { event: 'PostToolUse', tools: 'apply_patch|Edit|Write' },
       timeout: 10,
@@ -221,6 +249,7 @@ export const AGENTS: readonly Agent[] = [
     },
     hooks: {
       file: '.gemini/settings.json',
+      start: 'SessionStart',
       prompt: 'BeforeAgent',
       edit: { event: 'AfterTool', tools: 'write_file|replace' },
       timeout: 10_000,

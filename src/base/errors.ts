@@ -7,6 +7,8 @@ export const EXIT_CODES = {
   config_invalid: 2,
   config_exists: 2,
   source_invalid: 2,
+  preset_invalid: 2,
+  policy_refused: 2,
   ref_not_found: 2,
   category_not_found: 2,
   skill_not_found: 2,
@@ -83,6 +85,8 @@ export type NoticeCode =
   | 'conflict'
   | 'conflict_markers'
   | 'context_unused'
+  | 'copies_clash'
+  | 'copies_differ'
   | 'database_failed'
   | 'dependency_added'
   | 'dependency_excluded'
@@ -116,13 +120,19 @@ export type NoticeCode =
   | 'name_clash'
   | 'nothing_chosen'
   | 'nothing_registered'
+  | 'not_mirrored'
+  | 'not_told'
   | 'orphaned'
   | 'overridden'
   | 'package_has_skills'
   | 'package_missing'
   | 'package_unpublished'
   | 'package_versions'
+  | 'patch_incomplete'
   | 'path_clash'
+  | 'personal_incomplete'
+  | 'pin_unused'
+  | 'pinned'
   | 'plugin_empty'
   | 'plugin_incomplete'
   | 'plugin_renamed'
@@ -131,6 +141,7 @@ export type NoticeCode =
   | 'ref_moved'
   | 'rename_unused'
   | 'repaired'
+  | 'required_edited'
   | 'restore_not_installed'
   | 'restore_other_project'
   | 'restore_renamed'
@@ -142,6 +153,7 @@ export type NoticeCode =
   | 'source_empty'
   | 'source_followed'
   | 'submodule_skipped'
+  | 'switched'
   | 'tools_left_out'
   | 'unknown_key'
   | 'unpublished';

@@ -32,8 +32,8 @@ export interface CommandSpec<Flags = object> {
   readonly allowsUnknownFlags?: boolean;
   /** Nothing that the command starts outlives `run`, so the process may exit without waiting for V8's compiler threads. */
   readonly exitsImmediately?: boolean;
-  /** Resolves to whether the command succeeded. If it did not, the exit code is 1. */
-  run(invocation: Invocation<Flags>): Promise<boolean>;
+  /** Resolves to whether the command succeeded. If it did not, the exit code is 1. A number is the exit code itself. */
+  run(invocation: Invocation<Flags>): Promise<boolean | number>;
 }
 
 export const DRY_RUN = ['--dry-run', 'show what would change, and write nothing'] as const;

@@ -10,13 +10,13 @@ async function main(): Promise<void> {
   let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
   const dispatch: Dispatch = async (spec, args, flags) => {
     out = new Output(flags);
-    const succeeded = await spec.run({
+    const result = await spec.run({
       args,
       flags: { ...flags, progress: out.progress },
       out,
       program: () => buildProgram(dispatch),
     });
-    if (!succeeded) process.exitCode = 1;
+    if (result !== true) process.exitCode = result === false ? 1 : result;
     if (spec.exitsImmediately) {
       await out.flush();
       process.exit();

@@ -84,7 +84,7 @@ export class Output {
   }
 
   /** Prints text for another program to read, which `--quiet` does not silence. */
-  raw(text: string): void {
+  raw(text: string | Buffer): void {
     this.stopSpinner();
     process.stdout.write(text);
   }

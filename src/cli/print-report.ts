@@ -77,9 +77,11 @@ export function fileLines(files: SyncReport['files']): Line[] {
 
 function changeLines(report: SyncReport): Line[] {
   const rows = rowsOf(
-    report.changes.map((change) =>
-      change.plugin && change.type === 'workflow' ? { ...change, type: 'command' } : change,
-    ),
+    report.changes.map((change) => ({
+      ...change,
+      type: change.plugin && change.type === 'workflow' ? 'command' : change.type,
+      detail: change.personal ? ['for you alone', change.detail].filter(Boolean).join('; ') : change.detail,
+    })),
   );
   const width = columnWidth(rows.map((row) => row.label));
   if (rows.length === 0) return fileLines(report.files);

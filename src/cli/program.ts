@@ -6,6 +6,7 @@ import { audit } from './commands/audit.js';
 import { completion } from './commands/completion.js';
 import { context } from './commands/context.js';
 import { diff } from './commands/diff.js';
+import { disable, enable } from './commands/disable.js';
 import { doctor } from './commands/doctor.js';
 import { evaluate } from './commands/eval.js';
 import { hook } from './commands/hook.js';
@@ -16,6 +17,7 @@ import { match } from './commands/match.js';
 import { mcp } from './commands/mcp.js';
 import { create } from './commands/new.js';
 import { outdated } from './commands/outdated.js';
+import { pin, unpin } from './commands/pin.js';
 import { remove } from './commands/remove.js';
 import { restore } from './commands/restore.js';
 import { run } from './commands/run.js';
@@ -32,7 +34,8 @@ import { columnWidth, pad } from './output.js';
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Set up': [init, add, remove, doctor, uninstall, completion],
   'Every day': [sync, status, diff, list, search, show, index],
-  'Stay current': [outdated, update, restore, audit],
+  'For you alone': [disable, enable],
+  'Stay current': [outdated, update, pin, unpin, restore, audit],
   Context: [match, context, stats, hook, mcp, run],
   Author: [create, validate, evaluate],
 };

@@ -8,7 +8,7 @@ import { lockedIdentity } from '../project/lock/lock.js';
 import { readSkillFiles } from '../sources/read-skills.js';
 import { sourceAccess } from '../sources/snapshot.js';
 import { resolveRequests } from '../sync/resolve/plugins.js';
-import { pinnedRequests } from '../sync/resolve/requests.js';
+import { lockedRequests } from '../sync/resolve/requests.js';
 import { lockedPins } from '../sync/resolve/resolve.js';
 import { type Candidate, findCandidates } from '../sync/select/candidates.js';
 import { lockedNames } from '../sync/select/naming.js';
@@ -28,7 +28,7 @@ export async function readOriginals(loaded: LoadedProject): Promise<Original[]> 
   const installedNames = new Map([...lock.skills].map(([name, skill]) => [lockedIdentity(skill), name]));
   try {
     const access = sourceAccess({ offline: true });
-    const { resolved } = await resolveRequests(pinnedRequests(config, lock), lockedPins(lock), loaded, access);
+    const { resolved } = await resolveRequests(lockedRequests(config, lock), lockedPins(lock), loaded, access);
     const { candidates } = findCandidates(resolved, config.disabled, lockedNames(lock));
     const parsedFiles = await readSkillFiles(
       candidates.map(({ artifact }) => artifact),

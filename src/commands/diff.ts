@@ -12,7 +12,7 @@ import { readRecords } from '../installed/records.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import type { RunOptions } from '../sync/options.js';
-import type { PlannedFile } from '../sync/plan/resolve-actions.js';
+import type { PlannedFile } from '../sync/plan/planned-file.js';
 import type { FileVersions, SyncPlan } from '../sync/plan/sync-plan.js';
 import { runSync } from '../sync/sync.js';
 import { installedNameOf } from './declared-name.js';
@@ -54,10 +54,10 @@ function patchOf({ before, after }: Comparison): string {
 }
 
 function comparisonsOf(
-  { path, owner, outcome, change }: PlannedFile,
+  { path, owner, outcome, change, isMirrored }: PlannedFile,
   { base, mine, theirs }: FileVersions,
 ): Comparison[] {
-  if (outcome === 'written' || outcome === 'deleted' || outcome === 'merged')
+  if ((isMirrored && change) || outcome === 'written' || outcome === 'deleted' || outcome === 'merged')
     return [{ path, owner, side: 'sync', before: mine, after: change?.bytes ?? undefined }];
   if (outcome !== 'conflict' || !base) return [{ path, owner, side: 'yours', before: theirs ?? base, after: mine }];
   return [
@@ -75,23 +75,35 @@ async function addedFileComparisons({ project, files }: SyncPlan): Promise<Compa
     .map(({ path }) => ({ path, owner: installed.ownerOf(path), side: 'yours', after: loaded.disk.read(path) }));
 }
 
-function requireInstalled(name: string, { files, catalog }: SyncPlan): void {
-  const names = new Set([...files.map(nameOf), ...catalog.skills.map((skill) => skill.name)]);
+function requireInstalled(name: string, plans: readonly SyncPlan[]): void {
+  const names = new Set(
+    plans.flatMap(({ files, catalog }) => [...files.map(nameOf), ...catalog.skills.map((skill) => skill.name)]),
+  );
   if (names.has(name)) return;
   const hint = `${didYouMean(name, names)}\`skills list\` shows them all.`;
   throw new SkillsError('skill_not_found', `no installed skill is called "${name}"`, hint);
 }
 
+/** Plans a sync of the project and its personal layer, with the versions of each file. `only` is the skill that `name` means. */
+export async function planForDiff(
+  project: Project,
+  name: string | undefined,
+  options: RunOptions,
+): Promise<{ plans: SyncPlan[]; only: string | undefined }> {
+  const only = name && (await installedNameOf(name, options));
+  const { plan, personalPlan } = await runSync(project, { ...options, dryRun: true, withVersions: true });
+  const plans = personalPlan ? [plan, personalPlan] : [plan];
+  if (only !== undefined) requireInstalled(only, plans);
+  return { plans, only };
+}
+
 /** The user's edits, both sides of each conflict, and what a sync would write. `name` is that of one skill. */
 export async function diff(project: Project, name: string | undefined, options: RunOptions): Promise<FileDiff[]> {
-  const only = name && (await installedNameOf(name, options));
-  const { plan } = await runSync(project, { ...options, dryRun: true, withVersions: true });
-  if (only !== undefined) requireInstalled(only, plan);
-  const planned = plan.files.flatMap((file) => {
-    const versions = plan.versions?.get(file.path);
-    return versions ? comparisonsOf(file, versions) : [];
-  });
-  const patches = [...(await addedFileComparisons(plan)), ...planned]
+  const { plans, only } = await planForDiff(project, name, options);
+  const planned = plans.flatMap(({ files, versions }) =>
+    files.flatMap((file) => (versions?.has(file.path) ? comparisonsOf(file, versions.get(file.path) ?? {}) : [])),
+  );
+  const patches = [...(await addedFileComparisons(plans[0] as SyncPlan)), ...planned]
     .filter((comparison) => only === undefined || nameOf(comparison) === only)
     .map((comparison) => ({ ...comparison, patch: patchOf(comparison) }))
     .filter(({ patch }) => patch !== '');

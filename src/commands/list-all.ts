@@ -3,6 +3,7 @@ import { gateFailure } from '../loader/availability.js';
 import type { Inventory, Scope } from '../loader/types.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
+import { withPersonalLock } from '../project/personal.js';
 import { readAllScopes, type ScopedEntry } from '../routing/all-scopes.js';
 import { scopesOf } from '../routing/scopes.js';
 import { type ListedSkill, toListedSkill } from './list.js';
@@ -15,7 +16,7 @@ export interface ScopedSkill extends ListedSkill {
 
 /** Lists the skills of every scope, with those that they shadow and those that cannot be read. */
 export async function listAll(options: ProjectOptions): Promise<Omit<Inventory, 'skills'> & { skills: ScopedSkill[] }> {
-  const loaded = loadNearestOrEmpty(options);
+  const loaded = withPersonalLock(loadNearestOrEmpty(options));
   const scopes = scopesOf(loaded);
   const { catalog, entries, shadowed, errors } = await readAllScopes(loaded, scopes);
   const skills = catalog.categories

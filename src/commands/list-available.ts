@@ -4,14 +4,18 @@ import { oneLine } from '../base/text.js';
 import type { ParsedSkill } from '../model/skill.js';
 import { ALL_CATEGORIES, type Origin, type SourceRequest } from '../project/config/config.js';
 import { loadNearestOrEmpty } from '../project/load.js';
+import { nearestProject } from '../project/locate.js';
 import { identityOf } from '../project/lock/lock.js';
+import { sourceRefusal } from '../project/policy.js';
 import type { SourceSkill } from '../sources/discover.js';
 import { UNPUBLISHED_REASONS } from '../sources/discovery/unpublished.js';
 import { readSkillFiles } from '../sources/read-skills.js';
 import { type Snapshot, sourceAccess } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
+import { withPins } from '../sync/resolve/pins.js';
 import { type ResolvedRequest, resolveRequests } from '../sync/resolve/plugins.js';
-import { keyOfOrigin, pinnedRequests } from '../sync/resolve/requests.js';
+import { loadWithPresets } from '../sync/resolve/presets.js';
+import { keyOfOrigin, lockedRequests } from '../sync/resolve/requests.js';
 import { lockedPins, type Resolved, resolveOne } from '../sync/resolve/resolve.js';
 import { selectArtifacts } from '../sync/select/select.js';
 
@@ -57,12 +61,14 @@ function hasItsCategory({ request, snapshot }: Resolved<SourceRequest>): boolean
 }
 
 /** A category in the config is offered at its own ref, and the registry's other categories at `registry`. */
-function everythingOffered(resolved: readonly Resolved<SourceRequest>[], registry: Snapshot): Offered[] {
+function everythingOffered(resolved: readonly Resolved<SourceRequest>[], registry: Snapshot | undefined): Offered[] {
   const ofKind = (kind: SourceRequest['kind']): Offered[] =>
     resolved.filter(({ request }) => request.kind === kind).flatMap(offeredBy);
   const configured = ofKind('category').filter(({ skill, request }) => skill.category === request?.name);
   const configuredCategories = new Set(configured.map(({ skill }) => skill.category));
-  const others = offeredBy({ snapshot: registry }).filter(({ skill }) => !configuredCategories.has(skill.category));
+  const others = (registry ? offeredBy({ snapshot: registry }) : []).filter(
+    ({ skill }) => !configuredCategories.has(skill.category),
+  );
   return [...configured, ...others, ...ofKind('source')];
 }
 
@@ -83,19 +89,22 @@ function pluginsOf({ request, snapshot, plugins: selected }: ResolvedRequest): A
 export async function listAvailable(
   options: RunOptions,
 ): Promise<{ skills: AvailableSkill[]; plugins: AvailablePlugin[] }> {
-  const loaded = loadNearestOrEmpty(options);
-  const { config, lock, project } = loaded;
   const access = sourceAccess(options);
-  const requests = pinnedRequests(config, lock);
+  const nearest = nearestProject(options);
+  const loaded = nearest ? (await loadWithPresets(nearest, access)).loaded : loadNearestOrEmpty(options);
+  const { config, lock, project } = loaded;
+  const requests = withPins(lockedRequests(config, lock), config);
   // Offline, the registry's default branch may not be cached, so a category's ref stands in for it.
   const registry = (options.offline && requests.find(({ kind }) => kind === 'category')) || config.registry;
   const isSameOrigin = (request: Origin): boolean => keyOfOrigin(request) === keyOfOrigin(registry);
   const { resolved } = await resolveRequests(requests, lockedPins(lock), loaded, access);
   const registrySnapshot =
     resolved.find(({ request }) => isSameOrigin(request))?.snapshot ??
-    (await resolveOne(registry, lockedPins(lock)(registry), loaded, access));
+    (sourceRefusal(registry.address, config.policy)
+      ? undefined
+      : await resolveOne(registry, lockedPins(lock)(registry), loaded, access));
   const selection = await selectArtifacts(
-    resolved.filter(hasItsCategory),
+    { resolved: resolved.filter(hasItsCategory) },
     loaded,
     access,
     new Memo(project.root, 'inspections'),

@@ -8,9 +8,11 @@ import type { Config } from '../project/config/config.js';
 import { loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions } from '../project/locate.js';
 import { type Lock, type LockedSkill, sourceOfKey } from '../project/lock/lock.js';
+import { personalConfig, readPersonalText, withPersonalLock } from '../project/personal.js';
+import { originFinder, type SkillOrigin } from './origins.js';
 
 /** A row of `skills list`. */
-export interface ListedSkill {
+export interface ListedSkill extends SkillOrigin {
   readonly name: string;
   readonly category: string;
   readonly description: string;
@@ -67,12 +69,16 @@ export function listInstalled(options: ProjectOptions): {
   plugins: ListedPlugin[];
   notices: Notice[];
 } {
-  const loaded = loadProject(findProject(options));
+  const team = loadProject(findProject(options));
+  const loaded = withPersonalLock(team);
+  const personal = personalConfig(readPersonalText(team.project, team.disk), team);
+  const config = { ...team.config, requests: [...team.config.requests, ...personal.requests] };
+  const originOf = originFinder(team);
   const { catalog, notices } = scanReadable(loaded, loaded.lock);
   loaded.parsedSkills.save();
   const skills = catalog.categories.flatMap((category) => category.skills);
   return {
-    skills: skills.map((skill) => toListedSkill(skill, loaded.config)),
+    skills: skills.map((skill) => ({ ...toListedSkill(skill, config), ...originOf(skill.name) })),
     plugins: pluginsIn(loaded.lock),
     notices,
   };

@@ -1,5 +1,6 @@
 import { SkillsError } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
+import { findOwnCopies } from '../installed/own-skills.js';
 import { readRecords } from '../installed/records.js';
 import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
@@ -31,8 +32,9 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     const loaded = loadProject(project);
     const { disk, lock, state } = loaded;
     requireInstalledSkills(loaded);
-    const { catalog, notices } = scanSkills(loaded, lock);
     const records = await readRecords(loaded);
+    const { personalFolders } = await findOwnCopies(loaded, records);
+    const { catalog, notices } = scanSkills({ ...loaded, personalFolders }, lock);
     const { isOverridden } = installedFiles(loaded, records.written);
     const generated = await generateFiles(
       { catalog, lock, registrations: lock.registered, isOverridden },

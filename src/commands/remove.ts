@@ -10,21 +10,21 @@ import type { SyncReport } from '../model/report.js';
 import { matchesSkill } from '../model/skill-pattern.js';
 import { ALL_CATEGORIES, type SourceRequest } from '../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../project/config/edit.js';
-import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
+import { EMPTY_CONFIG, type LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { sourceOfKey } from '../project/lock/lock.js';
+import { readPersonalLock } from '../project/personal.js';
 import { isPackageAddress, withNormalPackageName } from '../sources/packages/name.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
-import type { RunOptions } from '../sync/options.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { type ResolvedRequest, resolveRequests } from '../sync/resolve/plugins.js';
 import { lockedPins } from '../sync/resolve/resolve.js';
 import { type Candidate, findCandidates } from '../sync/select/candidates.js';
 import { assignNames, lockedNames } from '../sync/select/naming.js';
 import { selectArtifacts } from '../sync/select/select.js';
-import { runSync } from '../sync/sync.js';
 import { installedNameOf } from './declared-name.js';
 import { dependentWarnings } from './dependents.js';
+import { type EditOptions, openConfigForEditing, rereadConfig } from './editable-config.js';
 import { refuseImpliedPlugin, withoutPlugin } from './remove-plugin.js';
 
 /** One edit of the config, and the skills that it takes away. */
@@ -112,7 +112,7 @@ async function dependencyRemoval(
     isMeant(name, installedName, { name: installedName, folder: nameOf(path), category, path }),
   );
   if (!isInstalled) return undefined;
-  const { skills } = await selectArtifacts(resolved, loaded, access, new Memo(loaded.project.root, 'inspections'));
+  const { skills } = await selectArtifacts({ resolved }, loaded, access, new Memo(loaded.project.root, 'inspections'));
   const skill = skills.find((selected) => selected.neededBy && isMeant(name, selected.name, selected.artifact));
   if (!skill) return undefined;
   return {
@@ -178,9 +178,16 @@ async function notInConfig(name: string, loaded: LoadedProject, access: SourceAc
   const { project, lock, config } = loaded;
   if (!isPackageAddress(name))
     refuseImpliedPlugin(name, (await resolveRequests(config.requests, lockedPins(lock), loaded, access)).resolved);
+  const isOfOtherLayer = (loaded.team?.lock ?? readPersonalLock(project, loaded.disk))?.skills.has(name);
+  if (isOfOtherLayer) {
+    const hint = loaded.team
+      ? `\`skills disable ${name}\` switches it off for you.`
+      : `\`skills remove --local ${name}\` removes it.`;
+    return new SkillsError('skill_not_found', `${name} does not come from ${project.config}`, hint);
+  }
   const own = scanSkills(loaded, lock).catalog.skills.find((skill) => skill.name === name);
   if (own) {
-    const hint = `to remove it, delete ${own.folders.join(' and ')}.`;
+    const hint = `to remove it, delete ${lock.originals.get(name) ?? own.folders.join(' and ')}.`;
     return new SkillsError('skill_not_found', `${name} does not come from ${project.config}`, hint);
   }
   const known = [...lock.skills.keys(), ...config.requests.map((request) => request.name)];
@@ -210,9 +217,10 @@ function dependencyNotices({ skills: [name], neededBy }: Removal): Notice[] {
 }
 
 /** Takes plugins, skills, categories or sources out of the config, and syncs. */
-export async function remove(project: Project, names: readonly string[], options: RunOptions): Promise<SyncReport> {
+export async function remove(project: Project, names: readonly string[], options: EditOptions): Promise<SyncReport> {
   const access = sourceAccess(options);
-  const original = loadProject(project);
+  const config = await openConfigForEditing(project, options);
+  const original = config.loaded;
   let loaded = original;
   const removals: Removal[] = [];
   const notices: Notice[] = [];
@@ -231,15 +239,11 @@ export async function remove(project: Project, names: readonly string[], options
     let removal: Removal | undefined = first;
     for (let edits = 0; edits <= original.config.requests.length && removal && continues(first, removal); edits++) {
       removals.push(removal);
-      loaded = loadProject(project, { configText: withSomeKey(removal.configText) });
+      const configText = withSomeKey(removal.configText);
+      loaded = { ...original, configText, config: rereadConfig(original, configText) };
       removal = await nextRemoval(name, loaded, access);
     }
   }
-  const editConfig = (current: () => string): string => {
-    if (current() !== original.configText)
-      throw new SkillsError('busy', `${project.config} changed in the meantime`, 'run the command again.');
-    return loaded.configText;
-  };
 
   // The other skills are read before the sync, while their links still lead to the removed ones.
   let warnings: Notice[] = [];
@@ -248,7 +252,7 @@ export async function remove(project: Project, names: readonly string[], options
     warnings = dependentWarnings(new Set(removed), original);
   };
   const removing = unique(removals.flatMap(({ skills }) => skills));
-  const { report } = await runSync(project, { ...options, removing, editConfig }, findWarnings);
+  const { report } = await config.saveAndSync(loaded.configText, { ...options, removing }, findWarnings);
   // The sync would tell a second time of each skill that declares a removed one.
   const isRepeat = ({ needs }: Notice): boolean => needs !== undefined && warnings.some(({ name }) => name === needs);
   return { ...report, notices: [...notices, ...warnings, ...report.notices.filter((notice) => !isRepeat(notice))] };

@@ -4,9 +4,10 @@ import { SkillsError } from '../base/errors.js';
 import { pathProblem, portablePath } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { Origin, SourceRequest } from '../project/config/config.js';
+import { configFolderOf, type Origin, type SourceRequest } from '../project/config/config.js';
 import type { LoadedProject } from '../project/load.js';
 import { workingFolder } from '../project/locate.js';
+import { checkSource } from '../project/policy.js';
 import {
   GITHUB_SHORTHAND,
   isArchiveFileName,
@@ -59,14 +60,12 @@ export function openOrigin(
   return resolveOne(origin, at === 'locked' ? lockedPins(loaded.lock)(origin) : undefined, loaded, access);
 }
 
-function configFolderOf({ disk, project }: LoadedProject): string {
-  return dirname(disk.absolute(project.config));
-}
-
 /** Asks the repository where the ref of a page ends. */
 async function fromWebPage(page: WebPage, { loaded, access }: SourceLookup): Promise<SourceEntry> {
   const { from, refAndPath } = page;
-  const refs = await listRefs(parseAddress(from, '', WHERE), loaded.disk, access.network);
+  const address = parseAddress(from, '', WHERE);
+  checkSource(address, loaded.config.policy);
+  const refs = await listRefs(address, loaded.disk, access.network);
   const prefixes = refAndPath.map((_, index) => refAndPath.slice(0, index + 1).join('/'));
   const ref =
     prefixes.findLast((prefix) => refs?.branches.has(prefix) || refs?.tags.has(prefix)) ??
@@ -118,7 +117,7 @@ function fromFolder(text: string, { loaded, cwd }: SourceLookup): SourceEntry {
     throw new SkillsError('source_invalid', `${text} is a file that skillsrc cannot read as a source`, hint);
   }
   const folder = isFileOfSkill ? dirname(named) : named;
-  const relative = portablePath(configFolderOf(loaded), folder);
+  const relative = portablePath(configFolderOf(loaded.project), folder);
   const isOutside = relative.startsWith('..');
   if (loaded.project.global || isAbsolute(relative) || (isAbsolute(text) && isOutside)) return { from: folder };
   return { from: isOutside ? relative : `./${relative}` };
@@ -162,7 +161,7 @@ function invalidRefError(ref: string): SkillsError {
 }
 
 export function originOf({ from, ref, path = '' }: SourceEntry, { loaded }: SourceLookup): Origin {
-  const address = parseAddress(from, configFolderOf(loaded), WHERE);
+  const address = parseAddress(from, configFolderOf(loaded.project), WHERE);
   if (ref !== undefined && !isSafeRef(ref)) throw invalidRefError(ref);
   if (path && pathProblem(path)) throw new SkillsError('source_invalid', `the path "${path}" ${pathProblem(path)}`);
   return { address, ref, base: path, refPath: [], refWhere: WHERE };

@@ -1,6 +1,6 @@
 import { groupBy, sortBy, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { pathBelow } from '../base/paths.js';
+import { parentOf, pathBelow } from '../base/paths.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
 import { type Records, readRecords } from '../installed/records.js';
@@ -8,10 +8,13 @@ import { scanSkills } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
+import type { Lock } from '../project/lock/lock.js';
+import { hasPersonalLayer, loadPersonalLayer, readDisabled } from '../project/personal.js';
 import type { RunOptions } from '../sync/options.js';
 import { planSync } from '../sync/pipeline.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { describePlan } from '../sync/report/report.js';
+import { originFinder, type SkillOrigin } from './origins.js';
 
 export type SkillState = 'conflict' | 'edited' | 'missing' | 'overridden' | 'added' | 'differs' | 'own';
 
@@ -25,6 +28,8 @@ export interface Status {
   readonly entries: readonly StatusEntry[];
   /** The number of installed skills that are exactly as their source has them. */
   readonly unchanged: number;
+  /** The skills that come from a preset or the personal layer, are pinned, or are switched off. It is absent if none is. */
+  readonly origins?: readonly (SkillOrigin & { readonly name: string })[];
   /** What a sync would do, or `null` where that cannot be told without the network. */
   readonly pending: Pick<SyncReport, 'changes' | 'files' | 'notices'> | null;
 }
@@ -76,20 +81,43 @@ function differingCopies(paths: readonly string[], { classify, ownerOf }: Instal
     );
 }
 
-function ownSkills(loaded: LoadedProject): PathState[] {
+function ownSkills(loaded: LoadedProject, personal: Lock | undefined): PathState[] {
   const { lock } = loaded;
-  const { catalog, copies } = scanSkills(loaded, lock);
+  const isMirrored = (name: string): boolean => lock.originals.has(name) || personal?.originals.has(name) === true;
+  const personalFolders = new Set([...(personal?.files.keys() ?? [])].map(parentOf));
+  const { catalog, copies } = scanSkills({ ...loaded, personalFolders }, lock);
   const hashes = new Map(copies.map((copy) => [copy.folder, copy.hash]));
   return catalog.skills.flatMap(({ name, folders, source }) => {
     const lockedCopies =
       source === undefined ? [] : lock.skills.get(name)?.folders.map((folder) => `${folder}/${name}`);
     const ownCopies = folders.filter((folder) => !lockedCopies?.includes(folder));
-    const differ = ownCopies.length > 0 && unique(folders.map((folder) => hashes.get(folder))).length > 1;
+    // A mirrored skill's copies may be repaired, so only an edit of one makes them differ.
+    const differ =
+      ownCopies.length > 0 && !isMirrored(name) && unique(folders.map((folder) => hashes.get(folder))).length > 1;
     return [
       ...ownCopies.map((path): PathState => ({ name, state: 'own', path })),
       ...(differ ? folders.map((path): PathState => ({ name, state: 'differs', path })) : []),
     ];
   });
+}
+
+async function personalStates(layer: LoadedProject): Promise<PathState[]> {
+  const installed = installedFiles(layer, (await readRecords(layer)).written);
+  const paths = recordedFiles(layer, installed).filter((path) => !layer.team?.lock.files.has(path));
+  return fileStates(paths, installed, (path) => layer.lock.bases.has(path) && layer.lock.files.has(path));
+}
+
+function originsIn(loaded: LoadedProject, personal: LoadedProject | undefined): Status['origins'] {
+  const originOf = originFinder(loaded);
+  const names = unique([
+    ...loaded.lock.skills.keys(),
+    ...(personal?.lock.skills.keys() ?? []),
+    ...readDisabled(loaded),
+  ]).sort();
+  const origins = names
+    .filter((name) => Object.values(originOf(name)).some(Boolean))
+    .map((name) => ({ name, ...originOf(name) }));
+  return origins.length > 0 ? origins : undefined;
 }
 
 /** The plan of a sync, if the sources are cached. */
@@ -126,11 +154,13 @@ export async function status(project: Project, options: RunOptions): Promise<Sta
   const records = await readRecords(loaded);
   const installed = installedFiles(loaded, records.written);
   const paths = recordedFiles(loaded, installed);
+  const personal = hasPersonalLayer(project, loaded.disk) ? loadPersonalLayer(loaded) : undefined;
   const states = [
     ...fileStates(paths, installed, conflictTest(plan, loaded, records, installed)),
     ...findAddedFiles(loaded, installed).map((file): PathState => ({ ...file, state: 'added' })),
     ...differingCopies(paths, installed),
-    ...ownSkills(loaded),
+    ...ownSkills(loaded, personal?.lock),
+    ...(personal ? await personalStates(personal) : []),
   ];
   const groups = groupBy(states, ({ name, state }) => `${name} ${state}`);
   const entries = sortBy(groups, ([key]) => key).map(([, group]) => ({
@@ -141,8 +171,9 @@ export async function status(project: Project, options: RunOptions): Promise<Sta
 
   const mentioned = new Set(entries.map(({ name }) => name));
   const unchanged = [...loaded.lock.skills.keys()].filter((name) => !mentioned.has(name)).length;
-  if (!plan) return { entries, unchanged, pending: null };
+  const origins = originsIn(loaded, personal);
+  if (!plan) return { entries, unchanged, origins, pending: null };
   const { changes, files, notices } = describePlan(plan, true);
   const errors = notices.filter(({ level, code }) => level === 'error' && code !== 'conflict');
-  return { entries, unchanged, pending: { changes, files, notices: errors } };
+  return { entries, unchanged, origins, pending: { changes, files, notices: errors } };
 }

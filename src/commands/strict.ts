@@ -3,6 +3,7 @@ import { findAddedFiles } from '../installed/added-files.js';
 import { installedFiles } from '../installed/files.js';
 import { skillFileOf } from '../installed/owners.js';
 import { readRecords } from '../installed/records.js';
+import type { SyncReport } from '../model/report.js';
 import { pathsMatchingIgnoreRules } from '../project/checkout.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -29,4 +30,16 @@ export async function addedFileErrors(project: Project): Promise<Notice[]> {
       message: `${path} is not from the skill's source`,
       hint: 'delete it, or add it to `custom_overrides`.',
     }));
+}
+
+/** One error for each skill that a policy requires, and that someone has edited or added a file to. */
+export async function requiredEditErrors(project: Project, { required = [], notices }: SyncReport): Promise<Notice[]> {
+  const edits = [...notices.filter(({ code }) => code === 'edited'), ...(await addedFileErrors(project))];
+  return required.flatMap(({ name, rule }): Notice[] => {
+    const edit = edits.find((notice) => notice.name === name);
+    if (!edit) return [];
+    const hint = edit.code === 'edited' ? `undo the edit with \`skills sync --force ${name}\`.` : 'delete the file.';
+    const message = `${edit.path} differs from its source, and ${rule} requires the skill as it is`;
+    return [{ level: 'error', code: 'required_edited', name, path: edit.path, message, hint }];
+  });
 }

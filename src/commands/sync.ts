@@ -35,12 +35,15 @@ export async function sync(project: Project, { check, strict, ...given }: SyncCo
     withInstalledNames(given.force, given),
     withInstalledNames(given.keep, given),
   ]);
-  const options = { ...given, force, keep, dryRun: given.dryRun || check };
+  const options = { ...given, force, keep, check, dryRun: given.dryRun || check };
   const report =
-    unchangedReport(project, options) ?? (await (await import('../sync/sync.js')).runSync(project, options)).report;
+    (await unchangedReport(project, options)) ??
+    (await (await import('../sync/sync.js')).runSync(project, options)).report;
   const notices = strict
     ? [...report.notices.map(editAsError), ...(await (await import('./strict.js')).addedFileErrors(project))]
     : [...report.notices];
+  if (check && !strict && report.required)
+    notices.push(...(await (await import('./strict.js')).requiredEditErrors(project, report)));
   if (check && report.files.length > 0) notices.push(driftError(report));
   return { ...report, notices, ok: !hasErrors(notices) };
 }

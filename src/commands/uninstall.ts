@@ -1,4 +1,5 @@
 import { uniqueBy } from '../base/collections.js';
+import { Disk } from '../base/disk.js';
 import { hasErrors, type Notice, warning } from '../base/errors.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
 import { skillFileOf } from '../installed/owners.js';
@@ -10,8 +11,9 @@ import { basePackPaths } from '../project/base-packs.js';
 import { checkoutIdPath } from '../project/checkout-id.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import { localGitignorePath } from '../project/local-folder.js';
-import { hasConfig, type Project } from '../project/locate.js';
+import { hasConfig, type Project, personalLayerOf } from '../project/locate.js';
 import { PACKAGE_NAME } from '../project/package-use.js';
+import { hasPersonalLayer } from '../project/personal.js';
 import { statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { generateFiles } from '../sync/generate/generate.js';
@@ -22,6 +24,7 @@ import { type Action, planRemovals } from '../sync/plan/plan-files.js';
 import { vanishedFiles } from '../sync/record/own-files.js';
 import { removeReceipts } from '../sync/record/receipts.js';
 import { changedFiles } from '../sync/report/report.js';
+import { runPersonalSync } from '../sync/sync.js';
 
 export type Uninstalled = Pick<SyncReport, 'ok' | 'dryRun' | 'files' | 'notices' | 'backup'>;
 
@@ -57,7 +60,8 @@ function removeRecords({ project, disk, managedFolders }: LoadedProject): FileCh
     project.lock,
     statePath(project),
     ...Object.values(basePackPaths(project)),
-    localGitignorePath(project),
+    // What the personal layer still records must stay hidden from Git.
+    ...(disk.kind(statePath(personalLayerOf(project))) === 'missing' ? [localGitignorePath(project)] : []),
   ];
   return [
     ...removeReceipts(managedFolders, disk),
@@ -108,15 +112,20 @@ async function planUninstall(
 
 /** Removes all that syncs have written. This is the plan for wanting nothing, so it reads no source. */
 export async function uninstall(project: Project, options: RunOptions): Promise<Uninstalled> {
+  const load = (): LoadedProject => loadProject(project, { configText: hasConfig(project) ? undefined : EMPTY_CONFIG });
+  const personal = hasPersonalLayer(project, new Disk(project.root))
+    ? (await runPersonalSync(load(), { ...options, removesPersonal: true })).report
+    : undefined;
   const { prepared, backup } = await planAndApply(project, options, async () => {
-    const loaded = loadProject(project, { configText: hasConfig(project) ? undefined : EMPTY_CONFIG });
+    const loaded = load();
     return { disk: loaded.disk, ...(await planUninstall(loaded, options.force === true)) };
   });
+  const notices = [...(personal?.notices ?? []), ...prepared.notices];
   return {
-    ok: !hasErrors(prepared.notices),
+    ok: !hasErrors(notices),
     dryRun: options.dryRun ?? false,
-    files: changedFiles(prepared.transaction, project),
-    notices: prepared.notices,
-    backup: backupReference(backup),
+    files: [...(personal?.files ?? []), ...changedFiles(prepared.transaction, project)],
+    notices,
+    backup: backupReference(backup) ?? personal?.backup,
   };
 }

@@ -1,15 +1,19 @@
 import { groupBy, sum, uniqueBy } from '../base/collections.js';
 import { writeAtomic } from '../base/files.js';
-import { countOf } from '../base/text.js';
+import { countOf, printable, shorten } from '../base/text.js';
 import type { Catalog } from '../indexes/catalog.js';
 import { cell, code, table } from '../indexes/markdown.js';
 import type { Change, SyncReport } from '../model/report.js';
 import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
 import { writing } from '../sync/apply/write-failure.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
+import type { SourceMove } from './source-commits.js';
 
 // GitHub refuses a pull request whose text is over 65,536 characters, so every list is cut short.
 const MAX_ROWS = 150;
+const MAX_COMMIT_LINES = 100;
+const MAX_COMMITS_EACH = 20;
+const MAX_SUBJECT_LENGTH = 120;
 const MAX_NOTICES = 50;
 const MAX_NOTICE_LENGTH = 300;
 const HEADINGS = { added: 'Added', changed: 'Changed', removed: 'Removed' } as const;
@@ -19,6 +23,7 @@ interface Update {
   readonly report: SyncReport;
   /** The skills as they were on disk before the update. */
   readonly catalogBefore: Catalog;
+  readonly moves: readonly SourceMove[];
 }
 
 function signed(amount: number): string {
@@ -51,12 +56,26 @@ function versionRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
     .map((row) => row.map((text) => (text ? code(text) : 'none')));
 }
 
+function commitLines({ label, from, to, compareUrl, commits }: SourceMove): string[] {
+  const range = `${from.slice(0, 7)}...${to.slice(0, 7)}`;
+  const lines = (commits ?? []).map(
+    ({ id, subject }) => `  - ${code(id.slice(0, 7))} ${code(shorten(printable(subject), MAX_SUBJECT_LENGTH))}`,
+  );
+  const rest = lines.length > MAX_COMMITS_EACH ? [`  - And ${lines.length - MAX_COMMITS_EACH} more.`] : [];
+  const heading = `- ${code(label)}: ${compareUrl ? `[${range}](${compareUrl})` : code(range)}`;
+  return [
+    commits ? heading : `${heading}. Its history could not be read.`,
+    ...lines.slice(0, MAX_COMMITS_EACH),
+    ...rest,
+  ];
+}
+
 function tokensByName({ skills }: Catalog): Map<string, number> {
   return new Map(skills.map(({ name, info }) => [name, info.tokens]));
 }
 
 /** A source's text stands only in code spans or escaped, so that it can neither mention anyone nor run anything. */
-function formatReport({ plan, report, catalogBefore }: Update): string {
+function formatReport({ plan, report, catalogBefore, moves }: Update): string {
   const [before, after] = [tokensByName(catalogBefore), tokensByName(plan.catalog)];
   const rowOf = ({ name, type, detail }: Change): string[] => [
     code(name),
@@ -85,6 +104,7 @@ function formatReport({ plan, report, catalogBefore }: Update): string {
     '',
     ...section('Versions', table(['Category', 'From', 'To'], versionRows(plan)), MAX_ROWS),
     ...changeSections,
+    ...section('Commits', moves.flatMap(commitLines), MAX_COMMIT_LINES),
     ...section('Needs a look', attention, MAX_NOTICES),
   ].join('\n');
 }

@@ -1,16 +1,23 @@
 import { unique } from '../base/collections.js';
 import { skillsFoldersOf } from '../installed/scan.js';
 import { loadProject } from '../project/load.js';
-import type { Project } from '../project/locate.js';
+import { PERSONAL_CONFIG, type Project } from '../project/locate.js';
 import { findPackage } from '../sources/packages/open.js';
 
 /** The absolute paths that `sync --watch` follows: the config, and the sources that are local folders or packages. */
 export function watchedSources(project: Project): string[] {
   const { config, disk } = loadProject(project);
-  const folders = config.requests.flatMap(({ address }) => (address.kind === 'folder' ? address.location : []));
+  const folders = [...config.presets, ...config.requests].flatMap(({ address }) =>
+    address.kind === 'folder' ? address.location : [],
+  );
   const packages = config.requests.flatMap(({ address }) => address.package ?? []);
   const packageFolders = packages.flatMap((name) => findPackage(disk, name)?.folder ?? []);
-  return unique([disk.absolute(project.config), ...folders, ...packageFolders]);
+  return unique([
+    disk.absolute(project.config),
+    ...(project.global ? [] : [disk.absolute(PERSONAL_CONFIG)]),
+    ...folders,
+    ...packageFolders,
+  ]);
 }
 
 /** The absolute paths that `index --watch` follows, which are the folders that the indexes cover. */

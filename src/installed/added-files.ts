@@ -21,9 +21,10 @@ export function findAddedFiles(
   { lock, disk }: Pick<LoadedProject, 'lock' | 'disk'>,
   files: InstalledFiles,
 ): AddedFile[] {
+  const ownSkills = new Set([...lock.originals.keys()].map((name) => name.split('/')[0]));
   const installedFolders = [...lock.files.keys()].flatMap((path) => {
     const owner = files.ownerOf(path);
-    if (!owner || owner.singleFileOf) return [];
+    if (!owner || owner.singleFileOf || ownSkills.has(owner.name)) return [];
     const isSkill = lock.skills.get(owner.name)?.folders.includes(owner.folder);
     return isSkill ? skillFolderOf(owner) : `${skillFolderOf(owner)}/references`;
   });

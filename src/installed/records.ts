@@ -1,8 +1,10 @@
 import { AGENTS, configFilesOf } from '../agents/table.js';
 import { unique } from '../base/collections.js';
+import { isWithin } from '../base/paths.js';
 import { COMMENT_MARKERS } from '../indexes/managed-block.js';
 import { pathsMatchingIgnoreRules, trackedFiles } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
+import { isPrivate } from '../project/locate.js';
 import { containingFolder } from '../project/lock/confine.js';
 import type { Lock } from '../project/lock/lock.js';
 import type { LocalState } from '../project/state.js';
@@ -15,6 +17,8 @@ import { readReceipts } from './receipts.js';
 /** What the lock, the receipts and the local state together say that a sync last wrote. */
 export interface Records {
   readonly written: ReadonlyMap<string, Written>;
+  /** The hash that each edited or added file had when its copies last agreed. */
+  readonly mirrored: ReadonlyMap<string, string>;
   /** The lock, and the other versions of it that some files were installed from. */
   readonly locks: readonly Lock[];
   /** The folders that have a receipt. */
@@ -29,7 +33,7 @@ export interface Records {
   readonly unfinishedMoves: ReadonlyMap<string, string>;
 }
 
-type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
+type RecordsInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state' | 'managedFolders' | 'team'>;
 
 function commitsSkills(lock: Lock, tracked: ReadonlySet<string>): boolean {
   return [...lock.files.keys()].some((path) => tracked.has(path));
@@ -42,7 +46,7 @@ async function travelOf(
   receipts: ReadonlyMap<string, Lock>,
   tracked: ReadonlySet<string> | undefined,
 ): Promise<(path: string) => Travel> {
-  if (project.global) return () => 'in-place';
+  if (isPrivate(project)) return () => 'in-place';
   // A pull may have taken a file out of our block in `.gitignore`. The file was still installed as an ignored one.
   const hasIgnoreBlock = disk.read('.gitignore')?.includes(COMMENT_MARKERS.start) === true;
   const isKnownToBeIgnored = (path: string): boolean => hasIgnoreBlock || receipts.has(folderByPath.get(path) ?? '');
@@ -108,6 +112,21 @@ function findUnfinishedMoves({ disk, state, managedFolders }: RecordsInput): Map
   return moves;
 }
 
+/** The lock remembers what committed copies last agreed on, and a folder's receipt does so for the files that Git ignores. */
+function lastAgreements(
+  lock: Lock,
+  receipts: ReadonlyMap<string, Lock>,
+  tracked: ReadonlySet<string> | undefined,
+  travelOfFile: (path: string) => Travel,
+): Map<string, string> {
+  const fromReceipts = [...receipts].flatMap(([folder, { mirrored }]) =>
+    [...mirrored].filter(([path]) => isWithin(folder, path) && !tracked?.has(path)),
+  );
+  const isLeftToReceipt = (path: string): boolean =>
+    receipts.size > 0 && lock.files.has(path) && travelOfFile(path) === 'ignored';
+  return new Map([...fromReceipts, ...[...lock.mirrored].filter(([path]) => !isLeftToReceipt(path))]);
+}
+
 /** The files that Git tracks in the agents' folders and settings, or `undefined` if there is no repository. */
 async function trackedAgentFiles({ project, managedFolders }: RecordsInput): Promise<Set<string> | undefined> {
   const otherPaths = AGENTS.flatMap((agent) => [...configFilesOf(agent), ...(agent.formerFolders ?? [])]);
@@ -120,9 +139,9 @@ async function trackedAgentFiles({ project, managedFolders }: RecordsInput): Pro
 /** Reads the records of every installed file, and takes for each the one that travels with it. */
 export async function readRecords(loaded: RecordsInput): Promise<Records> {
   const tracked = await trackedAgentFiles(loaded);
-  const input = tracked ? { ...loaded, lock: await lockOrCommittedLock(loaded) } : loaded;
+  const input = tracked && !loaded.team ? { ...loaded, lock: await lockOrCommittedLock(loaded) } : loaded;
   const { project, disk, lock, state, managedFolders } = input;
-  const receipts = project.global ? new Map<string, Lock>() : readReceipts(disk, managedFolders);
+  const receipts = isPrivate(project) ? new Map<string, Lock>() : readReceipts(disk, managedFolders);
   const sides = lock.conflictSides ?? [lock];
   const locks = unique([...sides, ...receipts.values()]);
 
@@ -150,16 +169,20 @@ export async function readRecords(loaded: RecordsInput): Promise<Records> {
     if (chosen) written.set(path, chosen);
   }
 
-  const behindLock = tracked && !lock.conflictSides ? await findFilesBehindLock(input, tracked) : [];
+  const behindLock = tracked && !input.team && !lock.conflictSides ? await findFilesBehindLock(input, tracked) : [];
   for (const [path, earlierLock] of behindLock) {
     written.set(path, writtenInLock(earlierLock, path) as Written);
     if (!locks.includes(earlierLock)) locks.push(earlierLock);
   }
   addPendingWrites(written, input);
+  // A file of the personal layer's is the team's from the moment that the team installs or commits one at its path.
+  if (input.team)
+    for (const path of written.keys()) if (input.team.lock.files.has(path) || tracked?.has(path)) written.delete(path);
   const hasOtherRecord = tracked !== undefined && (commitsSkills(lock, tracked) || state.receipts.length > 0);
   const localStateCounts = !hasOtherRecord || state.pending.size > 0;
   return {
     written,
+    mirrored: lastAgreements(lock, receipts, tracked, travelOfFile),
     locks,
     receiptFolders: new Set(receipts.keys()),
     tracked,

@@ -12,7 +12,10 @@ import { copyHasManualOnlyPolicy, readPolicyFile } from './manual-only.js';
 import { walkSkills } from './walk.js';
 
 /** The parts of a project that a scan reads. */
-export type ScanContext = Pick<LoadedProject, 'disk' | 'layout' | 'parsedSkills'>;
+export interface ScanContext extends Pick<LoadedProject, 'disk' | 'layout' | 'parsedSkills'> {
+  /** The skills' folders to leave out, because the result goes into a file that is committed. */
+  readonly personalFolders?: ReadonlySet<string>;
+}
 
 /** The content that a plan will write, by path. A scan reads it in place of the disk. `null` is a deletion. */
 export type PlannedContents = ReadonlyMap<string, { readonly bytes: Buffer; readonly hash: string } | null>;
@@ -68,7 +71,7 @@ export function findCopies(
   const plannedSkills = [...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf);
   const plannedByRoot = groupBy(plannedSkills, parentOf);
   const allRoots = skillsFoldersOf(context);
-  return allRoots.flatMap((root) =>
+  const copies = allRoots.flatMap((root) =>
     walkSkills(disk, root, {
       kind: 'agent',
       allRoots,
@@ -77,6 +80,7 @@ export function findCopies(
       onError,
     }),
   );
+  return copies.filter(({ folder }) => !context.personalFolders?.has(folder));
 }
 
 /** Parses a copy's `SKILL.md`. A string is the reason why that is not possible. */

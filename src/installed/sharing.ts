@@ -3,6 +3,7 @@ import { parentOf } from '../base/paths.js';
 import { COMMENT_MARKERS } from '../indexes/managed-block.js';
 import { pathsMatchingIgnoreRules } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
+import { isPrivate } from '../project/locate.js';
 import type { InstalledFiles } from './files.js';
 import type { Records } from './records.js';
 
@@ -20,7 +21,7 @@ export async function findSharing(
   { isOverridden }: InstalledFiles,
   { project, disk, config }: Pick<LoadedProject, 'project' | 'disk' | 'config'>,
 ): Promise<Sharing> {
-  if (project.global) return { isShared: () => false, needsReceipt: () => false };
+  if (isPrivate(project)) return { isShared: () => false, needsReceipt: () => false };
   const isUntracked = (path: string): boolean => tracked !== undefined && !tracked.has(path);
   // Our block in `.gitignore` is about to be rewritten or removed, so Git's answer does not hold for a path that the
   // block is going to list, or that it lists now.

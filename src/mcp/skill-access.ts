@@ -14,6 +14,7 @@ import type { Skill } from '../loader/types.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
+import { readDisabled, withPersonalLock } from '../project/personal.js';
 import { loaderFor, scopesOf } from '../routing/scopes.js';
 
 export interface SkillWithFiles extends Skill {
@@ -82,7 +83,8 @@ export class SkillAccess {
   private async load(
     names: readonly string[],
   ): Promise<{ found: { skill: Skill; copies: SkillCopies }[]; searchFolders: readonly SearchFolder[] }> {
-    const loaded = loadNearestOrEmpty(this.options);
+    const loaded = withPersonalLock(loadNearestOrEmpty(this.options));
+    const disabled = readDisabled(loaded);
     const searchFolders = scopesOf(loaded).folders;
     this.searchFolders = searchFolders;
     const key = JSON.stringify([loaded.project.root, loaded.config.stats]);
@@ -95,6 +97,7 @@ export class SkillAccess {
     const skills = await Promise.all(names.map((name) => loader.loadSkill(name)));
     const { files } = findSkillFiles(loaded.disk, searchFolders);
     const found = skills.map((skill) => {
+      if (disabled.has(skill.id)) throw new SkillsError('skill_unavailable', `the user has switched ${skill.id} off`);
       if (!skill.available) throw new SkillsError('skill_unavailable', `${skill.id} ${skill.unavailableReason}`);
       const served = files.find(({ path }) => path === skill.path);
       if (!served) throw new SkillsError('io_failure', `${skill.path} is gone`);

@@ -10,6 +10,7 @@ import { hasManualOnlyKey } from '../model/restrictions/manual-only.js';
 import { parseSkill, SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
+import { readDisabled, withPersonalLock } from '../project/personal.js';
 
 export interface Workflow {
   readonly name: string;
@@ -43,10 +44,11 @@ function parseCopy(disk: Disk, name: string, path: string): Workflow | undefined
  * Reads each installed workflow from one of its copies. An edited copy is preferred, and after that one in Markdown.
  */
 export function readWorkflows(options: ProjectOptions): Workflow[] {
-  const loaded = loadNearestOrEmpty(options);
+  const loaded = withPersonalLock(loadNearestOrEmpty(options));
+  const disabled = readDisabled(loaded);
   const { disk, lock } = loaded;
   const ownerOf = ownersIn(loaded);
-  const names = [...lock.skills].filter(([, skill]) => skill.workflow).map(([name]) => name);
+  const names = [...lock.skills].filter(([name, skill]) => skill.workflow && !disabled.has(name)).map(([name]) => name);
   return names.flatMap((name) => {
     const copies = [...lock.files.keys()].flatMap((path) => {
       const owner = ownerOf(path);

@@ -10,7 +10,9 @@ export interface Change {
   /** The plugin that it is installed with. */
   readonly plugin?: string;
   readonly detail?: string;
-  /** Whether an edit of the user's was merged or replaced. */
+  /** Whether it is in the personal layer. */
+  readonly personal?: boolean;
+  /** Whether an edit of the user's was merged, mirrored or replaced. */
   readonly touchesEdit?: boolean;
 }
 
@@ -56,6 +58,8 @@ export interface SyncReport {
   /** The skills that a source holds without publishing them, and that the config does not ask for. */
   readonly unpublished?: readonly { readonly name: string; readonly source: string; readonly reason: string }[];
   readonly plugins?: readonly PluginReport[];
+  /** The skills that a policy requires, each with the rule that does. */
+  readonly required?: readonly { readonly name: string; readonly rule: string }[];
   /** The size of the router, with estimated tokens. */
   readonly router?: { readonly lines: number; readonly tokens: number };
   readonly backup?: { readonly id: string; readonly folder: string };

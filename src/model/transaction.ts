@@ -17,6 +17,7 @@ export interface FileChange {
 export type BackupReason =
   | '--force'
   | 'merge'
+  | 'mirroring'
   | 'migration'
   | 'generated files'
   | 'uninstall'

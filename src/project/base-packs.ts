@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { sum } from '../base/collections.js';
 import { readIfPresent } from '../base/files.js';
-import type { Project } from './locate.js';
+import { type Project, recordsFolder } from './locate.js';
 
 // A checkout keeps the installed versions of its files, so that it can merge an edit without asking the source for the
 // old version. They lie in packs, since writing thousands of small files would double the time of a first sync.
@@ -9,7 +9,7 @@ import type { Project } from './locate.js';
 
 /** Most versions are in the bulk pack. The latest are in a small one, so that a small update rewrites little. */
 export function basePackPaths(project: Project): { bulk: string; recent: string } {
-  return { bulk: `${project.local}/bases`, recent: `${project.local}/bases-recent` };
+  return { bulk: `${recordsFolder(project)}/bases`, recent: `${recordsFolder(project)}/bases-recent` };
 }
 
 /** Reads as many entries as are whole. */

@@ -88,3 +88,26 @@ export function isOutsideSparseCheckout(root: string, path: string): Promise<boo
     (error) => messageOf(error).includes('sparse-checkout'),
   );
 }
+
+/** Where the ignore file is that only this clone has, with the worktree's name and the project's path in it. */
+export async function locateExcludeFile(
+  root: string,
+): Promise<{ file: string; worktree: string; prefix: string } | undefined> {
+  const output = await askGit(root, ['rev-parse', '--git-path', 'info/exclude', '--git-dir', '--show-prefix']);
+  const [file, gitFolder = '', prefix = ''] = output?.toString().split(/\r?\n/) ?? [];
+  return file ? { file, worktree: /\/worktrees\/([^/]+)$/.exec(gitFolder)?.[1] ?? '.', prefix } : undefined;
+}
+
+/** The files with one of these names at or below a folder, apart from those that Git ignores. */
+export async function visibleFilesNamed(folder: string, names: readonly string[]): Promise<string[] | undefined> {
+  const args = [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    ...names.map((name) => `:(glob)**/${name}`),
+  ];
+  return (await askGit(folder, args))?.toString().split('\0').filter(Boolean);
+}

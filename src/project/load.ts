@@ -6,11 +6,14 @@ import { type Notice, warning } from '../base/errors.js';
 import { pathProblem } from '../base/paths.js';
 import { firstFew } from '../base/text.js';
 import type { SkillInfo } from '../model/skill.js';
-import { type Config, loadConfig, readConfigText } from './config/config.js';
+import { type Config, readConfigText } from './config/config.js';
+import { GitIgnores } from './git-ignores.js';
 import { nearestProject, type Project, type ProjectOptions, projectInWorkingFolder } from './locate.js';
 import { confineLock } from './lock/confine.js';
 import type { ParsedLock } from './lock/lock.js';
 import { parseLock } from './lock/parse.js';
+import { inheritConfig } from './presets/inherit.js';
+import { type PresetTexts, presetTextsIn } from './presets/layers.js';
 import { type LocalState, parseState, statePath } from './state.js';
 
 /** A project's config, lock and local state, as they were when a command read them. */
@@ -20,6 +23,7 @@ export interface LoadedProject {
   readonly disk: Disk;
   readonly config: Config;
   readonly configText: string;
+  readonly presets: PresetTexts;
   readonly layout: Layout;
   readonly lock: ParsedLock;
   readonly state: LocalState;
@@ -27,6 +31,10 @@ export interface LoadedProject {
   readonly managedFolders: ReadonlySet<string>;
   /** Parsed `SKILL.md` files by hash, or the reason why one cannot be parsed. */
   readonly parsedSkills: Memo<SkillInfo | string>;
+  /** Every question about what Git ignores goes through this, as every read goes through `disk`. */
+  readonly gitIgnores: GitIgnores;
+  /** If this is a personal layer, the project that it lies over, with the lock that its own sync has left. */
+  readonly team?: LoadedProject;
   /** Warnings about the config and the lock. */
   readonly notices: readonly Notice[];
 }
@@ -35,6 +43,8 @@ export interface LoadOptions {
   /** The text to use in place of the config on disk. */
   readonly configText?: string;
   readonly disk?: Disk;
+  /** The presets as their repositories have them. The default is the copies in the lock. */
+  readonly presets?: PresetTexts;
 }
 
 /** The config of a project that asks for nothing, on the built-in registry. */
@@ -43,8 +53,9 @@ export const EMPTY_CONFIG = 'skills: []';
 export function loadProject(project: Project, options: LoadOptions = {}): LoadedProject {
   const disk = options.disk ?? new Disk(project.root);
   const configText = options.configText ?? readConfigText(project, disk);
-  const config = loadConfig(project, disk, configText);
   const untrustedLock = parseLock(disk.read(project.lock), project.lock);
+  const presets = options.presets ?? presetTextsIn(untrustedLock);
+  const config = inheritConfig(project, configText, presets);
   const state = parseState(disk.read(statePath(project)));
 
   const lockedAgents = inTableOrder(untrustedLock.agents.flatMap((id) => findAgent(id) ?? []));
@@ -72,7 +83,20 @@ export function loadProject(project: Project, options: LoadOptions = {}): Loaded
     );
 
   const parsedSkills = new Memo<SkillInfo | string>(project.root, 'parsed');
-  return { project, disk, config, configText, layout, lock, state, managedFolders: folders, parsedSkills, notices };
+  return {
+    project,
+    disk,
+    config,
+    configText,
+    presets,
+    layout,
+    lock,
+    state,
+    managedFolders: folders,
+    parsedSkills,
+    gitIgnores: new GitIgnores(project.root),
+    notices,
+  };
 }
 
 /** Loads the nearest project, or an empty one in the working folder if there is none. */

@@ -8,7 +8,8 @@ import { configFolder, homeFolder } from '../base/user-folders.js';
 const CONFIG_NAME = '.skillsrc';
 const LOCK_NAME = '.skillsrc.lock';
 const LOCAL_NAME = '.skillsrc.local';
-const CONFIG_NAMES = [CONFIG_NAME, '.skillsrc.yaml', '.skillsrc.yml'];
+export const PERSONAL_CONFIG = '.skillsrc.local.yaml';
+export const CONFIG_NAMES = [CONFIG_NAME, '.skillsrc.yaml', '.skillsrc.yml'];
 
 export interface Project {
   /** The root is absolute, with links resolved. The other paths are relative to it. */
@@ -19,6 +20,8 @@ export interface Project {
   readonly local: string;
   /** Whether this is the user-wide setup, whose root is the home folder. */
   readonly global: boolean;
+  /** Whether this is one person's layer over a project, which has a config, a lock and a state of its own. */
+  readonly personal?: boolean;
 }
 
 export interface ProjectOptions {
@@ -43,6 +46,22 @@ function projectAt(root: string, folder: string, global: boolean): Project {
 export function workingFolder({ cwd = '.' }: ProjectOptions): string {
   if (!existsSync(cwd)) throw new SkillsError('usage', `there is no folder ${cwd}`, 'check the value of --cwd.');
   return realpathSync.native(cwd);
+}
+
+/** Whether a setup's lock and skills are one person's, and so are never committed. */
+export function isPrivate({ global, personal }: Project): boolean {
+  return global || personal === true;
+}
+
+/** The folder of a setup's local state and of the versions that it keeps for merging. */
+export function recordsFolder({ local, personal }: Project): string {
+  return personal ? `${local}/personal` : local;
+}
+
+/** One person's layer over a project. It need not exist. */
+export function personalLayerOf(project: Project): Project {
+  const layer = { ...project, config: PERSONAL_CONFIG, personal: true };
+  return { ...layer, lock: `${recordsFolder(layer)}/lock.json` };
 }
 
 export function hasConfig(project: Project): boolean {

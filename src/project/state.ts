@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { sortedEntries } from '../base/collections.js';
 import { parseJson } from '../base/text.js';
-import type { Project } from './locate.js';
+import { type Project, recordsFolder } from './locate.js';
 
 const STATE_VERSION = 1;
 
@@ -30,6 +30,8 @@ export interface LocalState {
   readonly executable: readonly string[];
   /** The folders in use. They are kept so that a custom agent's files can be removed after it leaves the config. */
   readonly folders: readonly string[];
+  /** The user-wide folders of each profile of an agent that a sync has run for. */
+  readonly profiles: readonly string[];
   /** Custom agents' bridge files, which are kept for the same reason. */
   readonly bridges: readonly string[];
   /** The folders that existed and were empty before the first sync, which `uninstall` must leave in place. */
@@ -52,6 +54,7 @@ const stateSchema = z.object({
   orphans: paths,
   executable: paths,
   folders: paths,
+  profiles: paths,
   bridges: paths,
   foundEmpty: paths,
   receipts: paths,
@@ -59,7 +62,7 @@ const stateSchema = z.object({
 });
 
 export function statePath(project: Project): string {
-  return `${project.local}/state.json`;
+  return `${recordsFolder(project)}/state.json`;
 }
 
 /** A state that cannot be read is treated as empty, as it is in a fresh clone. */
@@ -84,6 +87,7 @@ export function formatState(state: LocalState): string {
     orphans: state.orphans.length > 0 ? state.orphans.toSorted() : undefined,
     executable: state.executable.toSorted(),
     folders: state.folders.toSorted(),
+    profiles: state.profiles.length > 0 ? state.profiles.toSorted() : undefined,
     bridges: state.bridges.toSorted(),
     foundEmpty: state.foundEmpty.toSorted(),
     receipts: state.receipts.length > 0 ? state.receipts.toSorted() : undefined,

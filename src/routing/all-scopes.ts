@@ -46,7 +46,11 @@ function foundSkillOf({ entry, parsed }: ScopedEntry, { project, lock }: SkillsS
 }
 
 /** Reads every skill whole. The project's disk records the reads, so that a stored result can be checked later. */
-export async function readAllScopes(setup: SkillsSetup, { folders, userWide }: Scopes): Promise<AllScopes> {
+export async function readAllScopes(
+  setup: SkillsSetup,
+  { folders, userWide }: Scopes,
+  leftOut: ReadonlySet<string> = new Set(),
+): Promise<AllScopes> {
   const { disk, lock } = setup;
   const found = findSkillFiles(disk, folders);
   // Recording each file before it is parsed means that a change in between makes the result stale, and never wrong.
@@ -58,7 +62,7 @@ export async function readAllScopes(setup: SkillsSetup, { folders, userWide }: S
   for (const entry of skills.values()) {
     // This fails only for a file that has changed just now, which the next command will notice.
     const parsed = attempt(() => parseSkill(readFileSync(entry.target)));
-    if (parsed) entries.set(entry.id, { entry, parsed });
+    if (parsed && !leftOut.has(entry.id)) entries.set(entry.id, { entry, parsed });
   }
 
   const foundSkills = Array.from(entries.values(), (scoped) => foundSkillOf(scoped, setup));

@@ -6,6 +6,7 @@ import { suffixGlob } from '../model/routing.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
+import { readDisabled, withPersonalLock } from '../project/personal.js';
 import { readAllScopes, type ScopedEntry } from './all-scopes.js';
 import { buildSearchIndex } from './rank.js';
 import { scopesOf } from './scopes.js';
@@ -62,11 +63,11 @@ export function createMatchIndex(
 
 /** Builds the index of all scopes, and returns it with the reads that it depends on. */
 export async function buildMatchIndex(options: ProjectOptions): Promise<{ index: MatchIndex; probes: Probe[] }> {
-  const loaded = loadNearestOrEmpty(options);
+  const loaded = withPersonalLock(loadNearestOrEmpty(options));
   // Recording the config even where it is missing lets its creation count as a change.
   loaded.disk.file(loaded.project.config);
   const scopes = scopesOf(loaded);
-  const { catalog, entries } = await readAllScopes(loaded, scopes);
+  const { catalog, entries } = await readAllScopes(loaded, scopes, readDisabled(loaded));
   const index = createMatchIndex(loaded.project.root, catalog, (name) => {
     const { entry, parsed } = entries.get(name) as ScopedEntry;
     return { scope: entry.searchFolder.scope, frontmatter: parsed.frontMatter.data, markdown: parsed.body };

@@ -81,12 +81,27 @@ function openConversation(projectRoot: string, id: string | undefined): Conversa
   }
 }
 
+export function isStartEvent(hooks: Hooks, event: unknown): boolean {
+  return firstText(event, ['hook_event_name']) === hooks.start;
+}
+
+export function folderOfEvent(event: unknown, cwd: string | undefined): string {
+  return workingFolder({ cwd: cwd ?? firstText(event, ['cwd']) });
+}
+
+/** Puts a text for the model into the form in which an agent takes it. */
+export function answerWith(text: string, hooks: Hooks, hookEventName: string | undefined): object {
+  if (hooks.flat) return { additional_context: text };
+  const reloadSkills = hookEventName === hooks.start ? hooks.reloadsSkills : undefined;
+  return { hookSpecificOutput: { hookEventName, additionalContext: text, reloadSkills } };
+}
+
 /** Answers one event from an agent. The result is `undefined` if there is no new skill to suggest. */
 export async function answerHook(hooks: Hooks, event: unknown, cwd: string | undefined): Promise<object | undefined> {
   const prompt = firstText(event, ['prompt']);
   const files = editedFiles(event);
   if (!prompt && files.length === 0) return undefined;
-  const folder = workingFolder({ cwd: cwd ?? firstText(event, ['cwd']) });
+  const folder = folderOfEvent(event, cwd);
   const index = await openMatchIndex({ cwd: folder });
   const conversation = openConversation(index.root, firstText(event, ['session_id'], ['conversation_id']));
 
@@ -104,7 +119,5 @@ export async function answerHook(hooks: Hooks, event: unknown, cwd: string | und
   if (names.length === 0) return undefined;
   conversation.remember(names);
 
-  if (hooks.flat) return { additional_context: text };
-  const hookEventName = firstText(event, ['hook_event_name']) ?? (prompt ? hooks.prompt : hooks.edit.event);
-  return { hookSpecificOutput: { hookEventName, additionalContext: text } };
+  return answerWith(text, hooks, firstText(event, ['hook_event_name']) ?? (prompt ? hooks.prompt : hooks.edit.event));
 }

@@ -9,6 +9,8 @@ export interface DesiredFile {
   readonly mergeable: boolean;
   /** The bytes, or the source's entry if they equal it. An entry is read only if the file has to be written. */
   readonly content: Buffer | TreeEntry;
+  /** The source's entry, if the bytes are a rewritten form of it. */
+  readonly renderedFrom?: TreeEntry;
 }
 
 /** Reads these files from their sources in one batch, and gives the way to each one's bytes. */

@@ -9,7 +9,7 @@ export interface SyncOptions extends ProjectOptions {
   readonly locked?: boolean;
   /** Use only the cache. */
   readonly offline?: boolean;
-  /** Move to the newest commits and releases: of everything, or of these categories and sources. */
+  /** Move to the newest commits and releases: of everything, or of these skills, categories, sources and presets. */
   readonly update?: boolean | readonly string[];
   /** Let an update cross a major version. */
   readonly major?: boolean;
@@ -33,6 +33,20 @@ export interface PlanOptions extends RunOptions {
   readonly withVersions?: boolean;
   /** Also warn of the references that lead nowhere in the source itself, as `add` does for someone who is choosing. */
   readonly warnsOfBrokenSources?: boolean;
+  /** Update what is pinned too, as `outdated` does to see which pins are behind. */
+  readonly ignoresPins?: boolean;
+  /** The run is `sync --check`. */
+  readonly check?: boolean;
+  /** Mark the indexes as generated in `.gitattributes`, as `init` does. */
+  readonly marksIndexes?: boolean;
+  /** Gives the text that is to replace the personal config. `current` is the text on disk, which may be empty. */
+  readonly editPersonal?: (current: string) => string;
+  /** The skills that the user switches on, whoever switched them off in the agents' settings. */
+  readonly enabling?: readonly string[];
+  /** Leave the personal layer out. */
+  readonly teamOnly?: boolean;
+  /** Plan the personal layer as if it asked for nothing. */
+  readonly removesPersonal?: boolean;
   /** The corrections to apply. The default is all of them. */
   readonly corrections?: Corrections;
   /** Find a source's skills from its listing alone, without reading manifests or front matter. */

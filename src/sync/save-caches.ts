@@ -5,6 +5,7 @@ import type { SyncReport } from '../model/report.js';
 import { isEmpty } from '../model/transaction.js';
 import type { PlanOptions } from './options.js';
 import type { PlannedSync } from './pipeline.js';
+import { withPersonalReport } from './report/combine.js';
 import { writeStamp } from './stamp.js';
 
 /** The notices about what one run did, as opposed to how things stand. */
@@ -28,6 +29,7 @@ const TRANSIENT_CODES: ReadonlySet<NoticeCode> = new Set([
   'sparse_checkout',
   'ref_moved',
   'major_available',
+  'pinned',
 ]);
 
 function areSameCopies(found: readonly SkillCopy[], planned: readonly SkillCopy[]): boolean {
@@ -37,36 +39,64 @@ function areSameCopies(found: readonly SkillCopy[], planned: readonly SkillCopy[
 }
 
 /** Whether a second sync would report just what this one did. After an edit was merged or moved, it would not. */
-function diskMatchesPlan({ plan, loaded, copies }: PlannedSync): boolean {
+function diskMatchesPlan({ plan, loaded, copies, personalFolders }: PlannedSync): boolean {
   const touchedAnEdit = plan.files.some(
     ({ change, outcome }) => change && outcome !== 'written' && outcome !== 'deleted',
   );
-  return !touchedAnEdit && areSameCopies(findCopies(loaded, new Map()), copies);
+  return !touchedAnEdit && areSameCopies(findCopies({ ...loaded, personalFolders }, new Map()), copies);
+}
+
+/** A plan, with what it changed on disk and the report that describes it. */
+export interface AppliedSync {
+  readonly planned: PlannedSync;
+  readonly diskChanges: readonly DiskChange[];
+  readonly report: SyncReport;
+}
+
+/** Whether a run's report holds for as long as the disk stays as the run left it. */
+function isReusable({ planned, diskChanges, report }: AppliedSync, options: PlanOptions): boolean {
+  const isHypothetical = options.update || options.force || options.keep || options.editConfig;
+  const leavesWorkUndone = options.dryRun && (isHypothetical || !isEmpty(planned.plan.transaction));
+  return (
+    !leavesWorkUndone &&
+    !planned.isProvisional &&
+    // The next sync may be a plain one, which must apply the corrections that this one held back.
+    !report.notices.some(({ code }) => code === 'lock_predates_upgrade') &&
+    !hasErrors(report.notices) &&
+    (diskChanges.length === 0 || diskMatchesPlan(planned))
+  );
+}
+
+function withNothingToDo(report: SyncReport): SyncReport {
+  return {
+    ...report,
+    changes: [],
+    files: [],
+    notices: report.notices.filter(({ code }) => !TRANSIENT_CODES.has(code)),
+  };
 }
 
 /** Stores what the next run needs in order to see quickly that there is nothing to do. */
 export function saveCaches(
-  planned: PlannedSync,
-  diskChanges: readonly DiskChange[],
-  report: SyncReport,
+  team: AppliedSync,
+  personal: AppliedSync | 'skipped' | undefined,
   options: PlanOptions,
 ): void {
-  const { plan, loaded, inspections, dependsOnGit } = planned;
-  const { project, disk, parsedSkills } = loaded;
-  inspections.save();
-  parsedSkills.save();
-  disk.recordChanges(diskChanges);
+  const runs = typeof personal === 'object' ? [team, personal] : [team];
+  for (const { planned, diskChanges } of runs) {
+    planned.inspections.save();
+    planned.loaded.parsedSkills.save();
+    planned.loaded.disk.recordChanges(diskChanges);
+  }
+  const isStamped = personal !== 'skipped' && runs.every((run) => isReusable(run, options));
+  if (options.dryRun && !isStamped) return;
 
-  const isHypothetical = options.update || options.force || options.keep || options.editConfig;
-  const leavesWorkUndone = options.dryRun && (isHypothetical || !isEmpty(plan.transaction));
-  const isReusable =
-    !leavesWorkUndone &&
-    !dependsOnGit &&
-    // The next sync may be a plain one, which must apply the corrections that this one held back.
-    !report.notices.some(({ code }) => code === 'lock_predates_upgrade') &&
-    !hasErrors(report.notices) &&
-    (diskChanges.length === 0 || diskMatchesPlan(planned));
-  if (options.dryRun && !isReusable) return;
-  const notices = report.notices.filter(({ code }) => !TRANSIENT_CODES.has(code));
-  writeStamp(project, disk.probes(), isReusable ? { ...report, changes: [], files: [], notices } : undefined);
+  const stamp = {
+    report: withNothingToDo(team.report),
+    withPersonal:
+      typeof personal === 'object' ? withNothingToDo(withPersonalReport(team.report, personal.report)) : undefined,
+    ignoreAnswers: runs.flatMap(({ planned }) => planned.loaded.gitIgnores.answers()),
+  };
+  const probes = runs.flatMap(({ planned }) => planned.loaded.disk.probes());
+  writeStamp(team.planned.loaded.project, probes, isStamped ? stamp : undefined);
 }

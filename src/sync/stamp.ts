@@ -1,14 +1,23 @@
 import { ProbedResult } from '../base/cache.js';
 import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
+import type { IgnoreAnswers } from '../project/git-ignores.js';
 import { hasUnfinishedRun } from '../project/local-folder.js';
 import type { Project } from '../project/locate.js';
-import type { SyncOptions } from './options.js';
+import type { PlanOptions } from './options.js';
 
 // The stamp is the last sync's report, stored with every read that led to it. It lets a sync with nothing to do finish
 // without loading the pipeline, so this module must not import a parser.
 
-function stampOf(project: Project): ProbedResult<SyncReport> {
+export interface Stamp {
+  /** What a sync of the project reports while the probes hold. */
+  readonly report: SyncReport;
+  /** The same together with the personal layer, if there is one. */
+  readonly withPersonal: SyncReport | undefined;
+  readonly ignoreAnswers: IgnoreAnswers;
+}
+
+function stampOf(project: Project): ProbedResult<Stamp> {
   return new ProbedResult(project.root, project.global ? 'global-stamp' : 'stamp', [project.config]);
 }
 
@@ -17,14 +26,26 @@ export function stampedProbes(project: Project): readonly Probe[] {
   return stampOf(project).probes();
 }
 
-/** `report` is what a sync reports while the probes hold. Without one, the next sync runs in full. */
-export function writeStamp(project: Project, probes: readonly Probe[], report: SyncReport | undefined): void {
-  stampOf(project).set(report, probes);
+/** Without a stamp, the next sync runs in full. */
+export function writeStamp(project: Project, probes: readonly Probe[], stamp: Stamp | undefined): void {
+  stampOf(project).set(stamp, probes);
+}
+
+async function gitStillAnswers(answers: IgnoreAnswers, { root }: Project): Promise<boolean> {
+  if (answers.length === 0) return true;
+  const { ignoredPaths } = await import('../project/checkout.js');
+  const ignored = await ignoredPaths(
+    root,
+    answers.map(([path]) => path),
+  );
+  return answers.every(([path, isIgnored]) => ignored.has(path) === isIgnored);
 }
 
 /** The report of a sync with nothing to do, if the disk is as the last sync left it. */
-export function unchangedReport(project: Project, options: SyncOptions): SyncReport | undefined {
+export async function unchangedReport(project: Project, options: PlanOptions): Promise<SyncReport | undefined> {
   if (options.update || options.force || options.keep || hasUnfinishedRun(project)) return undefined;
-  const report = stampOf(project).get();
-  return report && { ...report, dryRun: options.dryRun ?? false };
+  const stamp = stampOf(project).get();
+  if (!stamp || !(await gitStillAnswers(stamp.ignoreAnswers, project))) return undefined;
+  const report = options.check ? stamp.report : (stamp.withPersonal ?? stamp.report);
+  return { ...report, dryRun: options.dryRun ?? false };
 }

@@ -1,22 +1,32 @@
-import { sortBy, unique, uniqueBy } from '../base/collections.js';
+import { unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { firstFew } from '../base/text.js';
 import type { SyncReport } from '../model/report.js';
 import { backupReference } from '../project/backups.js';
-import type { Project } from '../project/locate.js';
+import type { LoadedProject } from '../project/load.js';
+import { type Project, personalLayerOf } from '../project/locate.js';
 import { baseInLock, type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
+import { hasPersonalLayer } from '../project/personal.js';
 import { isPackageAddress } from '../sources/packages/name.js';
 import { planAndApply } from './apply/transaction.js';
 import { planHonouringEarlierLock } from './earlier-lock.js';
 import type { PlanOptions } from './options.js';
+import type { PlannedSync } from './pipeline.js';
 import type { SyncPlan } from './plan/sync-plan.js';
+import { asPersonal, withEarlierChanges, withPersonalReport } from './report/combine.js';
 import { describePlan } from './report/report.js';
-import { saveCaches } from './save-caches.js';
+import { type AppliedSync, saveCaches } from './save-caches.js';
 
 export interface SyncResult {
   readonly plan: SyncPlan;
   readonly report: SyncReport;
+  /** These are set if a personal layer was synced too. `report` is then about both. */
+  readonly personalPlan?: SyncPlan;
+  readonly teamReport?: SyncReport;
 }
+
+/** Sees a plan before it is applied, and may refuse it by throwing. */
+type Approve = (plan: SyncPlan) => void;
 
 /** A lock cannot hold a package at its version, so the cause of a change may be the package manager's. */
 function packageVersionsHint(before: Lock, after: Lock): string {
@@ -32,7 +42,8 @@ function requireSameLock({ changesLock, lockBefore, lockAfter, files, project }:
   if (!changesLock) return;
   const differs = (path: string): boolean =>
     lockBefore.files.get(path) !== lockAfter.files.get(path) ||
-    baseInLock(lockBefore, path) !== baseInLock(lockAfter, path);
+    baseInLock(lockBefore, path) !== baseInLock(lockAfter, path) ||
+    lockBefore.mirrored.get(path) !== lockAfter.mirrored.get(path);
   const names = unique(files.filter(({ path }) => differs(path)).map(({ owner, path }) => owner?.name ?? path));
   const change = names.length > 0 ? `would change for ${firstFew(names.sort())}` : 'would change';
   throw new SkillsError(
@@ -42,50 +53,85 @@ function requireSameLock({ changesLock, lockBefore, lockAfter, files, project }:
   );
 }
 
-/** A plan that was interrupted has made some of its changes, which the plan that finished the job no longer lists. */
-function withEarlierChanges(report: SyncReport, earlier: readonly SyncReport[]): SyncReport {
-  if (earlier.length === 0) return report;
-  // A file that the user changed in between was left alone in the end, so its planned change did not happen.
-  const leftAlone = new Set(report.notices.map(({ path }) => path));
-  const keptNames = new Set(report.notices.flatMap(({ path, name }) => (path ? name : [])));
-  const changes = [
-    ...report.changes,
-    ...earlier.flatMap((other) => other.changes).filter(({ name }) => !keptNames.has(name)),
-  ];
-  const files = [
-    ...report.files,
-    ...earlier.flatMap((other) => other.files).filter(({ path }) => !leftAlone.has(path)),
-  ];
-  return {
-    ...report,
-    changes: sortBy(
-      uniqueBy(changes, ({ type, name }) => `${type} ${name}`),
-      ({ name }) => name,
-    ),
-    files: sortBy(
-      uniqueBy(files, ({ path }) => path),
-      ({ path }) => path,
-    ),
-  };
+/** A plan that has been applied. `report` describes that plan alone, and `summary` all that the run has done. */
+interface Applied extends AppliedSync {
+  readonly summary: SyncReport;
 }
 
-/** Plans a sync, applies the plan and reports on it. `approve` sees the plan first, and may refuse it by throwing. */
-export async function runSync(
+async function applyPlan(
   project: Project,
   options: PlanOptions,
-  approve?: (plan: SyncPlan) => void,
-): Promise<SyncResult> {
+  makePlan: () => Promise<PlannedSync>,
+): Promise<Applied> {
   const { prepared, interrupted, backup, diskChanges } = await planAndApply(project, options, async () => {
-    const planned = await planHonouringEarlierLock(project, options);
+    const planned = await makePlan();
     const { plan, loaded } = planned;
-    if (options.locked) requireSameLock(plan);
-    approve?.(plan);
     const untouched = plan.files.filter(({ outcome }) => outcome === 'unchanged').map(({ path }) => path);
     return { ...planned, disk: loaded.disk, transaction: plan.transaction, untouched };
   });
-
   const report = describePlan(prepared.plan, options.dryRun ?? false);
-  saveCaches(prepared, diskChanges, report, options);
   const earlier = interrupted.map(({ plan }) => describePlan(plan, false));
-  return { plan: prepared.plan, report: { ...withEarlierChanges(report, earlier), backup: backupReference(backup) } };
+  const summary = { ...withEarlierChanges(report, earlier), backup: backupReference(backup) };
+  return { planned: prepared, diskChanges, report, summary };
+}
+
+/** Applies a plan, and a second one if the first has turned an installed skill into an own one that is to be mirrored. */
+async function applyUntilSettled(
+  project: Project,
+  options: PlanOptions,
+  makePlan: (options: PlanOptions) => Promise<PlannedSync>,
+): Promise<Applied> {
+  const first = await applyPlan(project, options, () => makePlan(options));
+  if (!first.planned.makesOwnSkills || options.dryRun) return first;
+  const plain = { offline: options.offline, locked: options.locked, progress: options.progress };
+  const second = await applyPlan(project, plain, () => makePlan(plain));
+  return { ...second, summary: withEarlierChanges(second.summary, [first.summary]) };
+}
+
+async function applyPersonal(team: LoadedProject, options: PlanOptions, approve?: Approve): Promise<Applied> {
+  const { planPersonal } = await import('./personal-pipeline.js');
+  const applied = await applyUntilSettled(personalLayerOf(team.project), options, async (given) => {
+    const planned = await planPersonal(team, given);
+    if (given === options) approve?.(planned.plan);
+    return planned;
+  });
+  return { ...applied, report: asPersonal(applied.report), summary: asPersonal(applied.summary) };
+}
+
+/** Plans a sync of a project and then of its personal layer, applies the plans and reports on them. */
+export async function runSync(project: Project, options: PlanOptions, approve?: Approve): Promise<SyncResult> {
+  const team = await applyUntilSettled(project, options, async (given) => {
+    const planned = await planHonouringEarlierLock(project, given);
+    if (given.locked) requireSameLock(planned.plan);
+    if (given === options) approve?.(planned.plan);
+    return planned;
+  });
+  const { plan, loaded, personalFolders } = team.planned;
+  const hasPersonalWork = hasPersonalLayer(project, loaded.disk) || (loaded.config.mirror && personalFolders.size > 0);
+  if (!hasPersonalWork || options.check || options.teamOnly) {
+    saveCaches(team, hasPersonalWork ? 'skipped' : undefined, options);
+    return { plan, report: team.summary };
+  }
+
+  const personal = await applyPersonal(
+    { ...loaded, lock: plan.lockAfter },
+    { ...options, locked: false, removing: undefined },
+  );
+  saveCaches(team, personal, options);
+  return {
+    plan,
+    personalPlan: personal.planned.plan,
+    teamReport: team.summary,
+    report: withPersonalReport(team.summary, personal.summary),
+  };
+}
+
+/** Syncs only the personal layer, and leaves every file of the team's as it is. */
+export async function runPersonalSync(
+  team: LoadedProject,
+  options: PlanOptions,
+  approve?: Approve,
+): Promise<SyncResult> {
+  const { planned, summary } = await applyPersonal(team, options, approve);
+  return { plan: planned.plan, report: summary };
 }

@@ -18,6 +18,7 @@ import { flawsOf, parseSkill } from '../../src/model/skill.js';
 import { parseBasePack } from '../../src/project/base-packs.js';
 import { parseConfig } from '../../src/project/config/config.js';
 import { formatLock } from '../../src/project/lock/format.js';
+import { NO_LOCK } from '../../src/project/lock/lock.js';
 import { parseLock } from '../../src/project/lock/parse.js';
 import { parseState } from '../../src/project/state.js';
 import { parseAddress } from '../../src/sources/address.js';
@@ -80,6 +81,7 @@ const samples = (folder, suffix) =>
     .map((name) => repo.bytes(name));
 const skillFiles = mutations(samples('test/inputs', 'SKILL.md'));
 const LOCK = formatLock({
+  ...NO_LOCK,
   bases: new Map([['x/s/a', { hash: '0', commit: 'a'.repeat(40) }]]),
   agents: ['claude'],
   registered: [],

@@ -81,6 +81,9 @@ describe("the first release's lock", () => {
     expect(placesIn(machine)).toEqual({ ...before, needed: 'skills skills/needed' });
     expect(machine.read(edited)).toMatch(/^(?![\s\S]*\.\.\/\.\.\/shared)[\s\S]*Fourth rule, edited/);
     expect(machine.read('.claude/agents/reader.md')).toContain('tools:');
-    expect((await machine.report('sync', '--locked')).notices.map(({ code }) => code)).toEqual(['edited']);
+    expect((await machine.report('sync', '--locked')).notices.map(({ code }) => code)).toEqual([
+      'copies_differ',
+      'edited',
+    ]);
   });
 });

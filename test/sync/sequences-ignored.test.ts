@@ -1,7 +1,7 @@
 import { slowTest } from '../support/slow.js';
 import { playRandomSequences, TIMEOUT } from './sequences/play.js';
 
-// This is the other half of sequences.test.ts. It is a file of its own so that a second worker runs it.
+// This is a further part of sequences.test.ts. It is a file of its own so that a second worker runs it.
 
 slowTest('the promises hold in any sequence where Git ignores the skills', { timeout: TIMEOUT }, () =>
   playRandomSequences(1, {

@@ -10,6 +10,7 @@ export const add: CommandSpec<{
   deps?: boolean;
   agents?: string[];
   yes?: boolean;
+  local?: boolean;
 }> = {
   usage: 'add <source>',
   summary: 'add a source, a plugin, a category or a skill to .skillsrc, and sync',
@@ -21,6 +22,7 @@ export const add: CommandSpec<{
     ['-l, --list', 'show what the source offers, and install nothing'],
     ['--no-deps', 'leave out the siblings that the chosen skills link to or call'],
     ['-y, --yes', 'take every published skill without asking'],
+    ['--local', 'for you alone: edit .skillsrc.local.yaml, and change nothing that Git sees'],
     ['--agents <ids...>', 'the agents of a config that is new'],
     DRY_RUN,
     OFFLINE,
@@ -32,6 +34,7 @@ export const add: CommandSpec<{
     ['skills add npm:some-library', 'the skills that an installed package ships'],
     ['skills add acme/plugins --list', 'look first'],
     ['skills add acme/plugins --plugin release', 'a whole plugin of a marketplace'],
+    ['skills add --local acme/skills', 'for you alone, in this project'],
     ['skills add --global acme/skills', 'for all your projects'],
   ],
   async run({ args: [target = ''], flags, out }) {

@@ -20,19 +20,34 @@ async function readEvent(): Promise<unknown> {
   return undefined;
 }
 
+/** Installs the skills if the checkout lacks them. Where the last sync still holds, that is known without the pipeline. */
+async function startConversation(cwd: string): Promise<string | undefined> {
+  const [{ nearestProject }, { unchangedReport }] = await Promise.all([
+    import('../../project/locate.js'),
+    import('../../sync/stamp.js'),
+  ]);
+  const project = nearestProject({ cwd });
+  if (!project || (await unchangedReport(project, {}))) return undefined;
+  return (await import('../../commands/prepare-checkout.js')).prepareCheckout(project);
+}
+
 export const hook: CommandSpec = {
   usage: 'hook [agent]',
   summary: 'tell an agent which skills match a prompt or an edit',
   description:
-    'Read an event of claude, codex, gemini or cursor from stdin, and name the matching skills, once per conversation each. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
+    'Read an event of claude, codex, gemini or cursor from stdin, and name the matching skills, once per conversation each. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
   allowsUnknownFlags: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],
   async run({ args: [agentId = ''], flags, out }) {
     try {
       const hooks = findAgent(agentId)?.hooks;
       if (!hooks) throw new Error(`"${agentId}" is not claude, codex, gemini or cursor`);
-      const [event, { answerHook }] = await Promise.all([readEvent(), import('../../routing/hook.js')]);
-      const answer = await answerHook(hooks, event, flags.cwd);
+      const [event, { answerHook, answerWith, folderOfEvent, isStartEvent }] = await Promise.all([
+        readEvent(),
+        import('../../routing/hook.js'),
+      ]);
+      const text = isStartEvent(hooks, event) ? await startConversation(folderOfEvent(event, flags.cwd)) : undefined;
+      const answer = text ? answerWith(text, hooks, hooks.start) : await answerHook(hooks, event, flags.cwd);
       if (answer) out.raw(`${JSON.stringify(answer)}\n`);
     } catch (error) {
       // The hook must exit 0 even now, because an agent takes any other exit code for a failed or blocked step.

@@ -12,6 +12,7 @@ interface Flags {
   readonly yes?: boolean;
   readonly agents?: string[];
   readonly registry?: string;
+  readonly extends?: string[];
   readonly ci?: string;
   readonly package?: string;
 }
@@ -64,6 +65,7 @@ export const init: CommandSpec<Flags> = {
     ['-y, --yes', 'accept what is proposed without asking'],
     ['--agents <ids...>', 'the agents to install for'],
     ['--registry <source>', 'a Git URL, owner/repo or ./folder, instead of the built-in registry'],
+    ['--extends <presets...>', 'inherit from these presets, instead of choosing categories'],
     ['--ci <service>', 'write jobs for github or gitlab that check and update the skills'],
     ['--package <spec>', 'with --ci, the pinned package spec that the jobs install'],
     DRY_RUN,
@@ -72,6 +74,7 @@ export const init: CommandSpec<Flags> = {
   examples: [
     ['skills init', ''],
     ['skills init --yes --agents claude,cursor', 'in a script'],
+    ['skills init --extends acme/skills#v3', "take your organisation's preset"],
     ['skills init --ci github', 'add CI to a project that is set up'],
   ],
   async run(invocation) {
@@ -79,7 +82,7 @@ export const init: CommandSpec<Flags> = {
     if (flags.package && !flags.ci) throw new SkillsError('usage', '--package goes with --ci');
     const ci = flags.ci === undefined ? undefined : await import('../../commands/init/ci.js');
     const service = ci?.ciService(flags.ci ?? '');
-    const existing = service && nearestProject(flags);
+    const existing = service && !flags.extends ? nearestProject(flags) : undefined;
     const report = existing ? undefined : await setUp(invocation);
     const jobs =
       service && (existing || !flags.dryRun)

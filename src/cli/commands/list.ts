@@ -35,9 +35,17 @@ async function available({ flags, out }: Invocation<object>): Promise<void> {
   ]);
 }
 
-function noteOn({ tier, source, manualOnly }: ListedSkill): string {
+function noteOn({ tier, source, manualOnly, preset, personal, pinned, disabled }: ListedSkill): string {
   const isDeferred = tier === 'deferred';
-  const notes = [isDeferred && 'deferred', !isDeferred && source === 'local' && 'yours', manualOnly && 'manual-only'];
+  const notes = [
+    isDeferred && 'deferred',
+    !isDeferred && source === 'local' && 'yours',
+    manualOnly && 'manual-only',
+    preset && `from ${preset}`,
+    personal && 'for you alone',
+    pinned && `pinned at ${pinned}`,
+    disabled && 'switched off',
+  ];
   return notes.filter(Boolean).join('; ');
 }
 

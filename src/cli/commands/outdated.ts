@@ -3,32 +3,40 @@ import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
 import { columns } from '../output.js';
 
-export const outdated: CommandSpec = {
+export const outdated: CommandSpec<{ exitCode?: boolean }> = {
   usage: 'outdated',
-  summary: 'show which categories and sources have something newer',
-  flags: [GLOBAL],
-  examples: [['skills outdated', 'writes nothing']],
+  summary: 'show which categories, sources, presets and pins have something newer',
+  flags: [['--exit-code', 'exit 1 if anything is behind, pins included'], GLOBAL],
+  examples: [
+    ['skills outdated', 'writes nothing'],
+    ['skills outdated --exit-code', 'in a scheduled job'],
+  ],
   async run({ flags, out }) {
-    const rows = await (await import('../../commands/outdated.js')).outdated(findProject(flags), {
+    const { rows, notices } = await (await import('../../commands/outdated.js')).outdated(findProject(flags), {
       ...flags,
       progress: out.progress,
     });
-    const cells = rows.map(({ name, current, wanted, latest, skills }) => [
-      name,
+    const cells = rows.map(({ name, current, wanted, latest, skills, pinned, preset }) => [
+      name + (pinned ? ' (pinned)' : '') + (preset ? ' (preset)' : ''),
       current ?? '-',
       wanted ?? '-',
       latest ?? '-',
       firstFew(skills),
     ]);
-    const major = rows.some((row) => row.latest !== row.wanted) ? ', and `--major` to Latest' : '';
-    out.result({ outdated: rows }, () =>
+    const movable = rows.filter(({ pinned }) => !pinned);
+    const major = movable.some((row) => row.latest !== row.wanted) ? ', and `--major` to Latest' : '';
+    const advice = [
+      ...(movable.length > 0 ? [`\`skills update\` moves to Wanted${major}.`] : []),
+      ...(movable.length < rows.length
+        ? ['A pin stays until you `skills unpin` it, or change its `ref` in .skillsrc.']
+        : []),
+    ];
+    out.notices(notices);
+    out.result({ outdated: rows, notices: notices.length > 0 ? notices : undefined }, () =>
       rows.length === 0
         ? ['Everything is up to date.']
-        : [
-            ...columns(['Name', 'Current', 'Wanted', 'Latest', 'Changes'], cells),
-            `\`skills update\` moves to Wanted${major}.`,
-          ],
+        : [...columns(['Name', 'Current', 'Wanted', 'Latest', 'Changes'], cells), ...advice],
     );
-    return true;
+    return !flags.exitCode || rows.length === 0;
   },
 };

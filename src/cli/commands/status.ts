@@ -1,4 +1,6 @@
+import { groupBy, sortBy } from '../../base/collections.js';
 import { countOf, firstFew } from '../../base/text.js';
+import type { Status } from '../../commands/status.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
 import { columnWidth, type Line, pad } from '../output.js';
@@ -12,6 +14,27 @@ const LABELS = {
   differs: ['yellow', 'copies differ'],
   own: ['green', 'yours'],
 } as const;
+
+function originLines(origins: Status['origins'] = []): Line[] {
+  const labelled = origins.flatMap(({ name, preset, personal, pinned, disabled }) =>
+    [
+      preset && `From the preset ${preset}`,
+      personal && 'For you alone',
+      pinned && `Pinned at ${pinned}`,
+      disabled && 'Switched off for you',
+    ].flatMap((label) => (label ? { label, name } : [])),
+  );
+  return sortBy(
+    groupBy(labelled, ({ label }) => label),
+    ([label]) => label,
+  ).map(
+    ([label, skills]) =>
+      `${label}: ${firstFew(
+        skills.map(({ name }) => name),
+        8,
+      )}.`,
+  );
+}
 
 export const status: CommandSpec = {
   usage: 'status',
@@ -35,6 +58,7 @@ export const status: CommandSpec = {
           ['dim', firstFew(paths, 2)],
         ],
       ),
+      ...originLines(result.origins),
       `${countOf(unchanged, entries.length > 0 ? 'other skill' : 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
     ]);
     return !entries.some((entry) => entry.state === 'conflict') && !pending?.notices.length;

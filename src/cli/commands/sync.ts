@@ -6,6 +6,7 @@ import { printReport } from '../print-report.js';
 
 interface Flags extends SyncCommandOptions {
   readonly watch?: boolean;
+  readonly recursive?: boolean;
 }
 
 export const sync: CommandSpec<Flags> = {
@@ -22,6 +23,7 @@ export const sync: CommandSpec<Flags> = {
     ['--update', 'move to the newest commits first, as `skills update` does'],
     ['--force [skills...]', "replace your edits with the source's version, after a backup"],
     ['--keep [skills...]', 'settle conflicts in favour of your files as they are now'],
+    ['-r, --recursive', 'also sync every .skillsrc below this one'],
     ['--watch', 'sync again whenever .skillsrc or a local source changes'],
     GLOBAL,
   ],
@@ -29,6 +31,7 @@ export const sync: CommandSpec<Flags> = {
     ['skills sync', 'after a clone, a pull or a change to .skillsrc'],
     ['skills sync --check', 'in CI, where the skills are committed'],
     ['skills sync --locked', 'in CI, where only the lock is committed'],
+    ['skills sync --check --recursive', 'in the CI of a monorepo'],
     ['skills sync --force react-hooks', 'drop your edit of one skill'],
   ],
   exitsImmediately: true,
@@ -39,8 +42,17 @@ export const sync: CommandSpec<Flags> = {
     }
     if (flags.watch && (flags.force || flags.keep || flags.check))
       throw new SkillsError('usage', '--watch does not go with --force, --keep or --check');
-    const project = findProject(flags);
     const options = { ...flags, progress: out.progress };
+    if (flags.recursive) {
+      if (flags.watch || flags.global || Array.isArray(force) || Array.isArray(keep))
+        throw new SkillsError('usage', '--recursive does not go with --watch, --global or the names of skills');
+      const [{ syncRecursively }, { printProjects }] = await Promise.all([
+        import('../../commands/sync-recursive.js'),
+        import('../print-projects.js'),
+      ]);
+      return printProjects(syncRecursively(options), out);
+    }
+    const project = findProject(flags);
     if (flags.watch) {
       const [{ runAndWatch, printingNewReports }, { watchedSources }] = await Promise.all([
         import('../watching.js'),

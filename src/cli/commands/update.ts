@@ -7,7 +7,7 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
   usage: 'update [names...]',
   summary: 'move to the newest commits and releases, then sync',
   description:
-    'Move categories and sources to the newest commit of their branch, or to their newest release tag (in .skillsrc too), then sync. Your edits are merged with what changed.',
+    'Move skills, categories, sources and presets to the newest commit of their branch, or to their newest release tag (in .skillsrc too), then sync. What is pinned stays. Your edits are merged with what changed.',
   flags: [
     ['--major', 'also move to a new major version'],
     ['--report <file>', 'write a Markdown summary for a pull request'],
@@ -17,6 +17,7 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
   ],
   examples: [
     ['skills update', 'everything'],
+    ['skills update react-hooks', 'one skill'],
     ['skills update react --major', 'one category, across a major version'],
     ['skills update --report update.md', 'for a pull request'],
   ],

@@ -1,11 +1,18 @@
 import { SkillsError } from '../../base/errors.js';
 import type { SyncReport } from '../../model/report.js';
 import { addTo } from '../../project/config/edit.js';
-import { loadProject } from '../../project/load.js';
-import { hasConfig, nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import type { LoadedProject } from '../../project/load.js';
+import {
+  findProject,
+  hasConfig,
+  nearestProject,
+  PERSONAL_CONFIG,
+  type Project,
+  projectInWorkingFolder,
+} from '../../project/locate.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
 import type { SyncPlan } from '../../sync/plan/sync-plan.js';
-import { runSync } from '../../sync/sync.js';
+import { openConfigForEditing } from '../editable-config.js';
 import { findMarketplace, parsePluginArgument } from '../marketplace-argument.js';
 import { type SourceLookup, sourceLookupFor } from '../source-argument.js';
 import type { Addition, AddOptions } from './addition.js';
@@ -33,7 +40,11 @@ function requirePluginsInstalled(names: readonly string[], plan: SyncPlan): void
 }
 
 /** Refuses the whole change if not one of the skills that were asked for would be installed. */
-function requireSomethingInstalled({ snapshot, skills, plugins }: Addition, plan: SyncPlan): void {
+function requireSomethingInstalled(
+  { snapshot, skills, plugins }: Addition,
+  plan: SyncPlan,
+  { team }: LoadedProject,
+): void {
   if (plugins && skills.length === 0) {
     requirePluginsInstalled(plugins, plan);
     return;
@@ -43,6 +54,11 @@ function requireSomethingInstalled({ snapshot, skills, plugins }: Addition, plan
   const isInstalled = [...plan.lockAfter.skills].some(
     ([name, skill]) => identities.has(lockedIdentity(skill)) && namesWithFiles.has(name),
   );
+  const teamIdentities = new Set(Array.from(team?.lock.skills.values() ?? [], lockedIdentity));
+  if (team && [...identities].every((identity) => teamIdentities.has(identity))) {
+    const hint = '`skills enable` switches on a skill that you have switched off.';
+    throw new SkillsError('nothing_added', `${team.project.config} installs that for everyone already`, hint);
+  }
   if (isInstalled) return;
 
   const problem = plan.notices.find(
@@ -71,24 +87,27 @@ async function additionFor(target: string, lookup: SourceLookup, options: AddOpt
   return fromRegistry ?? addSource(target, lookup, options);
 }
 
+/** The config of a project that `add` sets up. Mirroring would copy all of a user's own skills, so it is not user-wide. */
+function newConfigFor({ global }: Project, agents: readonly string[] | undefined): string {
+  return `${agents ? addTo('', [], { agents }) : ''}${global ? '' : 'mirror: true\n'}skills:\n`;
+}
+
 /** Adds a source, plugins, or skills of the registry, to the config and syncs. The config changes only along with the files. */
 export async function add(target: string, options: AddOptions): Promise<SyncReport> {
-  const project = nearestProject(options) ?? projectInWorkingFolder(options);
+  const { local, agents } = options;
+  const project = local ? findProject(options) : (nearestProject(options) ?? projectInWorkingFolder(options));
   const isNew = !hasConfig(project);
-  if (options.agents && !isNew)
-    throw new SkillsError('usage', '--agents is for a new config', `change \`agents\` in ${project.config} instead.`);
-  const newConfig = `${options.agents ? addTo('', [], { agents: options.agents }) : ''}skills:\n`;
-  const loaded = loadProject(project, { configText: isNew ? newConfig : undefined });
-  const lookup = sourceLookupFor(loaded, options);
+  if (agents && !isNew) {
+    const hint = `change \`agents\` in ${local ? PERSONAL_CONFIG : project.config} instead.`;
+    throw new SkillsError('usage', '--agents is for a new config', hint);
+  }
+  const config = await openConfigForEditing(project, options, isNew ? newConfigFor(project, agents) : undefined);
+  const lookup = sourceLookupFor(config.loaded, options);
   const addition = await withSiblings(await additionFor(target, lookup, options), options.deps ?? true, lookup);
 
-  const editConfig = (current: () => string): string => {
-    if (hasConfig(project) && current() !== loaded.configText)
-      throw new SkillsError('busy', `${project.config} changed in the meantime`, 'run the command again.');
-    return isNew ? addition.configText.replace(/^skills:\n(?=sources)/m, '') : addition.configText;
-  };
-  const { report } = await runSync(project, { ...options, editConfig, warnsOfBrokenSources: true }, (plan) =>
-    requireSomethingInstalled(addition, plan),
+  const text = isNew ? addition.configText.replace(/^skills:\n(?=sources)/m, '') : addition.configText;
+  const { report } = await config.saveAndSync(text, { ...options, warnsOfBrokenSources: true }, (plan) =>
+    requireSomethingInstalled(addition, plan, config.loaded),
   );
   return { ...report, notices: [...addition.notices, ...report.notices] };
 }

@@ -19,6 +19,8 @@ export interface AddOptions extends RunOptions, Choice {
   readonly agents?: readonly string[];
   /** `false` leaves out the siblings that the chosen skills link to or call. */
   readonly deps?: boolean;
+  /** Add to the personal config, and not to the project's. */
+  readonly local?: boolean;
   /** Asks what to take of a source. */
   readonly pick?: (offer: Offer) => Promise<Choice>;
 }

@@ -2,8 +2,10 @@ import { SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { ALL_CATEGORIES } from '../../project/config/config.js';
 import { addTo, asMap, setValue } from '../../project/config/edit.js';
+import { sourceRefusal } from '../../project/policy.js';
 import { skillsCalled } from '../../sources/discovery/matching.js';
 import { describeSnapshot } from '../../sources/snapshot.js';
+import { newestReleases } from '../newest-releases.js';
 import { openOrigin, type SourceLookup } from '../source-argument.js';
 import { type Addition, type AddOptions, requireSkills, widenRequest } from './addition.js';
 import { addFromKnownSources } from './from-source.js';
@@ -16,11 +18,19 @@ export async function addFromRegistry(
 ): Promise<Addition | undefined> {
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
-  const { config, configText, disk } = lookup.loaded;
+  const { config, configText, disk, team } = lookup.loaded;
   const categories = config.requests.filter(({ kind }) => kind === 'category');
   const request =
     categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL_CATEGORIES);
-  const snapshot = await openOrigin(request ?? config.registry, 'locked', lookup);
+  // Where a policy forbids the registry, the name may still be that of a source, or of a skill in one.
+  const refusal = sourceRefusal(config.registry.address, config.policy);
+  if (refusal) {
+    const fromSource = await addFromKnownSources(target, lookup, options);
+    if (fromSource || skill || disk.kind(target) === 'folder') return fromSource;
+    throw refusal;
+  }
+  const teamRequest = team?.config.requests.find(({ kind, name }) => kind === 'category' && name === category);
+  const snapshot = await openOrigin(request ?? teamRequest ?? config.registry, 'locked', lookup);
   const offered = snapshot.contents.skills;
   const members = offered.filter((member) => member.category === category);
 
@@ -45,18 +55,21 @@ export async function addFromRegistry(
   }
 
   const asked = skill && skill !== '*' ? [skill] : options.skills;
-  const skills = asked ? requireSkills(asked, members, snapshot) : members;
+  const isDisabled = config.disabled.includes(category);
+  const ref = request ? undefined : teamRequest ? teamRequest.ref : (await newestReleases(snapshot, lookup))(category);
+  const release = ref === undefined ? snapshot : await openOrigin({ ...config.registry, ref }, 'locked', lookup);
+  const released = release.contents.skills.filter((member) => member.category === category);
+  const skills = asked ? requireSkills(asked, released, release) : released;
   const names = asked && skills.map(({ name }) => name);
   const isByName = names !== undefined;
-  const isDisabled = config.disabled.includes(category);
   if (request && !isDisabled) {
     const patterns = names ?? (request.name === ALL_CATEGORIES ? [`${category}/*`] : undefined);
     return { configText: widenRequest(configText, request, patterns, skills), snapshot, skills, isByName };
   }
   const text = asMap(configText, ['skills']);
-  const entry = names ? { include: names } : null;
+  const entry = names || ref ? { ...(ref && { ref }), ...(names && { include: names }) } : null;
   const edited = isDisabled
     ? setValue(text, ['skills', category], entry ?? {})
     : addTo(text, ['skills'], { [category]: entry });
-  return { configText: edited, snapshot, skills, isByName };
+  return { configText: edited, snapshot: release, skills, isByName };
 }

@@ -4,7 +4,7 @@ import { FOLDERS } from '../../base/disk.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import { ALL_CATEGORIES, type Config, loadConfig, type SourceRequest } from '../../project/config/config.js';
+import { ALL_CATEGORIES, type Config, type SourceRequest } from '../../project/config/config.js';
 import { addTo, asMap, removeAt, setValue } from '../../project/config/edit.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
 import type { SourceSkill } from '../../sources/discover.js';
@@ -14,6 +14,7 @@ import { joinCommands } from '../../sync/report/dead-references.js';
 import { keyOfOrigin } from '../../sync/resolve/requests.js';
 import { missingSkill } from '../../sync/select/references/calls.js';
 import { exclusionOf } from '../../sync/select/required-skills.js';
+import { rereadConfig } from '../editable-config.js';
 import { openOrigin, originOf, type SourceLookup } from '../source-argument.js';
 import type { Addition } from './addition.js';
 import { findNeededSkills, type NeededSkill, type Neighbourhood, suggestedSiblingsOf } from './called-skills.js';
@@ -36,7 +37,7 @@ interface Surroundings extends Neighbourhood {
 }
 
 function draftOf(text: string, { snapshot }: Addition, { loaded }: SourceLookup): Draft {
-  const config = loadConfig(loaded.project, loaded.disk, text);
+  const config = rereadConfig(loaded, text);
   const request = config.requests.find((other) => other.kind === 'source' && keyOfOrigin(other) === snapshot.key);
   return { text, config, request };
 }

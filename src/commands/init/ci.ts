@@ -6,7 +6,7 @@ import { VERSION } from '../../base/package.js';
 import { joinPath, portablePath } from '../../base/paths.js';
 import { toLf } from '../../base/text.js';
 import { type FileChange, onlyFiles } from '../../model/transaction.js';
-import { loadConfig } from '../../project/config/config.js';
+import { loadProject } from '../../project/load.js';
 import type { Project } from '../../project/locate.js';
 import { LOCAL_COMMAND_PATH, PACKAGE_NAME, packageUse } from '../../project/package-use.js';
 import { planAndApply } from '../../sync/apply/transaction.js';
@@ -88,7 +88,7 @@ function planCiFiles(project: Project, service: CiService, spec: string | undefi
   const inRepository = (path: string): string =>
     joinPath(portablePath(disk.root, top), realProjectPath(new Disk(top), path, false));
   const usesProjectCopy = spec === undefined && packageUse(disk) === 'depends';
-  const config = loadConfig(project, disk);
+  const config = loadProject(project, { disk }).config;
   const ecosystems = new Set([config.registry, ...config.requests].map(({ address }) => address.package?.ecosystem));
   const { install, command } = usesProjectCopy ? projectInstall(disk) : pinnedInstall(spec);
   const needsDependencies = ecosystems.has('npm') && !usesProjectCopy;

@@ -7,16 +7,19 @@ import { countOf, firstFew } from '../../base/text.js';
 import type { SyncReport } from '../../model/report.js';
 import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
+import { readWrittenAddress } from '../../project/config/written-address.js';
 import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
 import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
 import { hasConfig, type Project, projectInWorkingFolder } from '../../project/locate.js';
 import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
-import { listRefs } from '../../sources/open.js';
-import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
-import { releasesOf } from '../../sources/releases.js';
+import { configLayers } from '../../project/presets/inherit.js';
+import { parseAddress } from '../../sources/address.js';
+import { withoutPersonalName } from '../../sources/address-forms.js';
 import type { RunOptions } from '../../sync/options.js';
+import { loadWithPresets } from '../../sync/resolve/presets.js';
 import { runSync } from '../../sync/sync.js';
+import { newestReleases } from '../newest-releases.js';
 import { suggestPackages } from '../package-suggestions.js';
 import {
   openOrigin,
@@ -45,6 +48,8 @@ export interface Asker {
 export interface InitOptions extends RunOptions {
   readonly agents?: readonly string[];
   readonly registry?: string;
+  /** The presets to inherit from. With them, no category is proposed. */
+  readonly extends?: readonly string[];
   readonly ask?: Asker;
 }
 
@@ -54,23 +59,22 @@ export interface Initialized extends SyncReport {
 }
 
 const DEFAULT_BUDGET = 2000;
+const MIRROR_LINES = [
+  '# An edit to any copy of a skill, and a skill that you write yourself, reach every agent.',
+  'mirror: true',
+];
 
 async function proposeCategories(lookup: SourceLookup): Promise<{ proposals: Proposal[]; notices: readonly Notice[] }> {
   const { disk, config } = lookup.loaded;
-  const { blobs, network } = lookup.access;
+  const { network } = lookup.access;
   const snapshot = await openOrigin(config.registry, 'newest', lookup);
-  await blobs.load(metadataEntries([snapshot]));
-  // Any fault in the registry's metadata is reported by the sync that follows.
-  const { releases } = readMetadata(snapshot, blobs).metadata;
-  const refs = network.offline ? undefined : await listRefs(config.registry.address, disk, network);
+  const releaseOf = await newestReleases(snapshot, lookup);
   const survey = await surveyProject(disk, network);
   const stacks = detectStacks(survey);
   const categories = unique(snapshot.contents.skills.map((skill) => skill.category)).sort();
   const proposals = categories.map((name) => {
     const manifests = stacks.find((stack) => stack.names.includes(name))?.evidence;
-    const { tagPrefix = `${name}-v`, version } = releases.get(name) ?? {};
-    const ref =
-      refs && (refs.tags.has(tagPrefix + version) ? tagPrefix + version : releasesOf(tagPrefix, refs)[0]?.tag);
+    const ref = releaseOf(name);
     return { name, evidence: name === 'common' ? 'any project' : manifests && firstFew(manifests, 2), ref };
   });
   return { proposals, notices: survey.notices };
@@ -105,6 +109,8 @@ function formatConfig(
     '# The skills that coding agents get here. `skills sync` installs them; `skills update` moves to newer ones.',
     `${registryLine}agents: [${agents.join(', ')}]`,
     '',
+    ...MIRROR_LINES,
+    '',
     '# Categories of the registry. Each takes ref, include and exclude; `skills list --available` shows the rest.',
     'skills:',
     ...entries,
@@ -117,6 +123,13 @@ function formatConfig(
   return sources.length > 0
     ? addTo(`${text}\n# From ${FOREIGN_LOCK}.\nsources:\n`, ['sources'], JSON.parse(JSON.stringify(sources)))
     : text;
+}
+
+/** A preset as the config holds it. A local path is typed from the working folder, which for `init` is the project's. */
+function presetEntryFor(written: string, lookup: SourceLookup): string {
+  const { from } = readWrittenAddress(written, lookup.cwd, '--extends');
+  refuseCredentials(parseAddress(from, lookup.cwd, '--extends'));
+  return withoutPersonalName(written.trim());
 }
 
 function installHint(disk: Disk): Notice[] {
@@ -156,6 +169,36 @@ const NOTHING_CHOSEN = warning(
   '`skills list --available` shows them, and `skills add <category>` adds one.',
 );
 
+async function writeAndSync(project: Project, text: string, options: InitOptions): Promise<SyncReport> {
+  const editConfig = (): string => {
+    refuseExisting(project);
+    return text;
+  };
+  return (await runSync(project, { ...options, editConfig, marksIndexes: true })).report;
+}
+
+/** Writes a config that leaves to its presets all that they decide. */
+async function initFromPresets(
+  project: Project,
+  presets: readonly string[],
+  registryLine: string,
+  chooseAgents: (disk: Disk) => Promise<string[]>,
+  options: InitOptions,
+): Promise<Initialized> {
+  const lookup = sourceLookupFor(loadProject(project, { configText: EMPTY_CONFIG }), options);
+  const entries = presets.map((preset) => presetEntryFor(preset, lookup));
+  const head = `# This project gets the skills of these presets. \`skills add\` adds its own, and \`skills update\` moves to newer ones.\n${addTo('', [], { extends: entries })}${registryLine}`;
+  const { loaded } = await loadWithPresets(project, lookup.access, { configText: head });
+  const isInherited = (key: 'agents' | 'mirror'): boolean =>
+    configLayers(project, head, loaded.presets).layers.some(({ file }) => (file.raw[key] ?? undefined) !== undefined);
+  const agents =
+    options.agents || !isInherited('agents') ? [`agents: [${(await chooseAgents(loaded.disk)).join(', ')}]`] : [];
+  const text =
+    head + [...agents, ...(isInherited('mirror') ? [] : ['', ...MIRROR_LINES])].map((line) => `${line}\n`).join('');
+  const report = await writeAndSync(project, text, options);
+  return { ...report, notices: [...report.notices, ...installHint(loaded.disk)], config: text, categories: [] };
+}
+
 /** Proposes a config from what the project shows, and writes it along with its first sync. */
 export async function init(options: InitOptions): Promise<Initialized> {
   const { ask } = options;
@@ -163,30 +206,29 @@ export async function init(options: InitOptions): Promise<Initialized> {
   refuseExisting(project);
   const givenAgents = options.agents && inTableOrder(options.agents.map((name) => requireAgent(name, '--agents')));
   const registryLine = await registryLineFor(project, options);
+  const choose = async (question: string, proposals: readonly Proposal[], isRequired: boolean): Promise<Proposal[]> => {
+    const names = await ask?.pick(question, proposals, isRequired);
+    return proposals.filter(({ name, evidence }) => names?.includes(name) ?? evidence !== undefined);
+  };
+  const chooseAgents = async (disk: Disk, isImporting = false): Promise<string[]> =>
+    givenAgents?.map(({ id }) => id) ??
+    (await choose('Which agents do you use?', proposeAgents(disk, isImporting), true)).map(({ name }) => name);
+  if (options.extends) return initFromPresets(project, options.extends, registryLine, chooseAgents, options);
+
   const lookup = sourceLookupFor(loadProject(project, { configText: registryLine + EMPTY_CONFIG }), options);
   const { disk, config } = lookup.loaded;
   const proposed = await proposeCategories(lookup);
   const foreign = readForeignLock(disk);
   const canImport = foreign.skills.length > 0;
 
-  const choose = async (question: string, proposals: readonly Proposal[], isRequired: boolean): Promise<Proposal[]> => {
-    const names = await ask?.pick(question, proposals, isRequired);
-    return proposals.filter(({ name, evidence }) => names?.includes(name) ?? evidence !== undefined);
-  };
-  const agents =
-    givenAgents?.map(({ id }) => id) ??
-    (await choose('Which agents do you use?', proposeAgents(disk, canImport), true)).map(({ name }) => name);
+  const agents = await chooseAgents(disk, canImport);
   const categories = await choose(`Which categories of ${config.registry.address.label}?`, proposed.proposals, false);
   const importQuestion = `Import the ${countOf(foreign.skills.length, 'skill')} in ${FOREIGN_LOCK}?`;
   const isImporting = canImport && ((await ask?.confirm(importQuestion)) ?? true);
   const imported = await importSources(isImporting ? foreign.skills : [], lookup);
   const text = formatConfig(registryLine, agents, categories, imported.sources, packageUse(disk) !== 'no-manifest');
 
-  const editConfig = (): string => {
-    refuseExisting(project);
-    return text;
-  };
-  const { report } = await runSync(project, { ...options, editConfig });
+  const report = await writeAndSync(project, text, options);
   const notices = [
     ...[proposed, foreign, imported, report].flatMap((result) => result.notices),
     ...(report.skills === 0 ? [NOTHING_CHOSEN] : []),

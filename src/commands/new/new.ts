@@ -10,9 +10,10 @@ import { isValidName, toValidName } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { type FileChange, onlyFiles } from '../../model/transaction.js';
 import { loadProject } from '../../project/load.js';
-import { findProject, nearestProject, workingFolder } from '../../project/locate.js';
+import { findProject, nearestProject, type Project, workingFolder } from '../../project/locate.js';
 import { planAndApply } from '../../sync/apply/transaction.js';
 import type { RunOptions } from '../../sync/options.js';
+import { runSync } from '../../sync/sync.js';
 import { pinnedInstall } from '../init/ci.js';
 import { reindex } from '../reindex.js';
 import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from './templates.js';
@@ -57,7 +58,17 @@ async function createInRegistry(
   return files.map(({ path }) => resolve(root, path));
 }
 
-/** Writes a copy into each skills folder, since an agent lists only the skills in its own. */
+/** A sync gives the other agents their copies. Without the sources it cannot run, and the next one does so. */
+async function mirrorOrIndex(project: Project, options: NewOptions): Promise<void> {
+  try {
+    await runSync(project, { ...options, offline: true });
+  } catch (error) {
+    if (!(error instanceof SkillsError) || error.exitCode !== 3) throw error;
+    await reindex(project, options);
+  }
+}
+
+/** Writes the original, or without `mirror` a copy into each skills folder, since an agent lists only its own. */
 async function createInProject(category: string | undefined, name: string, options: NewOptions): Promise<string[]> {
   const project = findProject(options);
   const { prepared } = await planAndApply(project, options, async () => {
@@ -67,15 +78,19 @@ async function createInProject(category: string | undefined, name: string, optio
       folders.find((folder) => loaded.disk.kind(folder) !== 'missing') ??
       (loaded.lock.skills.has(name) ? `the skill ${name}` : undefined);
     if (taken) throw alreadyExists(taken);
+    const { mirror } = loaded.config;
     return {
+      mirror,
       disk: loaded.disk,
       transaction: onlyFiles(
-        folders.map((folder) => newFile(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
+        folders
+          .slice(0, mirror ? 1 : undefined)
+          .map((folder) => newFile(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description, category))),
         'new',
       ),
     };
   });
-  if (!options.dryRun) await reindex(project, options);
+  if (!options.dryRun) await (prepared.mirror ? mirrorOrIndex : reindex)(project, options);
   return prepared.transaction.files.map(({ path }) => resolve(project.root, path));
 }
 

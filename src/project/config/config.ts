@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type Agent, agentNames, findAgent, inTableOrder } from '../../agents/table.js';
 import { isRecord } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
@@ -6,7 +6,7 @@ import { decodeForParsing } from '../../base/encoding.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { globProblem } from '../../base/glob-syntax.js';
 import { enforceLimit } from '../../base/limits.js';
-import { isReservedName, nameOf, pathProblem } from '../../base/paths.js';
+import { isReservedName, pathProblem } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
 import { splitList } from '../../model/front-matter/lists.js';
 import { isValidName, toValidName } from '../../model/names.js';
@@ -41,6 +41,24 @@ export interface Origin {
   readonly pinnedSeparately?: string;
   /** Whether a catalogue names it, and not the config. */
   readonly isPlugin?: boolean;
+  /** Whether `pins` gives the ref. */
+  readonly isPinned?: boolean;
+}
+
+/** A preset that a config inherits from. Its `base` is the path of its file. */
+export interface Preset extends Origin {
+  /** Its key in the lock's `presets`. */
+  readonly key: string;
+  /** The name that messages use for it. */
+  readonly label: string;
+  /** Its address as it is written, without a ref or a path. */
+  readonly from: string;
+}
+
+/** A name under `pins`, with the tag or the commit that holds it. */
+export interface PinnedName extends Pick<Origin, 'refPath' | 'refWhere'> {
+  readonly name: string;
+  readonly ref: string;
 }
 
 /** What the config asks for from one place: a category of the registry, the registry's workflows, or a source. */
@@ -61,9 +79,14 @@ export interface SourceRequest extends Origin {
   readonly rename: ReadonlyMap<string, string>;
   /** If the ref is written inside the address, as in `owner/repo#v1`, this is what else the address says. */
   readonly aroundRef?: { readonly from: string; readonly path: string | undefined };
+  /** The preset that asks for it first, if any does. */
+  readonly preset?: Preset;
+  /** Whether the personal config asks for it. */
+  readonly isPersonal?: boolean;
 }
 
-export interface Config {
+/** What one file says, or several files that are merged into one. */
+export interface Settings {
   readonly registry: Origin;
   /** `undefined` means that the agents are to be detected. */
   readonly agents: readonly Agent[] | undefined;
@@ -73,6 +96,8 @@ export interface Config {
   readonly disabled: readonly string[];
   /** The paths under `custom_overrides`. */
   readonly overrides: readonly string[];
+  readonly pins: readonly PinnedName[];
+  readonly mirror: boolean;
   readonly prune: boolean;
   readonly detect: boolean;
   readonly gitignore: boolean;
@@ -88,10 +113,37 @@ export interface Config {
   readonly warnings: readonly Notice[];
 }
 
+/** A project's settings, together with what it inherits. */
+export interface Config extends Settings {
+  /** Every preset that it extends, directly or not, with those that others extend first. */
+  readonly presets: readonly Preset[];
+  readonly policy: Policy;
+}
+
+/** A rule of a policy. */
+export interface PolicyRule extends Pattern {
+  /** The label of the preset that has it, unless the project itself does. */
+  readonly preset: string | undefined;
+}
+
+/** One file's `allow`. */
+export interface AllowList extends Omit<PolicyRule, 'text'> {
+  readonly globs: readonly string[];
+  /** The ids of the sources that need no glob: the preset's own repository, and the built-in registry if it uses that. */
+  readonly ownSources: readonly string[];
+}
+
+/** The rules of all files. They only add up, so a project cannot loosen what it inherits. */
+export interface Policy {
+  readonly allow: readonly AllowList[];
+  readonly deny: readonly PolicyRule[];
+  readonly require: readonly PolicyRule[];
+}
+
 /** A list of names as the config allows it: a YAML list, or one string with commas. */
 type Names = string | readonly (string | null)[] | null | undefined;
 
-function readPatterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
+export function readPatterns(file: ConfigFile, value: Names, ...path: KeyPath): Pattern[] {
   return (typeof value === 'string' ? splitList(value) : (value ?? [])).flatMap((item, index) => {
     const where = file.where(...path, index);
     const problem = item && globProblem(item);
@@ -148,7 +200,7 @@ function readAgents(file: ConfigFile): Agent[] | undefined {
   return listed.length > 0 ? inTableOrder(listed) : undefined;
 }
 
-function readOrigin(
+export function readOrigin(
   file: ConfigFile,
   address: SourceAddress,
   written: string | null | undefined,
@@ -216,7 +268,7 @@ function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], reg
 }
 
 /** In a source's `path`, "." and "/" both mean its root, which is the empty string here. */
-function readSourceBase(written: string | null | undefined, where: string): string {
+export function readSourceBase(written: string | null | undefined, where: string): string {
   if (!written || ['.', '/', './'].includes(written)) return '';
   return requireProjectPath(written.replace(/^\//, ''), where);
 }
@@ -266,11 +318,17 @@ function normalizeOverride(path: string): string {
   return path.replaceAll('\\', '/').replace(/^(\.?\/)+|(\/\*{0,2})+$/g, '');
 }
 
-/** `name` is what messages call the file, and `folder` is where it lies, which relative sources start from. */
-export function parseConfig(text: string, name: string, folder: string): Config {
-  const file = readConfigFile(text, name);
+function readPins(file: ConfigFile, registry: SourceAddress): PinnedName[] {
+  return Object.entries(file.raw.pins ?? {}).flatMap(([name, written]) => {
+    const { ref, refPath, refWhere } = readOrigin(file, registry, written, ['pins', name]);
+    return ref === undefined ? [] : { name, ref, refPath, refWhere };
+  });
+}
+
+/** `folder` is where the file lies, which relative sources start from. `registry` is set if another file names it. */
+export function readSettings(file: ConfigFile, folder: string, registry?: SourceAddress): Settings {
   const { raw } = file;
-  const address = parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
+  const address = registry ?? parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
   const entries = readCategoryEntries(file);
   const categories = readCategories(file, entries, address);
   const readStrings = (value: Names): string[] => readPatterns(file, value).map((pattern) => pattern.text);
@@ -279,11 +337,15 @@ export function parseConfig(text: string, name: string, folder: string): Config 
     agents: readAgents(file),
     requests: [
       ...categories,
-      ...(raw.sources ?? []).map((entry, index) => readSource(file, entry, index, folder)),
+      ...(raw.sources ?? []).flatMap((entry, index) =>
+        typeof entry === 'object' && entry.enabled === false ? [] : readSource(file, entry, index, folder),
+      ),
       ...readWorkflows(file, address),
     ],
     disabled: entries.filter((entry) => entry.raw.enabled === false).map((entry) => entry.name),
     overrides: readStrings(raw.custom_overrides).map(normalizeOverride),
+    pins: readPins(file, address),
+    mirror: raw.mirror ?? false,
     prune: raw.prune ?? true,
     detect: raw.detect ?? true,
     gitignore: raw.gitignore ?? false,
@@ -300,6 +362,11 @@ export function parseConfig(text: string, name: string, folder: string): Config 
   };
 }
 
+/** Reads one file, without its presets. `name` is what messages call it. */
+export function parseConfig(text: string, name: string, folder: string): Settings {
+  return readSettings(readConfigFile(text, name), folder);
+}
+
 export function readConfigText(project: Project, disk: Disk): string {
   enforceLimit('settings', disk.size(disk.realPath(project.config)), project.config, 'config_invalid');
   const bytes = disk.read(project.config);
@@ -307,7 +374,7 @@ export function readConfigText(project: Project, disk: Disk): string {
   return decodeForParsing(bytes, project.config, 'config_invalid');
 }
 
-/** Reads the project's config, or the config that it would have with this text. */
-export function loadConfig(project: Project, disk: Disk, text: string = readConfigText(project, disk)): Config {
-  return parseConfig(text, nameOf(project.config), dirname(disk.absolute(project.config)));
+/** The folder that the config's relative paths start from. */
+export function configFolderOf({ root, config }: Project): string {
+  return dirname(resolve(root, config));
 }

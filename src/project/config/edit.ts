@@ -190,3 +190,9 @@ export function asMap(text: string, path: KeyPath, key?: string): string {
   const emptied = spliceWithSpace(text, from, to, comments.join(''));
   return names.length > 0 ? addTo(emptied, path, Object.fromEntries(names.map((name) => [name, null]))) : emptied;
 }
+
+/** Sets one key of the map at a path, whether or not the map has it. */
+export function setKey(text: string, path: KeyPath, key: string, value: unknown): string {
+  const isPresent = itemAt(parse(text), [...path, key]) !== undefined;
+  return isPresent ? setValue(text, [...path, key], value) : addTo(text, path, { [key]: value });
+}

@@ -13,6 +13,9 @@ import {
   FOREIGN_KEYS,
   FOREIGN_MCP_KEYS,
   mcpSchema,
+  personalSchema,
+  policySchema,
+  presetSchema,
   type RawConfig,
   sourceSchema,
 } from './schema.js';
@@ -32,9 +35,14 @@ export function withPlainSpaces(text: string): string {
 export interface ConfigFile {
   readonly raw: RawConfig;
   readonly warnings: Notice[];
+  /** The preset's own ref, if the file is a preset that names its own repository as the registry. */
+  readonly registryRef?: string;
   /** Gives the `file:line:column` of a key, or of its nearest parent if the file lacks it. */
   where(...path: KeyPath): string;
 }
+
+/** The shape of a whole file: that of `.skillsrc` and of a preset, or that of the personal file. */
+type FileSchema = typeof configSchema | typeof personalSchema;
 
 function offsetOf(document: Document, path: KeyPath): number {
   let node: unknown = document.contents;
@@ -51,7 +59,7 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-const SWITCH_KEYS = ['prune', 'detect', 'gitignore', 'hooks', 'stats', 'enabled', 'workflows', 'mcp'];
+const SWITCH_KEYS = ['prune', 'detect', 'gitignore', 'hooks', 'stats', 'enabled', 'workflows', 'mcp', 'mirror'];
 
 /** YAML reads `ref: 1.10` as a number, but `budget: 2,000` and `hooks: yes` as text. People mean the opposite. */
 function intendedValue(key: string, { value, source }: Scalar): unknown {
@@ -87,7 +95,7 @@ interface Section {
   readonly allowedKeys: readonly string[];
 }
 
-function sectionsOf(config: unknown): Section[] {
+function sectionsOf(config: unknown, schema: FileSchema): Section[] {
   const section = (path: string[], shape: object, foreignKeys: readonly string[] = []): Section => ({
     path,
     value: valueAt(config, ...path),
@@ -99,11 +107,13 @@ function sectionsOf(config: unknown): Section[] {
     return entries.map(([name, value]) => ({ path: [key, name], value, allowedKeys: Object.keys(shape) }));
   };
   return [
-    section([], configSchema.shape, FOREIGN_KEYS),
+    section([], schema.shape, FOREIGN_KEYS),
+    section(['policy'], policySchema.shape),
     section(['context'], contextSchema.shape),
     section(['mcp'], mcpSchema.shape, FOREIGN_MCP_KEYS),
     ...itemSections('skills', categorySchema.shape),
     ...itemSections('sources', sourceSchema.shape),
+    ...itemSections('extends', presetSchema.shape),
     ...itemSections('agents', customAgentSchema.shape),
   ];
 }
@@ -111,17 +121,25 @@ function sectionsOf(config: unknown): Section[] {
 /** A misspelt or misplaced key is an error. Any other unknown key may be a later version's, so it is only a warning. */
 function checkUnknownKey(key: string, { path, allowedKeys }: Section, where: ConfigFile['where']): Notice {
   const message = `${where(...path, key)}: unknown key "${key}"`;
+  if (path.length === 0 && key in configSchema.shape)
+    throw new SkillsError(
+      'config_invalid',
+      `${where(key)}: "${key}" is the whole team's setting`,
+      'move it to .skillsrc.',
+    );
   const intended = closest(key, allowedKeys);
   if (intended) throw new SkillsError('config_invalid', message, `did you mean "${intended}"?`);
   if (path.length === 0 && key in categorySchema.shape) {
     const misplaced = `${where(key)}: "${key}" belongs under a category or a source`;
     throw new SkillsError('config_invalid', misplaced, 'indent it below one.');
   }
+  // Ignoring a rule would let through what it is there to stop.
+  if (path[0] === 'policy') throw new SkillsError('config_invalid', message, 'a policy has allow, deny and require.');
   return warning('unknown_key', `${message} is ignored`);
 }
 
-function checkKeys(config: unknown, where: ConfigFile['where']): Notice[] {
-  return sectionsOf(config).flatMap((section) =>
+function checkKeys(config: unknown, schema: FileSchema, where: ConfigFile['where']): Notice[] {
+  return sectionsOf(config, schema).flatMap((section) =>
     Object.keys(isRecord(section.value) ? section.value : {})
       .filter((key) => !section.allowedKeys.includes(key))
       .map((key) => checkUnknownKey(key, section, where)),
@@ -138,7 +156,7 @@ function shapeError(issue: z.core.$ZodIssue, where: ConfigFile['where']): Skills
 }
 
 /** Parses a config and checks its shape. `name` is what messages call the file. */
-export function readConfigFile(text: string, name: string): ConfigFile {
+export function readConfigFile(text: string, name: string, schema: FileSchema = configSchema): ConfigFile {
   const conflictMarker = /^(<{7}|>{7})( |$)/m.exec(text);
   if (conflictMarker) {
     const message = `${name}:${lineAt(text, conflictMarker.index)}: an unresolved merge conflict`;
@@ -159,10 +177,11 @@ export function readConfigFile(text: string, name: string): ConfigFile {
   };
   coerceScalars(document);
   const config: unknown = document.toJS();
+  if (config === null && schema === personalSchema) return { raw: {}, warnings: [], where };
   if (config === null)
     throw new SkillsError('config_invalid', `${name} is empty`, 'name some categories, as in `skills: [common]`.');
-  const warnings = checkKeys(config, where);
-  const result = configSchema.safeParse(config);
+  const warnings = checkKeys(config, schema, where);
+  const result = schema.safeParse(config);
   if (!result.success) throw shapeError(result.error.issues[0] as z.core.$ZodIssue, where);
   return { raw: result.data, warnings, where };
 }

@@ -37,6 +37,7 @@ export const sourceSchema = z.object(
     exclude,
     category: optional(text, 'One category for all skills of this source.'),
     rename: optional(z.record(text, text, 'a map of old names to new ones'), 'Old name to installed name.'),
+    enabled: optional(flag, 'false leaves the source out, even if a preset has it.'),
   },
   'a source with `from`',
 );
@@ -61,8 +62,31 @@ export const contextSchema = z.object(
 
 export const mcpSchema = z.object({ enabled: optional(flag, 'Register the MCP server with the chosen agents.') });
 
+export const presetSchema = z.object(
+  {
+    from: z.string('a Git URL, owner/repo or ./folder'),
+    ref,
+    path: optional(text, 'The file to read. Default: skillsrc.preset.yaml.'),
+  },
+  'a preset with `from`',
+);
+const preset = z.union([presetSchema, text], 'a preset with `from`');
+
+export const policySchema = z.object(
+  {
+    allow: optional(names, "Globs over a source's address. Any other source is refused. Omitted: any source."),
+    deny: optional(names, "Globs over a source's address. These sources are refused."),
+    require: optional(names, 'Skills that a project may not exclude, override or disable.'),
+  },
+  'a map with allow, deny or require',
+);
+
 export const configSchema = z.object(
   {
+    extends: optional(
+      z.union([z.array(preset), preset], 'a preset or a list of presets'),
+      "Presets to inherit from. A later one wins over an earlier one, and this file's values win over all.",
+    ),
     registry: optional(
       z.string('a Git URL, owner/repo or ./folder'),
       'A Git URL, owner/repo or ./folder. Omitted: the built-in registry.',
@@ -82,6 +106,12 @@ export const configSchema = z.object(
       z.array(z.union([sourceSchema, text], 'a source with `from`'), 'a list of sources'),
       'Further repositories, of any layout.',
     ),
+    pins: optional(
+      z.record(text, z.string('a tag or a commit'), 'a map of names to tags or commits'),
+      'Skills, categories and sources that `update` leaves at a tag or a commit.',
+    ),
+    policy: optional(policySchema, 'Limits the sources, and names the skills that must be installed.'),
+    mirror: optional(flag, "true gives every agent your edits and the project's own skills. Default: false."),
     custom_overrides: optional(names, 'Paths that sync never replaces or deletes.'),
     workflows: optional(
       z.union([flag, names], 'true, false or a list of names'),
@@ -101,7 +131,20 @@ export const configSchema = z.object(
   'a map of settings',
 );
 
-export type RawConfig = z.infer<typeof configSchema>;
+/** `.skillsrc.local.yaml`, which holds one person's additions and switches. */
+export const personalSchema = z.object(
+  {
+    agents: configSchema.shape.agents,
+    skills: configSchema.shape.skills,
+    sources: configSchema.shape.sources,
+    allow_hidden: configSchema.shape.allow_hidden,
+    disabled: optional(names, 'Skills that are switched off for you.'),
+  },
+  'a map of settings',
+);
+
+export type RawConfig = z.infer<typeof configSchema> & z.infer<typeof personalSchema>;
+export type RawSource = z.infer<typeof sourceSchema>;
 export type RawCategory = z.infer<typeof categorySchema>;
 
 /** Keys that the agent-skills-standard tool writes, and that mean nothing here. */

@@ -1,5 +1,7 @@
-import type { SourceRequest } from './config.js';
+import { valueAt } from '../../base/collections.js';
+import type { Preset, SourceRequest } from './config.js';
 import { addTo, asMap, setValue } from './edit.js';
+import { readConfigFile } from './file.js';
 
 /** Gives the config's text with a request at another ref. A ref inside the address moves out to a key of its own. */
 export function setRef(text: string, request: SourceRequest, ref: string): string {
@@ -9,4 +11,14 @@ export function setRef(text: string, request: SourceRequest, ref: string): strin
   if (!aroundRef) return addTo(expanded, path, { ref });
   const added = aroundRef.path === undefined ? { ref } : { ref, path: aroundRef.path };
   return addTo(setValue(expanded, [...path, 'from'], aroundRef.from), path, added);
+}
+
+/** Gives the config's text with a preset at another tag. The tag stays where it is written: in the address or in `ref`. */
+export function setPresetRef(text: string, { ref: oldRef = '', refPath }: Preset, ref: string): string {
+  const path = refPath.slice(0, -1);
+  const entry = [readConfigFile(text, '.skillsrc').raw.extends].flat()[Number(path[1] ?? 0)];
+  if (valueAt(entry, 'ref')) return setValue(text, refPath, ref);
+  const [fromPath, from] = typeof entry === 'string' ? [path, entry] : [[...path, 'from'], entry?.from ?? ''];
+  const start = from.lastIndexOf(oldRef);
+  return setValue(text, fromPath, from.slice(0, start) + ref + from.slice(start + oldRef.length));
 }

@@ -23,6 +23,10 @@ export function confineLock(lock: ParsedLock, folders: ReadonlySet<string>): { l
     skills: new Map(skills),
     files: withoutDropped(lock.files),
     bases: withoutDropped(lock.bases),
+    originals: new Map(
+      [...lock.originals].filter(([name, path]) => path === `${containingFolder(path, folders)}/${name}`),
+    ),
+    mirrored: new Map([...lock.mirrored].filter(([path]) => containingFolder(path, folders) !== undefined)),
     conflictSides: lock.conflictSides?.map((side) => confineLock(side, folders).lock),
   };
   return { lock: confined, dropped: unique(dropped) };

@@ -35,6 +35,11 @@ function sortedObject<T>(map: ReadonlyMap<string, T>, describe: (value: T, key: 
   return sortedRecord(new Map([...map].map(([key, value]) => [key, describe(value, key)])));
 }
 
+/** A section that most projects never use is left out, so that their locks stay as an earlier release wrote them. */
+function unlessEmpty(section: object): object | undefined {
+  return Object.keys(section).length > 0 ? section : undefined;
+}
+
 /** Writes sorted JSON with one fact on each line, which Git merges well. A skill's files are listed once for all copies. */
 export function formatLock(lock: Lock): string {
   const { bySkill, others } = groupFiles(lock);
@@ -42,6 +47,9 @@ export function formatLock(lock: Lock): string {
     version: LOCK_VERSION,
     agents: lock.agents,
     registered: lock.registered.length > 0 ? lock.registered.toSorted() : undefined,
+    presets: unlessEmpty(
+      sortedObject(lock.presets, ({ commit, date, branch, settings }) => ({ commit, date, branch, settings })),
+    ),
     sources: sortedObject(lock.sources, (pin) => ({
       commit: pin.commit,
       digest: pin.digest,
@@ -59,14 +67,14 @@ export function formatLock(lock: Lock): string {
       subagent: skill.subagent,
       plugin: skill.plugin,
       unpublished: skill.unpublished,
+      preset: skill.preset,
       foundations: skill.foundations,
       folders: skill.folders.toSorted(),
       files: sortedRecord(bySkill.get(name) ?? new Map()),
     })),
-    bases:
-      lock.bases.size > 0
-        ? sortedObject(lock.bases, ({ hash, commit, digest }) => ({ hash, commit, digest }))
-        : undefined,
+    bases: unlessEmpty(sortedObject(lock.bases, ({ hash, commit, digest }) => ({ hash, commit, digest }))),
+    originals: unlessEmpty(sortedRecord(lock.originals)),
+    mirrored: unlessEmpty(sortedRecord(lock.mirrored)),
     files: sortedRecord(others),
   };
   const onOneLine = memoized((list: string) => list.replace(/,\n +/g, ', ').replace(/\n +/g, ''));

@@ -20,6 +20,8 @@ export interface LockedSkill {
   readonly plugin?: string;
   /** Whether it is installed only because it is asked for. Any other skill stays even if its author withdraws it. */
   readonly unpublished?: boolean;
+  /** The key in `Lock.presets` of the preset that asks for it. */
+  readonly preset?: string;
   readonly foundations?: readonly string[];
   /** The skills folders that hold a copy. */
   readonly folders: readonly string[];
@@ -30,10 +32,16 @@ export interface LockedBase extends Pick<Pin, 'commit' | 'digest'> {
   readonly hash: string;
 }
 
+/** A preset's commit, and what its file says there. With this copy, only a sync has to read the preset's repository. */
+export interface LockedPreset extends Pin {
+  readonly settings: object;
+}
+
 export interface Lock {
   readonly agents: readonly string[];
   /** The settings files that hold a hook or an MCP entry of ours. */
   readonly registered: readonly string[];
+  readonly presets: ReadonlyMap<string, LockedPreset>;
   readonly sources: ReadonlyMap<string, Pin>;
   readonly categories: ReadonlyMap<string, CategoryRouting>;
   readonly skills: ReadonlyMap<string, LockedSkill>;
@@ -44,6 +52,10 @@ export interface Lock {
    * whose skill was removed. Keeping their bases here makes Git carry them along with the files.
    */
   readonly bases: ReadonlyMap<string, LockedBase>;
+  /** For each own skill that is mirrored, by its path below a skills folder, its original's folder. Its copies are in `files`. */
+  readonly originals: ReadonlyMap<string, string>;
+  /** The hash that each edited or added file had when its copies last agreed. It tells which of them has changed since. */
+  readonly mirrored: ReadonlyMap<string, string>;
 }
 
 export interface ParsedLock extends Lock {
@@ -54,11 +66,14 @@ export interface ParsedLock extends Lock {
 export const NO_LOCK: Lock = {
   agents: [],
   registered: [],
+  presets: new Map(),
   sources: new Map(),
   categories: new Map(),
   skills: new Map(),
   files: new Map(),
   bases: new Map(),
+  originals: new Map(),
+  mirrored: new Map(),
 };
 
 /** The hash of the version that, according to a lock, a file holds or was edited from. */
@@ -72,7 +87,7 @@ export interface SourceKeyParts {
   readonly ref?: string;
   /** The folder of the source to look in. */
   readonly base: string;
-  /** The plugin, or the category that was updated on its own, that has a commit of its own. */
+  /** The plugin, or the category or skill that was pinned or updated on its own, that has a commit of its own. */
   readonly pinnedSeparately?: string;
 }
 
@@ -84,7 +99,7 @@ export function sourceKey({ id, ref, base, pinnedSeparately }: SourceKeyParts): 
 
 export const sourceOfKey = memoized((key: string): SourceKeyParts => {
   const [, id = key, ref, base = '', pinnedSeparately] =
-    /^(.*?)(?: #(\S+))?(?: :(.*?))?(?: @([a-z\d-]+))?$/s.exec(key) ?? [];
+    /^(.*?)(?: #(\S+))?(?: :(.*?))?(?: @([a-z\d.-]+))?$/s.exec(key) ?? [];
   return { id, ref, base, pinnedSeparately };
 });
 
@@ -98,10 +113,10 @@ export function lockedIdentity({ source, path }: LockedSkill): string {
 }
 
 /** The version of a source as messages give it: its ref, its commit for a branch, or a package's version. */
-export function versionOf(lock: Lock, key: string | undefined): string | undefined {
+export function versionOf(lock: Pick<Lock, 'sources'>, key: string | undefined): string | undefined {
   const pin = lock.sources.get(key ?? '');
   if (isPackageAddress(key ?? '')) return pin?.package;
   if (!pin?.commit) return undefined;
   const { ref } = sourceOfKey(key ?? '');
-  return pin.branch || ref === undefined ? pin.commit.slice(0, 7) : ref;
+  return pin.branch || ref === undefined || ref === pin.commit ? pin.commit.slice(0, 7) : ref;
 }

@@ -38,11 +38,14 @@ function lockOf(document: LockDocument): Lock {
   return {
     agents: document.agents,
     registered: document.registered ?? [],
+    presets: new Map(Object.entries(document.presets ?? {})),
     sources: new Map(Object.entries(document.sources)),
     categories: new Map(Object.entries(document.categories)),
     skills,
     files,
     bases: new Map(Object.entries(document.bases ?? {})),
+    originals: new Map(Object.entries(document.originals ?? {})),
+    mirrored: new Map(Object.entries(document.mirrored ?? {})),
   };
 }
 
@@ -61,23 +64,26 @@ function parseSide(side: string, file: string): Lock {
 }
 
 /** The pins that both sides have, and those of sources that only one side knows. */
-function agreedPins(ours: Lock, theirs: Lock): Map<string, Pin> {
+function agreedPins<T extends Pin>(ours: ReadonlyMap<string, T>, theirs: ReadonlyMap<string, T>): Map<string, T> {
   const isAgreed = ([key, pin]: [string, Pin]): boolean => {
-    const other = theirs.sources.get(key) ?? pin;
+    const other = theirs.get(key) ?? pin;
     return other.commit === pin.commit && other.digest === pin.digest;
   };
-  return new Map([...new Map([...theirs.sources, ...ours.sources])].filter(isAgreed));
+  return new Map([...new Map([...theirs, ...ours])].filter(isAgreed));
 }
 
 function joinSides(ours: Lock, theirs: Lock): ParsedLock {
   return {
     agents: unique([...ours.agents, ...theirs.agents]),
     registered: unique([...ours.registered, ...theirs.registered]),
-    sources: agreedPins(ours, theirs),
+    presets: agreedPins(ours.presets, theirs.presets),
+    sources: agreedPins(ours.sources, theirs.sources),
     categories: new Map([...theirs.categories, ...ours.categories]),
     skills: new Map([...theirs.skills, ...ours.skills]),
     files: new Map([...theirs.files, ...ours.files]),
     bases: new Map([...theirs.bases, ...ours.bases]),
+    originals: new Map([...theirs.originals, ...ours.originals]),
+    mirrored: new Map([...theirs.mirrored, ...ours.mirrored]),
     conflictSides: [ours, theirs],
   };
 }

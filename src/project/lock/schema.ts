@@ -9,14 +9,14 @@ const hashesByPath = z.record(z.string(), z.string());
 const commit = z.optional(z.string().check(z.regex(/^[\da-f]{40}$/)));
 const digest = z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/)));
 
-export const sourcesSchema = z.record(
-  z.string(),
-  z.object({ commit, digest, date: optionalText, branch: flag, package: optionalText }),
-);
+const pin = { commit, digest, date: optionalText, branch: flag, package: optionalText };
+
+export const sourcesSchema = z.record(z.string(), z.object(pin));
 
 export const lockSchema = z.object({
   agents: texts,
   registered: z.optional(texts),
+  presets: z.optional(z.record(z.string(), z.object({ ...pin, settings: z.record(z.string(), z.unknown()) }))),
   sources: sourcesSchema,
   categories: z.record(
     name,
@@ -39,12 +39,15 @@ export const lockSchema = z.object({
       subagent: flag,
       plugin: z.optional(name),
       unpublished: flag,
+      preset: optionalText,
       foundations: z.optional(texts),
       folders: texts,
       files: hashesByPath,
     }),
   ),
   bases: z.optional(z.record(z.string(), z.object({ hash: z.string(), commit, digest }))),
+  originals: z.optional(z.record(z.string(), z.string())),
+  mirrored: z.optional(hashesByPath),
   files: hashesByPath,
 });
 

@@ -3,30 +3,38 @@ import { unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { pathProblem } from '../../base/paths.js';
 import { estimateTokens } from '../../base/text.js';
-import type { Catalog } from '../../indexes/catalog.js';
+import type { Catalog, SortedSkills } from '../../indexes/catalog.js';
 import { COMMENT_MARKERS, MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
 import { buildRouter, ROUTER_FILE } from '../../indexes/router.js';
 import type { Records } from '../../installed/records.js';
 import type { SyncReport } from '../../model/report.js';
+import type { FileChange } from '../../model/transaction.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { type Block, bridgeBlock, planBlocks } from './blocks.js';
 import { buildIndexFiles, type IndexFile } from './index-files.js';
 import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
 import { registrationFile } from './registrations.js';
-import type { SettingsPlan } from './settings.js';
+import type { SettingsPlan, UpgradeMode } from './settings.js';
 
 /** What the generated files describe. */
 export interface Installation {
   readonly catalog: Catalog;
+  /** The skills that the router describes, if they are not quite those of the indexes. */
+  readonly routerCatalog?: Catalog;
   /** Release 0.1.0 put manual-only skills into the indexes, and `--locked` leaves its indexes as they are. */
   readonly indexesManualOnly?: boolean;
   readonly lock: Pick<Lock, 'sources' | 'categories' | 'files'>;
   /** The hook and MCP entries that the agents' settings should hold. */
   readonly registrations: readonly string[];
+  readonly upgradeMode?: UpgradeMode;
+  /** Whether to mark the indexes as generated in `.gitattributes`. */
+  readonly marksIndexes?: boolean;
   isOverridden(path: string): boolean;
 }
 
 export interface Generated extends GeneratedFiles {
+  /** The changes that must be made before any installed file is written. */
+  readonly firstChanges?: readonly FileChange[];
   readonly router: SyncReport['router'];
   /** The hook and MCP entries that exist afterwards, including any that could not be removed. */
   readonly registered: readonly string[];
@@ -65,14 +73,26 @@ function gitignoreBlocks(
   return [{ ...block, body: rules.join('\n') || undefined }];
 }
 
+/** The patterns fit the folder of any agent, so the block is written once and is then the user's to keep or delete. */
+const GENERATED_FILES = ['**/skills/skill-index.json', '**/skills/_INDEX.md', '**/skills/*/_INDEX*.md'];
+
+function gitattributesBlocks(installation: Installation | undefined, { disk }: GenerateInput): Block[] {
+  const block = { path: '.gitattributes', markers: COMMENT_MARKERS };
+  if (!installation)
+    return disk.read(block.path)?.includes(COMMENT_MARKERS.start) ? [{ ...block, body: undefined }] : [];
+  const rules = GENERATED_FILES.map((pattern) => `${pattern} linguist-generated gitlab-generated`);
+  return installation.marksIndexes ? [{ ...block, body: rules.join('\n') }] : [];
+}
+
 /** The JSON and TOML editors are loaded only for a project that has or had a hook or an MCP entry. */
 async function planRegistrations(
   disk: Disk,
   wanted: readonly string[],
   former: readonly string[],
+  mode: UpgradeMode | undefined,
 ): Promise<SettingsPlan> {
   if (wanted.length === 0 && former.length === 0) return { changes: [], unremoved: [], notices: [] };
-  return (await import('./settings.js')).planSettings(disk, wanted, former);
+  return (await import('./settings.js')).planSettings(disk, wanted, former, mode);
 }
 
 function sizeOf(router: string): SyncReport['router'] {
@@ -84,9 +104,12 @@ function sizeOf(router: string): SyncReport['router'] {
 export async function generateFiles(installation: Installation | undefined, input: GenerateInput): Promise<Generated> {
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
-  const indexed = inProject?.indexesManualOnly ? inProject.catalog : inProject?.catalog.forModel;
+  const forIndexes = (catalog: Catalog): SortedSkills => (inProject?.indexesManualOnly ? catalog : catalog.forModel);
+  const indexed = inProject && forIndexes(inProject.catalog);
   const hasSkills = Boolean(inProject?.catalog.skills.length);
-  const router = indexed && buildRouter(indexed.categories, layout.primary, hasSkills);
+  const router =
+    inProject &&
+    buildRouter(forIndexes(inProject.routerCatalog ?? inProject.catalog).categories, layout.primary, hasSkills);
 
   const wantedIndexes =
     inProject && indexed && hasSkills
@@ -100,7 +123,11 @@ export async function generateFiles(installation: Installation | undefined, inpu
 
   const wantedBlocks = layout.global
     ? []
-    : [...routerBlocks(router?.text, input), ...gitignoreBlocks(installation, indexes.hashes.keys(), input)];
+    : [
+        ...routerBlocks(router?.text, input),
+        ...gitignoreBlocks(installation, indexes.hashes.keys(), input),
+        ...gitattributesBlocks(installation, input),
+      ];
   const blocks = planBlocks(wantedBlocks, state.generated, disk);
 
   const registrations = installation?.registrations ?? [];
@@ -108,7 +135,12 @@ export async function generateFiles(installation: Installation | undefined, inpu
     const file = registrationFile(key);
     return file !== undefined && !records.tracked?.has(file);
   });
-  const settings = await planRegistrations(disk, registrations, [...lock.registered, ...registeredHere]);
+  const settings = await planRegistrations(
+    disk,
+    registrations,
+    [...lock.registered, ...registeredHere],
+    installation && (installation.upgradeMode ?? 'left'),
+  );
   const registered = unique([...registrations, ...settings.unremoved]);
 
   return {

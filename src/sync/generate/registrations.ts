@@ -26,6 +26,8 @@ export interface HookRegistration {
 
 export interface HookEvent {
   readonly name: string;
+  /** Whether it is the start of a conversation, which release 0.1.0 did not register. */
+  readonly isStart?: boolean;
   /** The tools for which the hook runs. */
   readonly matcher?: string;
 }
@@ -67,7 +69,7 @@ function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
     kind: 'hooks',
     key: `hooks ${hooks.file}`,
     file: hooks.file,
-    events: hooks.prompt ? [{ name: hooks.prompt }, editEvent] : [editEvent],
+    events: [{ name: hooks.start, isStart: true }, ...(hooks.prompt ? [{ name: hooks.prompt }] : []), editEvent],
     commands: { 'on-path': command(PACKAGE_NAME), 'own-copy': command(ownCopy) },
     timeout: hooks.timeout,
     flat: hooks.flat ?? false,

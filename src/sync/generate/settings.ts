@@ -19,6 +19,12 @@ export interface SettingsPlan {
   readonly notices: readonly Notice[];
 }
 
+/**
+ * What becomes of a hook that was registered without the event at the start of a conversation: the event is `added`,
+ * is added and `named` as an upgrade's doing, is named and `held` back, or is `left` out.
+ */
+export type UpgradeMode = 'added' | 'named' | 'held' | 'left';
+
 /** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */
 function filesOf(disk: Disk, { file }: Registration): string[] {
   const withComments = `${file}c`;
@@ -76,8 +82,34 @@ function failedPlan(error: unknown, path: string, goals: readonly Goal[]): Setti
   return { changes: [], unremoved, notices: [notice] };
 }
 
+/** The same goals, without the event at the start of a conversation. */
+function asFirstRelease(goals: readonly Goal[]): Goal[] {
+  return goals.map(({ registration, form }) => ({
+    form,
+    registration:
+      registration.kind === 'hooks'
+        ? { ...registration, events: registration.events.filter(({ isStart }) => !isStart) }
+        : registration,
+  }));
+}
+
+function planHonouringEarlierHooks(disk: Disk, path: string, goals: readonly Goal[], mode: UpgradeMode): SettingsPlan {
+  const plan = planFile(disk, path, goals);
+  if (mode === 'added' || plan.changes.length === 0 || planFile(disk, path, asFirstRelease(goals)).changes.length > 0)
+    return plan;
+  if (mode === 'left') return { ...plan, changes: [] };
+  const message = `since the upgrade from skillsrc 0.1.0, the hook also runs when a conversation starts, which changes ${path}`;
+  const notice = { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path };
+  return { ...plan, changes: mode === 'held' ? [] : plan.changes, notices: [...plan.notices, notice] };
+}
+
 /** Adds the entries with the `wanted` keys, and removes those with the `former` keys that are no longer wanted. */
-export function planSettings(disk: Disk, wanted: readonly string[], former: readonly string[]): SettingsPlan {
+export function planSettings(
+  disk: Disk,
+  wanted: readonly string[],
+  former: readonly string[],
+  mode: UpgradeMode = 'added',
+): SettingsPlan {
   const form: CommandForm = wanted.length > 0 && packageUse(disk) === 'depends' ? 'own-copy' : 'on-path';
   const goals = registrationsOf()
     .filter(({ key }) => wanted.includes(key) || former.includes(key))
@@ -97,7 +129,7 @@ export function planSettings(disk: Disk, wanted: readonly string[], former: read
     const wantedPlaces = goalsOfFile.filter((goal) => goal.form).map(placeOf);
     const effectiveGoals = goalsOfFile.filter((goal) => goal.form || !wantedPlaces.includes(placeOf(goal)));
     try {
-      plans.push(planFile(disk, path, effectiveGoals));
+      plans.push(planHonouringEarlierHooks(disk, path, effectiveGoals, mode));
     } catch (error) {
       plans.push(failedPlan(error, path, goalsOfFile));
     }

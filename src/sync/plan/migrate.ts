@@ -36,7 +36,7 @@ export interface Migration {
 
 const NO_MIGRATION: Migration = { written: new Map(), bases: new Map(), folders: [], misplaced: [], leftovers: [] };
 
-type MigrationInput = Pick<LoadedProject, 'disk' | 'layout' | 'lock' | 'state'>;
+type MigrationInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state'>;
 
 /** The registry's folder that an installed one was copied from. `name` is set if it holds a selected skill. */
 interface Original {
@@ -179,7 +179,7 @@ export async function findMigration(
 ): Promise<Migration> {
   const { disk, layout, lock, state, tracked } = input;
   const hasLock = lock.agents.length > 0;
-  if (layout.global || (hasLock && state.generated.size > 0)) return NO_MIGRATION;
+  if (layout.global || input.project.personal || (hasLock && state.generated.size > 0)) return NO_MIGRATION;
   const isLeftToMigrate = (path: string): boolean => !hasLock || !tracked?.has(path);
 
   const found = findNestedCopies(selection, desired, input).filter(({ path }) =>

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../base/collections.js';
 import { locateVersion } from '../../installed/locate-version.js';
 import { type OwnerOf, skillFileOf } from '../../installed/owners.js';
 import type { Records } from '../../installed/records.js';
 import type { Sharing } from '../../installed/sharing.js';
 import type { LoadedProject } from '../../project/load.js';
+import { isPrivate } from '../../project/locate.js';
 import type { Lock, LockedBase } from '../../project/lock/lock.js';
 import type { PlannedActions } from './plan.js';
-import type { PlannedFile } from './resolve-actions.js';
+import type { PlannedFile } from './planned-file.js';
 
 /** What is desired, and the locked files that stay without being wanted, so that a later sync can still prune them. */
 function installedContents(
@@ -53,14 +55,22 @@ function laggingBases(
   return bases;
 }
 
-/** Gives the lock to commit, and the bases of all this checkout's files, some of which the lock leaves out. */
+interface Outcome {
+  readonly planned: PlannedActions;
+  readonly files: readonly PlannedFile[];
+  /** The hash of each edited or added file whose copies agree. */
+  readonly agreed: Lock['mirrored'];
+  /** Whether the run is `--check` or `--locked`, which an edit must not fail if all its copies have it already. */
+  readonly keepsLock: boolean;
+}
+
+/** Gives the lock to commit, and what it leaves out because only this checkout has those files. */
 export function nextLock(
-  planned: PlannedActions,
-  plannedFiles: readonly PlannedFile[],
-  { lock: previous, layout, state }: Pick<LoadedProject, 'lock' | 'layout' | 'state'>,
+  { planned, files: plannedFiles, agreed, keepsLock }: Outcome,
+  { project, lock: previous, layout, state }: Pick<LoadedProject, 'project' | 'lock' | 'layout' | 'state'>,
   { locks, tracked, inheritedOrphans, receiptFolders }: Records,
   { isShared }: Sharing,
-): { lock: Omit<Lock, 'registered'>; allBases: Lock['bases'] } {
+): { lock: Omit<Lock, 'registered' | 'presets'>; checkoutOnly: Pick<Lock, 'bases' | 'mirrored'>; sparesLock: boolean } {
   const contents = installedContents(planned, plannedFiles, previous);
   const allBases = laggingBases(plannedFiles, contents.files, locks, planned.installed.ownerOf);
   // A base that only this checkout knows stays out of the lock until the file's locked version moves. Otherwise a plain
@@ -74,8 +84,15 @@ export function nextLock(
     !planned.installed.isOverridden(path) &&
     receiptFolders.has(planned.installed.ownerOf(path)?.folder ?? '');
   const belongsInLock = (path: string): boolean =>
-    isShared(path) && (isKnownToAll(path) || wasIgnored(path) || previous.files.get(path) !== contents.files.get(path));
+    project.personal === true ||
+    (isShared(path) &&
+      (isKnownToAll(path) || wasIgnored(path) || previous.files.get(path) !== contents.files.get(path)));
   const bases = new Map([...allBases].filter(([path]) => belongsInLock(path)));
   const agents = layout.agents.map((agent) => agent.id);
-  return { lock: { agents, sources: planned.desired.sources, ...contents, bases }, allBases };
+  const shared = new Map([...agreed].filter(([path]) => isPrivate(project) || isShared(path)));
+  const mirrorsSharedFile = plannedFiles.some(({ path, isMirrored, change }) => isMirrored && change && isShared(path));
+  const sparesLock = keepsLock && !mirrorsSharedFile && !isDeepStrictEqual(shared, previous.mirrored);
+  const { sources, originals } = planned.desired;
+  const lock = { agents, sources, originals, ...contents, bases, mirrored: sparesLock ? previous.mirrored : shared };
+  return { lock, checkoutOnly: { bases: allBases, mirrored: agreed }, sparesLock };
 }

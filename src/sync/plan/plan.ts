@@ -1,15 +1,19 @@
 import { type Notice, SkillsError } from '../../base/errors.js';
-import { ancestorsOf } from '../../base/paths.js';
+import { ancestorsOf, isWithin, pathBelow } from '../../base/paths.js';
 import { type InstalledFiles, installedFiles } from '../../installed/files.js';
 import { skillFileOf } from '../../installed/owners.js';
 import type { Records } from '../../installed/records.js';
+import { SKILL_FILE } from '../../model/skill.js';
 import type { LoadedProject } from '../../project/load.js';
-import type { BlobLoader } from '../../sources/tree.js';
+import { readPersonalLock } from '../../project/personal.js';
+import { otherProfileFolders } from '../../project/profiles.js';
 import type { Desired } from '../render/render.js';
 import type { Selection } from '../select/select.js';
-import { findMigration, type Migration } from './migrate.js';
+import type { Migration } from './migrate.js';
+import { isInOwnSkill, type OwnSkillsPlan } from './mirror/own-skills-plan.js';
 import { findMisplacedCopies, type MisplacedCopy, planMoves } from './moves.js';
 import { yieldToOwnFolders } from './own-folders.js';
+import { personalRecordsAt } from './personal-files.js';
 import { type Action, type Policy, planFiles } from './plan-files.js';
 
 /** All skills, none, or those with these names. */
@@ -34,7 +38,16 @@ export interface PlannedActions {
   readonly notices: readonly Notice[];
 }
 
-type PlanInput = Pick<LoadedProject, 'disk' | 'config' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
+type PlanInput = Pick<LoadedProject, 'disk' | 'config' | 'layout' | 'lock' | 'state' | 'managedFolders' | 'project'>;
+
+/** What the earlier steps have worked out. */
+interface ToPlan {
+  readonly selection: Selection;
+  readonly desired: Desired;
+  readonly records: Records;
+  readonly migration: Migration;
+  readonly own: OwnSkillsPlan;
+}
 
 function covers(scope: SkillScope, name: string): boolean {
   return typeof scope === 'object' ? scope.includes(name) : scope === true;
@@ -71,14 +84,58 @@ function policyFor(
   };
 }
 
+/** An own skill's copies follow their original whatever `prune` says, and an edit that other copies hold may go. */
+function withMirroring(
+  policy: Policy,
+  { desired, records, own }: Pick<ToPlan, 'desired' | 'records' | 'own'>,
+  { ownerOf }: InstalledFiles,
+  { disk, config }: PlanInput,
+): Policy {
+  const isOwnCopy = isInOwnSkill(
+    records.locks.flatMap(({ originals }) => [...originals.keys()]),
+    ownerOf,
+  );
+  const isFrozen = isInOwnSkill(
+    own.skills.filter(({ files }) => !files).map(({ name }) => name),
+    ownerOf,
+  );
+  const taken = new Set(own.skills.flatMap((skill) => skill.taken));
+  const isHeldElsewhere = (path: string): boolean => {
+    const owner = ownerOf(path);
+    if (!config.mirror || !owner || desired.files.has(path) || records.mirrored.get(path) !== disk.hashAt(path))
+      return false;
+    const folders = desired.skills.get(owner.name)?.folders ?? [];
+    const copies = folders.map((folder) => `${folder}/${pathBelow(owner.folder, path)}`);
+    return (
+      !copies.includes(path) && copies.some((copy) => records.mirrored.has(copy) && disk.hashAt(copy) !== undefined)
+    );
+  };
+  return {
+    ...policy,
+    isRetained: (path) => (isOwnCopy(path) ? isFrozen(path) : policy.isRetained(path)),
+    isForced: (path) => taken.has(path) || policy.isForced(path) || isHeldElsewhere(path),
+    // An own skill's nested copy, or a file beside its original, has no SKILL.md of ours where a source's skill would.
+    skillFileOf: (path) => (taken.has(path) ? path : policy.skillFileOf(path)),
+  };
+}
+
 function requireInstalled(
   { force, keep }: Decisions,
   desired: Desired,
   { recordedPaths, ownerOf }: InstalledFiles,
+  { project, disk }: PlanInput,
 ): void {
   const named = [force, keep].flatMap((scope) => (typeof scope === 'object' ? scope : []));
   if (named.length === 0) return;
-  const known = new Set([...recordedPaths, ...desired.files.keys()].map((path) => ownerOf(path)?.name));
+  const personal = readPersonalLock(project, disk);
+  const known = new Set(
+    [
+      ...recordedPaths,
+      ...(personal?.files.keys() ?? []),
+      ...(personal?.bases.keys() ?? []),
+      ...desired.files.keys(),
+    ].map((path) => ownerOf(path)?.name),
+  );
   const unknown = named.find((name) => !known.has(name));
   if (unknown === undefined) return;
   const hint = '`skills status` shows those that you edited.';
@@ -95,35 +152,46 @@ function forcedOverrides(actions: readonly Action[], { ownerOf }: InstalledFiles
 }
 
 /** Compares what is desired with the records and the disk, and decides what to do with each file. */
-export async function planActions(
-  { selection, desired: wanted, records }: { selection: Selection; desired: Desired; records: Records },
+export function planActions(
+  { selection, desired: wanted, records, migration, own }: ToPlan,
   input: PlanInput,
   decisions: Decisions,
-  blobs: BlobLoader,
-): Promise<PlannedActions> {
+): PlannedActions {
   const { disk, lock } = input;
-  const migration = await findMigration(selection, wanted, { ...input, tracked: records.tracked }, blobs);
-  const written = migration.written.size > 0 ? new Map([...migration.written, ...records.written]) : records.written;
+  const takenOver = [...migration.written, ...personalRecordsAt(wanted, records, input)];
+  const written = takenOver.length > 0 ? new Map([...takenOver, ...records.written]) : records.written;
   const installed = installedFiles(input, written, wanted.skills);
 
   const { desired, ownFolders, notices } = yieldToOwnFolders(wanted, installed, disk);
-  requireInstalled(decisions, desired, installed);
+  if (!input.project.personal) requireInstalled(decisions, desired, installed, input);
+  const otherProfiles = otherProfileFolders(input);
+  const isOfOtherProfile = (path: string): boolean => otherProfiles.some((folder) => isWithin(folder, path));
   const misplacedAmong = (paths: readonly string[]): MisplacedCopy[] =>
-    findMisplacedCopies(paths, desired, installed.ownerOf, [lock, ...records.locks]);
+    findMisplacedCopies(
+      paths.filter((path) => !isOfOtherProfile(path)),
+      desired,
+      installed.ownerOf,
+      [lock, ...records.locks],
+    );
   const misplaced = [...migration.misplaced, ...misplacedAmong(installed.recordedPaths)].filter(
     ({ path }) => !ownFolders.has(path),
   );
+  // A copy that takes over from its original stops being ours.
+  const heirs = own.skills.map(({ original }) => original).filter((folder) => written.has(`${folder}/${SKILL_FILE}`));
+  const usersFolders = new Set([...ownFolders, ...heirs]);
   const isInOwnFolder = (path: string): boolean =>
-    ownFolders.size > 0 && ancestorsOf(path).some((folder) => ownFolders.has(folder));
+    usersFolders.size > 0 && ancestorsOf(path).some((folder) => usersFolders.has(folder));
 
   // What the next lock retains must not depend on which of the locked copies this checkout happens to have.
   const allMisplaced = [...misplaced, ...misplacedAmong([...lock.files.keys()])];
-  const policy = policyFor(
+  const forSources = policyFor(
     { desired, refused: selection.refused, misplaced: allMisplaced },
     installed,
     input,
     decisions,
   );
+  const mirrored = withMirroring(forSources, { desired, records, own }, installed, input);
+  const policy: Policy = { ...mirrored, isRetained: (path) => isOfOtherProfile(path) || mirrored.isRetained(path) };
   const actions = planFiles(
     {
       wanted: desired.files,
@@ -142,6 +210,6 @@ export async function planActions(
     installed,
     retained,
     migration,
-    notices: [...notices, ...forcedOverrides(actions, installed, policy)],
+    notices: [...notices, ...forcedOverrides(actions, installed, forSources)],
   };
 }

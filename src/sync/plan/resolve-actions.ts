@@ -3,40 +3,13 @@ import { SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
 import { isBinary } from '../../base/text.js';
-import type { Owner } from '../../installed/owners.js';
 import { UNKNOWN_BASE } from '../../installed/ownership.js';
-import type { FileChange } from '../../model/transaction.js';
-import type { PendingChange } from '../../project/state.js';
 import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
 import type { BlobLoader } from '../../sources/tree.js';
 import { mergeFile } from './merge.js';
 import type { PlannedActions } from './plan.js';
-import type { Action, KeepReason } from './plan-files.js';
-
-/** `same-lines` is a conflict between two known changes. With `unknown-base`, the user's change cannot be told. */
-export type ConflictCause = 'same-lines' | 'unknown-base';
-
-/** How one installed file ends up. */
-export interface PlannedFile {
-  readonly path: string;
-  readonly owner: Owner | undefined;
-  readonly outcome: 'unchanged' | 'written' | 'merged' | 'deleted' | 'forgotten' | 'conflict' | KeepReason;
-  /** Whether nothing is at the path yet. */
-  readonly isNew: boolean;
-  readonly isWanted: boolean;
-  /** The version that the file holds, or that its edit starts from, once the plan is applied. */
-  readonly base?: string;
-  /** The path that its content comes from, if its skill moves. */
-  readonly from?: string;
-  readonly conflictCause?: ConflictCause;
-  /** Whether an edit that stays holds the markers of a conflict that Git has left in it. */
-  readonly hasConflictMarkers?: boolean;
-  /** Whether `--force` replaces an edit. */
-  readonly replacesEdit?: boolean;
-  readonly change?: FileChange;
-  /** What the journal says about the change. */
-  readonly pending?: PendingChange;
-}
+import type { Action } from './plan-files.js';
+import type { PlannedFile } from './planned-file.js';
 
 type Resolution = Omit<PlannedFile, 'path' | 'owner' | 'isNew' | 'isWanted'>;
 

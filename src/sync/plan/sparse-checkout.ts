@@ -6,7 +6,7 @@ import { firstFew } from '../../base/text.js';
 import { committedFiles, isOutsideSparseCheckout, isSparseCheckout } from '../../project/checkout.js';
 import type { LoadedProject } from '../../project/load.js';
 import { baseInLock } from '../../project/lock/lock.js';
-import type { PlannedFile } from './resolve-actions.js';
+import type { PlannedFile } from './planned-file.js';
 
 // A sparse checkout hides the committed files of an agent's folder that lies outside it, and `git add` skips that folder.
 

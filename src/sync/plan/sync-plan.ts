@@ -4,10 +4,11 @@ import type { Finding } from '../../model/audit.js';
 import type { ReferenceReport } from '../../model/references/dead.js';
 import type { SyncReport } from '../../model/report.js';
 import type { Transaction } from '../../model/transaction.js';
+import type { PolicyRule } from '../../project/config/config.js';
 import type { Project } from '../../project/locate.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { Compromise } from '../render/restrictions/compromises.js';
-import type { PlannedFile } from './resolve-actions.js';
+import type { PlannedFile } from './planned-file.js';
 
 export interface PlannedFinding extends Finding {
   /** The path in the source of a command or a sub-agent, whose `file` is the `SKILL.md` that it may be installed as. */
@@ -19,6 +20,8 @@ export interface FileVersions {
   readonly base?: Uint8Array;
   readonly mine?: Uint8Array;
   readonly theirs?: Uint8Array;
+  /** The file of the source that `theirs` is rendered from. */
+  readonly source?: { readonly label: string; readonly path: string; readonly bytes: Uint8Array };
 }
 
 /**
@@ -50,6 +53,8 @@ export interface SyncPlan extends Pick<SyncReport, 'sources' | 'leftOut' | 'unpu
   readonly references: ReadonlyMap<string, ReferenceReport>;
   /** Whether the report is to name the references that are dead in their source too. */
   readonly warnsOfBrokenSources: boolean;
+  /** The skills that a policy requires. */
+  readonly required: readonly PolicyRule[];
   readonly isMigration: boolean;
   /** The versions of every file that differs from its source. They are read only on request. */
   readonly versions?: ReadonlyMap<string, FileVersions>;

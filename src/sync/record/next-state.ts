@@ -5,8 +5,9 @@ import type { Disk } from '../../base/disk.js';
 import { ancestorsOf } from '../../base/paths.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
+import { otherProfileFolders, profileFolders } from '../../project/profiles.js';
 import type { LocalState } from '../../project/state.js';
-import type { PlannedFile } from '../plan/resolve-actions.js';
+import type { PlannedFile } from '../plan/planned-file.js';
 import type { Desired } from '../render/render.js';
 
 /** The agents' folders that exist and are empty, which `uninstall` must leave in place. */
@@ -45,8 +46,9 @@ export function nextState(
     needsReceipt,
     inheritedOrphans,
   }: SyncOutcome,
-  { layout, state, disk }: Pick<LoadedProject, 'layout' | 'state' | 'disk'>,
+  input: Pick<LoadedProject, 'layout' | 'state' | 'disk' | 'lock'>,
 ): LocalState {
+  const { layout, state, disk } = input;
   const files = new Map<string, string>();
   const folders = new Set(layout.roots.map((root) => root.path));
   for (const { path, base, owner } of plannedFiles) {
@@ -66,6 +68,9 @@ export function nextState(
     orphans: [...inheritedOrphans].filter((path) => files.has(path) && !lock.files.has(path)),
     executable: [...files.keys()].filter((path) => desired.files.get(path)?.executable),
     folders: [...folders],
+    profiles: unique([...profileFolders(layout, disk), ...otherProfileFolders(input)]).filter((folder) =>
+      folders.has(folder),
+    ),
     bridges: customAgents.flatMap(({ bridge }) => bridge?.path ?? []),
     foundEmpty: unique([...state.foundEmpty, ...(isFirstSync ? findEmptyFolders(layout, disk) : [])]),
     receipts: [...receiptFolders],

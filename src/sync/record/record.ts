@@ -3,13 +3,14 @@ import { sha256 } from '../../base/hash.js';
 import type { Sharing } from '../../installed/sharing.js';
 import type { BackupReason, FileChange, Transaction } from '../../model/transaction.js';
 import type { LoadedProject } from '../../project/load.js';
+import { isPrivate } from '../../project/locate.js';
 import { formatLock } from '../../project/lock/format.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { formatState, statePath } from '../../project/state.js';
 import type { BlobLoader } from '../../sources/tree.js';
 import type { Generated } from '../generate/generate.js';
 import type { PlannedActions } from '../plan/plan.js';
-import type { PlannedFile } from '../plan/resolve-actions.js';
+import type { PlannedFile } from '../plan/planned-file.js';
 import { planBasePacks } from './base-packs.js';
 import { journalOf, nextState } from './next-state.js';
 import { ignoreLocalFolder, rewrite, vanishedFiles } from './own-files.js';
@@ -21,8 +22,8 @@ export interface ToRecord {
   readonly files: readonly PlannedFile[];
   readonly generated: Generated;
   readonly lock: Lock;
-  /** The bases of this checkout's files, including those that the committed lock leaves out. */
-  readonly allBases: Lock['bases'];
+  /** What the lock would say if it also spoke of the files that Git ignores. */
+  readonly checkoutOnly: Pick<Lock, 'bases' | 'mirrored'>;
   readonly mergeBases: ReadonlyMap<string, Buffer>;
   readonly sharing: Sharing;
   readonly inheritedOrphans: ReadonlySet<string>;
@@ -30,11 +31,12 @@ export interface ToRecord {
   readonly configText: string | undefined;
 }
 
-type RecordInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'state' | 'managedFolders'>;
+type RecordInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state' | 'managedFolders'>;
 
 function backupReasonOf({ planned, files }: ToRecord, isForced: boolean): BackupReason {
   if (planned.migration.written.size > 0) return 'migration';
   if (isForced) return '--force';
+  if (files.some(({ isMirrored, change }) => change?.backup && isMirrored)) return 'mirroring';
   return files.some(({ outcome }) => outcome === 'merged') ? 'merge' : 'generated files';
 }
 
@@ -43,6 +45,7 @@ function projectChanges({ planned, files, generated }: ToRecord): FileChange[] {
     generated.hashes.has(path) || generated.changes.some((change) => change.path === path);
   const leftovers = planned.migration.leftovers.filter((path) => !isGenerated(path));
   return [
+    ...(generated.firstChanges ?? []),
     ...files.flatMap(({ change }) => change ?? []),
     ...generated.changes,
     ...leftovers.map((path) => ({ path, bytes: null, backup: true })),
@@ -56,7 +59,7 @@ export async function buildTransaction(
   options: { readonly dryRun: boolean; readonly isForced: boolean },
   blobs: BlobLoader,
 ): Promise<{ transaction: Transaction; changesLock: boolean }> {
-  const { planned, files: plannedFiles, generated, lock, allBases, mergeBases, sharing, configText } = toRecord;
+  const { planned, files: plannedFiles, generated, lock, checkoutOnly, mergeBases, sharing, configText } = toRecord;
   const { project, disk, state } = input;
   const { desired, installed } = planned;
   const files = projectChanges(toRecord);
@@ -91,12 +94,13 @@ export async function buildTransaction(
   // The old versions stay packed too, in case this run is cut short or is undone with Git.
   const versions = new Set([
     ...next.files.values(),
+    ...checkoutOnly.mirrored.values(),
     ...installed.recordedPaths.map((path) => installed.classify(path).base ?? ''),
   ]);
   const atHand = { desired: desired.files.values(), bases: mergeBases };
-  const packs = stateChange.length > 0 && !options.dryRun ? await planBasePacks(versions, atHand, input, blobs) : [];
-
-  const receipts = project.global ? [] : planReceipts({ ...lock, bases: allBases }, receiptFolders, input);
+  const receipts = isPrivate(project) ? [] : planReceipts({ ...lock, ...checkoutOnly }, receiptFolders, input);
+  const hasNewVersions = stateChange.length > 0 || receipts.length > 0;
+  const packs = hasNewVersions && !options.dryRun ? await planBasePacks(versions, atHand, input, blobs) : [];
   const configBytes = configText !== undefined && encodeLike(disk.read(project.config), configText, project.config);
   const configChange = configBytes ? rewrite(project.config, configBytes, project, disk) : [];
   const lockChange = rewrite(project.lock, lockText, project, disk);

@@ -20,7 +20,9 @@ interface Rewrite extends Omit<DesiredFile, 'hash' | 'content'> {
 /** Most files equal their source's, and are known without being read. */
 export type Draft = DesiredFile | Rewrite;
 
-export function needsRepair({ artifact, inspection, name }: SelectedArtifact): boolean {
+type Drafted = Pick<SelectedArtifact, 'artifact' | 'inspection' | 'name'>;
+
+export function needsRepair({ artifact, inspection, name }: Drafted): boolean {
   const isSkillFolder = DESTINATIONS[artifact.kind].subfolder === undefined;
   return isSkillFolder && inspection.info !== undefined && flawsOf(inspection.info, name).length > 0;
 }
@@ -39,7 +41,7 @@ function draftCopiedFiles(placement: Placement, context: RenderContext): Draft[]
 }
 
 /** Every file of an artifact in the project. Copies equal the source, but for repaired front matter and links. */
-export function draftArtifact(selected: SelectedArtifact, placement: Placement, context: RenderContext): Draft[] {
+export function draftArtifact(selected: Drafted, placement: Placement, context: RenderContext): Draft[] {
   const { artifact, inspection, name } = selected;
   const isFlawed = needsRepair(selected);
   const drafts = draftCopiedFiles(placement, context);
@@ -89,6 +91,6 @@ export async function finishDrafts(drafts: readonly Draft[], blobs: BlobLoader):
     if (!('entry' in draft)) return draft;
     const { path, executable, mergeable, entry, rewrite } = draft;
     const content = rewrite(blobs.get(entry));
-    return { path, hash: hashContent(content), executable, mergeable, content };
+    return { path, hash: hashContent(content), executable, mergeable, content, renderedFrom: entry };
   });
 }

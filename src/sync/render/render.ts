@@ -4,6 +4,7 @@ import type { Disk } from '../../base/disk.js';
 import type { Notice } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
 import type { InstalledFiles } from '../../installed/files.js';
+import type { ScanContext } from '../../installed/scan.js';
 import type { Corrections } from '../../model/corrections.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
@@ -25,7 +26,7 @@ import { type Compromise, findCompromises } from './restrictions/compromises.js'
 import { restrictDrafts } from './restrictions/skill-copies.js';
 
 /** What the project should hold, whatever it holds now. */
-export interface Desired extends Pick<Lock, 'sources' | 'categories' | 'skills'> {
+export interface Desired extends Pick<Lock, 'sources' | 'categories' | 'skills' | 'originals'> {
   readonly files: ReadonlyMap<string, DesiredFile>;
 }
 
@@ -91,7 +92,7 @@ function firstAtEachPath(
 /** Turns the selected artifacts into the files that the project should hold. */
 export async function renderDesiredFiles(
   selection: Selection,
-  input: Pick<LoadedProject, 'config' | 'layout' | 'disk' | 'parsedSkills'>,
+  input: Pick<LoadedProject, 'config'> & ScanContext,
   installed: InstalledFiles,
   blobs: BlobLoader,
 ): Promise<Rendered> {
@@ -130,7 +131,7 @@ export async function renderDesiredFiles(
 
   const { files, notices } = firstAtEachPath(await finishDrafts(drafts, blobs), layout);
   return {
-    desired: { ...lockEntries(selection, (skill) => placementOf(skill).folders), files },
+    desired: { ...lockEntries(selection, (skill) => placementOf(skill).folders), originals: new Map(), files },
     // A workflow's front matter was never meant for a skill, so its repair is not worth a notice.
     repaired: skills.filter(
       (skill) => skill.artifact.kind !== 'workflow' && placementOf(skill).folders.length > 0 && needsRepair(skill),

@@ -1,10 +1,11 @@
 import { groupBy, sortBy, uniqueBy } from '../../base/collections.js';
 import { firstFew } from '../../base/text.js';
-import { type Owner, skillFileOf } from '../../installed/owners.js';
+import type { Owner } from '../../installed/owners.js';
 import type { ArtifactKind } from '../../model/artifact.js';
 import type { Change } from '../../model/report.js';
+import { SKILL_FILE } from '../../model/skill.js';
 import { versionOf } from '../../project/lock/lock.js';
-import type { PlannedFile } from '../plan/resolve-actions.js';
+import type { PlannedFile } from '../plan/planned-file.js';
 import type { SyncPlan } from '../plan/sync-plan.js';
 
 /** The planned files of one artifact, in all its copies. */
@@ -23,10 +24,13 @@ export function affectedArtifacts({ files }: SyncPlan): ArtifactFiles[] {
 
 function kindOf({ owner, files }: ArtifactFiles, { lockBefore, lockAfter }: SyncPlan): ArtifactKind {
   if (owner.singleFileOf) return owner.singleFileOf;
+  if (lockAfter.originals.has(owner.name)) return 'skill';
   const locked = lockAfter.skills.get(owner.name) ?? lockBefore.skills.get(owner.name);
   if (locked?.workflow) return 'workflow';
   if (locked) return locked.subagent ? 'subagent' : 'skill';
-  return files.some((file) => file.path === skillFileOf(file.owner)) ? 'skill' : 'references';
+  return files.some((file) => file.path.endsWith(`/${SKILL_FILE}`) && !file.path.includes('/references/'))
+    ? 'skill'
+    : 'references';
 }
 
 function detailsOf(name: string, stays: boolean, { lockBefore, lockAfter, deferredFolder }: SyncPlan): string[] {
@@ -54,11 +58,13 @@ function changeOf(artifact: ArtifactFiles, plan: SyncPlan): Change | undefined {
   const isNew = files.every((file) => file.isNew && file.change?.bytes);
   const isMerged = changed.some(({ outcome }) => outcome === 'merged');
   const isReplaced = changed.some(({ replacesEdit }) => replacesEdit);
+  const isMirrored = stays && (changed.some((file) => file.isMirrored) || plan.lockAfter.originals.has(name));
   const neededBy = isNew ? plan.neededBy.get(name) : undefined;
   const details = [
     ...(neededBy ? [`needed by ${firstFew(neededBy)}`] : []),
     ...detailsOf(name, stays, plan),
     ...(isMerged ? ['merged with your edit'] : []),
+    ...(isMirrored ? [plan.lockAfter.originals.has(name) ? 'your skill, mirrored' : 'your edit, mirrored'] : []),
     ...(isReplaced ? ['replaced your edit'] : []),
   ];
   const locked = plan.lockAfter.skills.get(name) ?? plan.lockBefore.skills.get(name);
@@ -70,7 +76,7 @@ function changeOf(artifact: ArtifactFiles, plan: SyncPlan): Change | undefined {
     category: type === 'skill' ? locked?.category : undefined,
     plugin: locked?.plugin,
     detail: details.join('; ') || undefined,
-    touchesEdit: isMerged || isReplaced || undefined,
+    touchesEdit: isMerged || isReplaced || isMirrored || undefined,
   };
 }
 

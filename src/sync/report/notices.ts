@@ -4,7 +4,7 @@ import { pathBelow } from '../../base/paths.js';
 import { countOf, firstFew } from '../../base/text.js';
 import { gravestFirst } from '../../model/audit.js';
 import type { Change } from '../../model/report.js';
-import type { PlannedFile } from '../plan/resolve-actions.js';
+import type { PlannedFile } from '../plan/planned-file.js';
 import type { SyncPlan } from '../plan/sync-plan.js';
 import type { ArtifactFiles } from './changes.js';
 import { compromiseNotices } from './compromises.js';

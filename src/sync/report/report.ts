@@ -6,13 +6,16 @@ import { isReceiptPath } from '../../installed/receipts.js';
 import type { SyncReport } from '../../model/report.js';
 import type { Transaction } from '../../model/transaction.js';
 import type { Project } from '../../project/locate.js';
+import { describeRule } from '../../project/policy.js';
 import type { SyncPlan } from '../plan/sync-plan.js';
 import { affectedArtifacts, changesOf } from './changes.js';
 import { noticesOf } from './notices.js';
 
 /** The files that a transaction changes, without the records that only this checkout sees. */
 export function changedFiles({ files, records }: Transaction, project: Project): SyncReport['files'] {
-  const visible = [...files, ...records].filter(({ path }) => !isWithin(project.local, path) && !isReceiptPath(path));
+  const visible = [...files, ...records].filter(
+    ({ path }) => !isWithin(project.local, path) && !isReceiptPath(path) && !path.endsWith('/info/exclude'),
+  );
   return sortBy(visible, ({ path }) => path).map(({ path, bytes }) => ({ action: bytes ? 'write' : 'delete', path }));
 }
 
@@ -41,5 +44,9 @@ export function describePlan(plan: SyncPlan, dryRun: boolean): SyncReport {
     unpublished: plan.unpublished,
     plugins: plan.plugins,
     router: plan.router,
+    required:
+      plan.required.length > 0
+        ? plan.required.map((rule) => ({ name: rule.text, rule: describeRule('require', rule) }))
+        : undefined,
   };
 }

@@ -10,7 +10,7 @@ export function keyOfOrigin({ address, ref, base, pinnedSeparately }: Origin): s
  * The config's requests, as the lock pins them. Categories at one ref share a commit, except for those that were
  * updated on their own before, and those in `updatedAlone` that are about to be.
  */
-export function pinnedRequests(config: Config, lock: Lock, updatedAlone: readonly string[] = []): SourceRequest[] {
+export function lockedRequests(config: Config, lock: Lock, updatedAlone: readonly string[] = []): SourceRequest[] {
   const lockedAlone = [...lock.sources.keys()].flatMap((key) => sourceOfKey(key).pinnedSeparately ?? []);
   const declared = config.requests.filter(({ kind }) => kind !== 'source').map(({ name }) => name);
   const wildcard = config.requests.find(({ name }) => name === ALL_CATEGORIES);

@@ -3,12 +3,14 @@ import type { Notice } from '../../base/errors.js';
 import type { Origin } from '../../project/config/config.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
+import { checkSource } from '../../project/policy.js';
 import type { ContentsRequest } from '../../sources/discovery/read-contents.js';
 import { openSource, type SourceContext } from '../../sources/open.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import type { FetchedTree, Pin } from '../../sources/tree.js';
 import { refuseDowngrade, refuseSourceInSkillsFolder, syncOutputs } from './guards.js';
 import { packageDependents } from './packages.js';
+import { cannotBePinned, pinUnderAnotherKey } from './pins.js';
 import { keyOfOrigin } from './requests.js';
 import { snapshotOf } from './snapshot.js';
 
@@ -57,6 +59,7 @@ export async function resolveSources<T extends Origin>(
   { network, blobs, progress }: SourceAccess,
 ): Promise<{ resolved: Resolved<T>[]; notices: Notice[] }> {
   const { project, disk, layout } = input;
+  for (const { address } of requests) checkSource(address, input.config.policy);
   const installed = syncOutputs(input);
   const snapshots = new Map<string, Snapshot>();
   // Requests with one key share a snapshot, so all of them move if one does.
@@ -78,6 +81,7 @@ export async function resolveSources<T extends Origin>(
       const fetched = trees[index] as FetchedTree;
       const key = keyOfOrigin(origin);
       const opened = await snapshotOf(byKey.get(key) as NonEmpty<T>, fetched, input, blobs);
+      if (origin.isPinned && !fetched.pin.commit) throw cannotBePinned(origin);
       snapshots.set(key, opened.snapshot);
       notices.push(...opened.notices);
       for (const problem of fetched.problems ?? [])
@@ -99,7 +103,8 @@ export async function resolveSources<T extends Origin>(
 
 /** Keeps every origin at the pin that a lock has for it. */
 export function lockedPins(lock: Lock): PinOf<Origin> {
-  return (origin) => lock.sources.get(keyOfOrigin(origin));
+  return (origin) =>
+    lock.sources.get(keyOfOrigin(origin)) ?? (origin.isPinned ? pinUnderAnotherKey(origin, lock.sources) : undefined);
 }
 
 /** Opens one origin at a pin, or at its newest commit if there is none. */

@@ -1,30 +1,9 @@
-import { groupBy, uniqueBy } from '../../base/collections.js';
-import type { Disk } from '../../base/disk.js';
-import { type Notice, SkillsError } from '../../base/errors.js';
-import { didYouMean } from '../../base/suggest.js';
-import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
-import type { LoadedProject } from '../../project/load.js';
+import type { Config, Preset, SourceRequest } from '../../project/config/config.js';
 import type { Lock } from '../../project/lock/lock.js';
-import type { RemoteRefs } from '../../sources/git/output.js';
-import { listRefs } from '../../sources/open.js';
-import type { NetworkOptions } from '../../sources/tree.js';
-import { pinnedRequests } from './requests.js';
+import { lockedRequests } from './requests.js';
 
 /** The categories and sources that an update names. An empty list means all of them. */
 export type UpdateTargets = readonly string[];
-
-/** The refs of each source by its location. Each source is asked once, and all are asked side by side. */
-export async function refsOf(
-  origins: readonly Origin[],
-  disk: Disk,
-  network: NetworkOptions,
-): Promise<Map<string, RemoteRefs | undefined>> {
-  const sources = [...groupBy(origins, ({ address }) => address.location)];
-  const listings = sources.map(
-    async ([location, [{ address }]]) => [location, await listRefs(address, disk, network)] as const,
-  );
-  return new Map(await Promise.all(listings));
-}
 
 export function isUpdated(request: SourceRequest, targets: UpdateTargets): boolean {
   const group = request.kind === 'source' ? request.category : 'registry';
@@ -47,60 +26,8 @@ export function withMarketplaces(targets: UpdateTargets, { requests }: Config, l
   return targets.flatMap((target) => (isImplied(target) && marketplaces.length > 0 ? marketplaces : target));
 }
 
-function requireKnownTargets(targets: UpdateTargets, { requests }: Config, lock: Lock, configPath: string): void {
-  const implied = requests.some(({ name }) => name === ALL_CATEGORIES) ? [...lock.categories.keys()] : [];
-  const unknown = targets.find(
-    (target) => !implied.includes(target) && !requests.some((request) => isUpdated(request, [target])),
-  );
-  if (unknown === undefined) return;
-  const meant = lock.skills.get(unknown)?.category ?? unknown;
-  const suggestion = didYouMean(meant, [...implied, ...requests.map(({ name }) => name)]);
-  throw new SkillsError(
-    'usage',
-    `"${unknown}" is neither a category nor a source in ${configPath}`,
-    `${suggestion}\`skills outdated\` shows what can be updated.`,
-  );
-}
-
-/** Gives the config's text with each release tag moved to its newest release. */
-export async function moveReleaseTags(
-  {
-    project,
-    disk,
-    config,
-    configText,
-    lock,
-  }: Pick<LoadedProject, 'project' | 'disk' | 'config' | 'configText' | 'lock'>,
-  update: { readonly targets: UpdateTargets; readonly major: boolean },
-  network: NetworkOptions,
-): Promise<{ configText: string; notices: Notice[] }> {
-  requireKnownTargets(update.targets, config, lock, project.config);
-  const tagged = config.requests.filter(
-    (request) => isUpdated(request, update.targets) && /\d\.\d/.test(request.ref ?? ''),
-  );
-  if (tagged.length === 0) return { configText, notices: [] };
-  const [refsBySource, { newerReleases }, { setRef }] = await Promise.all([
-    refsOf(tagged, disk, network),
-    import('../../sources/releases.js'),
-    import('../../project/config/set-ref.js'),
-  ]);
-  const notices: Notice[] = [];
-  let text = configText;
-  for (const request of uniqueBy(tagged, ({ refPath }) => refPath.join())) {
-    const { ref = '', address, name } = request;
-    const refs = refsBySource.get(address.location);
-    const { wanted, latest } = refs ? newerReleases(ref, refs) : {};
-    const next = update.major ? latest : wanted;
-    if (next) {
-      text = setRef(text, request, next);
-      notices.push({ level: 'info', code: 'ref_moved', message: `Moved ${name} from ${ref} to ${next}.` });
-    }
-    if (latest !== next) {
-      const message = `${latest} is a new major version; \`skills update --major\` takes it.`;
-      notices.push({ level: 'info', code: 'major_available', message });
-    }
-  }
-  return { configText: text, notices };
+export function isPresetUpdated({ label, address }: Preset, targets: UpdateTargets): boolean {
+  return targets.length === 0 || [label, address.label, address.name].some((name) => targets.includes(name));
 }
 
 /** The requests of an update. Updating the whole registry brings its categories back to one commit for each ref. */
@@ -113,5 +40,5 @@ export function updateRequests(config: Config, lock: Lock, targets: UpdateTarget
   const isCategory = (target: string): boolean =>
     (lock.categories.has(target) || requests.some(({ name }) => name === target)) &&
     !requests.some((request) => request.kind === 'source' && isUpdated(request, [target]));
-  return pinnedRequests(config, lock, targets.filter(isCategory));
+  return lockedRequests(config, lock, targets.filter(isCategory));
 }

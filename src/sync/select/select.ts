@@ -12,6 +12,7 @@ import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import type { ResolvedRequest } from '../resolve/plugins.js';
 import { type Candidate, type Candidates, findCandidates, isRequestedByOwnCategory } from './candidates.js';
 import { applyDependencyRules } from './dependency-rules.js';
+import { type Hold, withHolds } from './holds.js';
 import { type Inspection, inspectBundles } from './inspect.js';
 import { assignNames, fixedName, type InstalledName, lockedNames } from './naming.js';
 import { strandedNames, summarizePlugins } from './plugins.js';
@@ -67,18 +68,28 @@ function leadsOf(skills: readonly SelectedSkill[]): SelectedSkill[] {
   return uniqueBy([...skills.filter(isRequestedByOwnCategory), ...skills], (skill) => skill.category);
 }
 
+/** The opened sources, and the skills that come from other commits of them. */
+export interface Sources {
+  readonly resolved: readonly ResolvedRequest[];
+  readonly holds?: readonly Hold[];
+}
+
 type SelectInput = Pick<LoadedProject, 'config' | 'lock' | 'disk' | 'layout'>;
 
 /** Reads and checks the candidates, and names those that can be installed. */
 async function selectAmong(
   { candidates, excluded, unpublished, incomplete, notices: candidateNotices }: Candidates,
-  resolved: readonly ResolvedRequest[],
+  { resolved, holds = [] }: Sources,
   { config, lock, disk, layout }: SelectInput,
   { blobs, network }: SourceAccess,
   inspectionCache: Memo<Inspection>,
   corrections: Corrections,
 ): Promise<Selection> {
-  const snapshots = unique(resolved.flatMap((source) => [source, ...source.plugins]).map(({ snapshot }) => snapshot));
+  const usedHolds = holds.filter(
+    (hold) => !hold.isPinned || candidates.some(({ snapshot }) => snapshot === hold.snapshot),
+  );
+  const opened = [...resolved.flatMap((source) => [source, ...source.plugins]), ...usedHolds];
+  const snapshots = unique(opened.map(({ snapshot }) => snapshot));
   const locked = lockedNames(lock);
   const notices = [...candidateNotices];
   const reasons = new Map(excluded.map(({ identity }) => [identity, 'excluded in .skillsrc']));
@@ -121,7 +132,10 @@ async function selectAmong(
     ];
   });
 
-  const rules = await applyDependencyRules(config.detect && !layout.global ? usable : [], disk, network);
+  const isRequired = (candidate: Candidate): boolean =>
+    config.policy.require.some(({ text }) => text === (fixedName(candidate, locked) ?? candidate.artifact.name));
+  const ruled = config.detect && !layout.global ? usable.filter((candidate) => !isRequired(candidate)) : [];
+  const rules = await applyDependencyRules(ruled, disk, network);
   notices.push(...rules.notices);
   for (const [{ identity }, reason] of rules.leftOut) reasons.set(identity, reason);
 
@@ -182,16 +196,17 @@ async function selectAmong(
 
 /** Decides which artifacts of the resolved sources are installed, and under which names. */
 export async function selectArtifacts(
-  resolved: readonly ResolvedRequest[],
+  sources: Sources,
   input: SelectInput,
   access: SourceAccess,
   inspectionCache: Memo<Inspection>,
   corrections: Corrections = ALL_CORRECTIONS,
 ): Promise<Selection> {
   const { config, lock } = input;
+  const { resolved, holds = [] } = sources;
   const asked = findCandidates(resolved, config.disabled, lockedNames(lock));
   const select = (candidates: Candidates): Promise<Selection> =>
-    selectAmong(candidates, resolved, input, access, inspectionCache, corrections);
+    selectAmong(withHolds(candidates, holds), sources, input, access, inspectionCache, corrections);
   const direct = await select(asked);
   if (!corrections.has('dependencies') || !direct.skills.some(({ info }) => info.requires)) return direct;
 

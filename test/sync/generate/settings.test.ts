@@ -44,7 +44,12 @@ describe('registration', () => {
       ['.claude/settings.json', '.codex/hooks.json', '.gemini/settings.json', '.cursor/hooks.json'].map((path) =>
         Object.keys(read(path).hooks).sort().join(),
       ),
-    ).toEqual(['PreToolUse,UserPromptSubmit', 'PostToolUse,UserPromptSubmit', 'AfterTool,BeforeAgent', 'postToolUse']);
+    ).toEqual([
+      'PreToolUse,SessionStart,UserPromptSubmit',
+      'PostToolUse,SessionStart,UserPromptSubmit',
+      'AfterTool,BeforeAgent,SessionStart',
+      'postToolUse,sessionStart',
+    ]);
     expect((await p.write({ '.skillsrc.local': null }).report('sync')).files).toEqual([]);
 
     await p.write({ 'package.json': '{"devDependencies": {"skillsrc": "*"}}' }).ok('sync');
@@ -186,7 +191,7 @@ test.each([
   [MCP, '"command": "skillsrc"', '"command": "/opt/bin/skills"', ['entry_kept']],
   [MCP, '"command": "skillsrc"', '"command": "mine"', []],
   [HOOKS, /skillsrc hook/g, 'npx skillsrc@1 hook', ['entry_kept']],
-  [FLAT_HOOKS, ' || exit 0', '', ['entry_kept']],
+  [FLAT_HOOKS, / \|\| exit 0/g, '', ['entry_kept']],
 ])("in %s, a command that the user changed (%s to %s) is the user's", (key, from, to, codes) => {
   const { folder } = edited(key, from, to);
   expect(settle(folder.write(OWN_COPY), [key])).toEqual({ changes: [], unremoved: [], notices: [] });

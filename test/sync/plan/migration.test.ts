@@ -39,7 +39,7 @@ test('the first sync moves a nested layout to ours, and loses nothing', async ()
   const p = legacyProject();
   const before = Object.fromEntries(p.files().map((name) => [name, p.read(name)]));
   const { code, backup, notices } = await p.report('sync');
-  expect([code, notices.map((notice) => notice.code)]).toEqual([0, ['orphaned', 'migrated']]);
+  expect([code, notices.map((notice) => notice.code)]).toEqual([0, ['copies_differ', 'orphaned', 'migrated']]);
 
   const flat = ['common-aged', 'common-tdd', 'ts-held', 'ts-language'];
   expect([p.installed(), p.installed('.agents/skills'), p.has('.codex'), p.has('.cursor/skills')]).toEqual([

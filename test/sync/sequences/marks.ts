@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { LOCAL } from '../../support/world.js';
 
 // Each text that a user writes holds a new mark, `USER-<n>.`, and each line that the source changes a `SOURCE-<n>.`.
-// Nobody deletes a mark by hand, so the checks can follow every change by its mark.
+// The checks can follow every change by its mark.
 
 /** The paths of our own records. A mark that is only in one of those is lost to the user. */
 const RECORD = /(^|\/)\.skillsrc/;
@@ -22,9 +22,22 @@ function visibleText(files) {
     .join('\n');
 }
 
-export function expectNothingLost(before, after) {
+/** For each of the user's marks, the files that hold it. */
+export function placesOfMarks(files) {
+  const places = new Map();
+  for (const [path, text] of Object.entries(files).filter(([path]) => !RECORD.test(path)))
+    for (const mark of marksOf('USER', text)) places.set(mark, [...(places.get(mark) ?? []), path]);
+  return places;
+}
+
+/**
+ * `mirrored` holds the places of each mark that a sync has brought into all copies. If such a mark is taken out of one
+ * copy, as by a deletion or by Git, that too is an edit which reaches the others.
+ */
+export function expectNothingLost(before, after, mirrored = new Map()) {
   const text = visibleText(after);
-  const lost = marksOf('USER', visibleText(before)).filter((mark) => !text.includes(mark));
+  const wasTakenBack = (mark) => mirrored.get(mark)?.some((path) => !before[path]?.includes(mark));
+  const lost = marksOf('USER', visibleText(before)).filter((mark) => !text.includes(mark) && !wasTakenBack(mark));
   expect(lost, "the user's text is kept").toEqual([]);
   expect(text, 'no conflict marker is written').not.toContain('<<<<<<<');
 }

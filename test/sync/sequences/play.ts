@@ -9,13 +9,23 @@ import { copyFolder, Team } from './team.js';
 
 const isLong = import.meta.env.MODE === 'long';
 
-/** The number of sequences in each of the two test files, which run side by side. */
-const RUNS = isLong ? 500 : 10;
+/** The number of sequences in each of the test files, which run side by side. */
+const RUNS = isLong ? Number(process.env.SEQUENCES ?? 350) : 10;
 export const TIMEOUT = isLong ? 3_600_000 : 300_000;
 
 /** What the sequences must reach, or the checks would prove little. A short run is held to the common events only. */
-const COMMON_EVENTS = ['merges', 'conflicts', 'pulls', 'undos', 'deliveredChanges'];
-const RARE_EVENTS = ['poppedStashes', 'branchSwitches', 'worktreeSwitches', 'restoredCiCaches'];
+const COMMON_EVENTS = ['merges', 'conflicts', 'pulls', 'undos', 'deliveredChanges', 'personalSteps'];
+const MIRROR_EVENTS = ['mirroredEdits', 'mirroredOwnSkills', 'clashes', 'deletedOriginals'];
+const RARE_EVENTS = [
+  'poppedStashes',
+  'branchSwitches',
+  'worktreeSwitches',
+  'restoredCiCaches',
+  'pins',
+  'unpins',
+  'skillUpdates',
+  'heldChanges',
+];
 
 /** Makes a synced and committed project once, with its cache. Each sequence starts from a copy of the two. */
 async function startingPoint(registry, { config = {}, files = {} }) {
@@ -33,6 +43,7 @@ async function startingPoint(registry, { config = {}, files = {} }) {
 /** Gives a function that plays one sequence from one of the `setups`, which it takes by name. */
 export async function sequencePlayer(setups, count) {
   const registry = gitRegistry(skills('a/stay', 'a/one', 'a/two', 'b/remain', 'b/three'));
+  const personalSource = gitRegistry(skills('p/private'));
   const firstCommit = registry.head;
   const starts = {};
   for (const [name, setup] of Object.entries(setups)) starts[name] = await startingPoint(registry, setup);
@@ -42,7 +53,13 @@ export async function sequencePlayer(setups, count) {
     registry.git('reset', '-q', '--hard', firstCommit);
     copyFolder(starts[setup].checkout.root, temporary.path('project'));
     copyFolder(starts[setup].cache.root, temporary.path('cache'));
-    const team = new Team({ registry, checkout: new Repo(temporary.path('project')), temporary, count });
+    const team = new Team({
+      registry,
+      personalSource,
+      checkout: new Repo(temporary.path('project')),
+      temporary,
+      count,
+    });
     await withVariable('XDG_CACHE_HOME', temporary.path('cache'), async () => {
       for (const { steps, command } of sequence) {
         for (const step of steps) await team.take(step);
@@ -55,7 +72,8 @@ export async function sequencePlayer(setups, count) {
 
 /** Plays random sequences from the `setups`. Each `shard` plays its own, and the `SEED` variable chooses others. */
 export async function playRandomSequences(shard, setups) {
-  const counts = Object.fromEntries([...COMMON_EVENTS, ...RARE_EVENTS].map((event) => [event, 0]));
+  const mirrorEvents = Object.values(setups).some(({ config }) => config?.mirror) ? MIRROR_EVENTS : [];
+  const counts = Object.fromEntries([...COMMON_EVENTS, ...RARE_EVENTS, ...mirrorEvents].map((event) => [event, 0]));
   const play = await sequencePlayer(setups, (event) => counts[event]++);
 
   // fast-check's bias towards small values would make many sequences too short to reach a merge.
@@ -66,7 +84,7 @@ export async function playRandomSequences(shard, setups) {
   });
 
   if (isLong) console.log(`${RUNS} sequences reached`, counts);
-  const required = isLong ? Object.keys(counts) : COMMON_EVENTS;
+  const required = isLong ? Object.keys(counts) : [...COMMON_EVENTS, ...mirrorEvents.slice(0, 2)];
   expect(
     required.filter((event) => counts[event] === 0),
     'the sequences reach every kind of event',

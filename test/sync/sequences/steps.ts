@@ -12,12 +12,33 @@ const skillId = weighted([3, fc.constant('a/one')], [1, fc.constantFrom('a/two',
 const fileIndex = fc.nat(20);
 const linesFromEnd = fc.constantFrom(1, 3, 5, 7);
 
-const edit = step('edit', { id: skillId, file: fileIndex, line: linesFromEnd });
+const editedId = weighted([3, skillId], [1, fc.constant('own/mine')]);
+const edit = step('edit', { id: editedId, file: fileIndex, line: linesFromEnd });
 const addFile = step('addFile', { file: fileIndex, name: fc.constantFrom('notes.md', 'extra.md') });
 const addOwnSkill = step('addOwnSkill', {
   folder: fc.constantFrom('.claude', '.cursor', '.agents'),
   name: fc.constantFrom('mine', 'four', 'two', 'a'),
 });
+
+const deleteOwnSkill = step('deleteOwnSkill', { file: fileIndex });
+
+const pinnedName = fc.constantFrom('one', 'one', 'a', 'three');
+const pinning = weighted(
+  [2, step('pin', { name: pinnedName })],
+  [2, step('unpin', { name: pinnedName })],
+  [1, step('updateSkill', { name: pinnedName })],
+);
+
+const switchedName = fc.constantFrom('one', 'stay', 'mine', 'private');
+const personal = fc.oneof(
+  step('addPersonalSource'),
+  step('removePersonalSource'),
+  step('disable', { name: switchedName }),
+  step('enable', { name: switchedName }),
+  step('choosePersonalAgents', { agents: fc.constantFrom([], ['kiro'], ['claude', 'codex']) }),
+  step('addIgnoredSkill'),
+  step('editPersonalSkill', { file: fileIndex, line: linesFromEnd }),
+);
 
 const changeLine = step('changeSourceLine', { id: skillId, line: linesFromEnd });
 const publish = weighted(
@@ -50,6 +71,8 @@ const pull = step('pull', {
     [1, fc.tuple(sync, edit)],
     [1, fc.tuple(addOwnSkill, sync)],
     [1, fc.tuple(configure, sync)],
+    [1, fc.tuple(edit, sync)],
+    [1, fc.tuple(pinning)],
   ),
   myChanges: fc.constantFrom('commit', 'stash', 'leave'),
 });
@@ -67,14 +90,42 @@ const git = weighted(
   [2, step('restoreCiCache')],
 );
 
-const singleStep = weighted([9, git], [3, edit], [3, publish], [2, configure], [1, addFile], [1, addOwnSkill]);
+const singleStep = weighted(
+  [9, git],
+  [3, edit],
+  [3, publish],
+  [2, configure],
+  [1, addFile],
+  [2, addOwnSkill],
+  [1, deleteOwnSkill],
+  [2, pinning],
+  [4, personal],
+);
 
 const editAndChangeOneSkill = fc
   .tuple(edit, changeLine)
-  .map(([myEdit, sourceChange]) => [myEdit, { ...sourceChange, id: myEdit.id }]);
+  .map(([myEdit, sourceChange]) => [{ ...myEdit, id: sourceChange.id }, sourceChange]);
+
+const holdBack = fc.tuple(pinnedName, changeLine, fc.boolean()).map(([name, change, isReleased]) => [
+  { do: 'pin', name },
+  change,
+  ...(isReleased
+    ? [
+        { do: 'sync', options: { update: true } },
+        { do: 'unpin', name },
+      ]
+    : []),
+]);
 
 /** One step, or a few that only matter together and that chance alone would seldom line up. */
-const episode = weighted([10, fc.tuple(singleStep)], [4, editAndChangeOneSkill], [1, fc.tuple(publish, update, undo)]);
+const episode = weighted(
+  [10, fc.tuple(singleStep)],
+  [4, editAndChangeOneSkill],
+  [1, holdBack],
+  [1, fc.tuple(publish, update, undo)],
+  [1, fc.tuple(edit, edit)],
+  [1, fc.tuple(edit, sync, edit)],
+);
 
 const round = fc.record(
   {

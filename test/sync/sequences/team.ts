@@ -1,14 +1,21 @@
 import { cpSync } from 'node:fs';
+import { parse } from 'yaml';
+import { SkillsError } from '../../../src/base/errors.js';
+import { pin, unpin } from '../../../src/commands/pin.js';
 import { sync } from '../../../src/index.js';
+import { findProject } from '../../../src/project/locate.js';
 import { Folder } from '../../support/scratch.js';
 import { Repo, skill, skills } from '../../support/world.js';
-import { expectNothingLost, filesOf } from './marks.js';
+import { expectNothingLost, filesOf, placesOfMarks } from './marks.js';
+import { PersonalSteps, personalFilesOf } from './personal.js';
 
 export const LOCK = '.skillsrc.lock';
 const AGENT_FOLDERS = ['.agents', '.claude', '.cursor', '.gemini'];
 const EDITABLE_FILE = /^\.\w+\/skill(s|-library)\/\w+\/(SKILL|notes|extra)\.md$/;
 
 export const copyFolder = (from, to, options = {}) => cpSync(from, to, { recursive: true, ...options });
+
+export const configOf = (checkout) => parse(checkout.read('.skillsrc'));
 
 function appendToLine(folder, path, linesFromEnd, text) {
   const lines = folder.read(path).split('\n');
@@ -43,10 +50,15 @@ export class Team {
 
   /** The source's marks up to this number may be missing from an installed copy. Each `excuse` says why. */
   excusedMarks = 0;
+  /** The places of the marks that a sync has mirrored. */
+  mirroredMarks = new Map();
 
   /** `temporary` holds all the folders of one sequence, and `count` is told what the sequence has reached. */
-  constructor({ registry, checkout, temporary, count }) {
-    Object.assign(this, { registry, checkout, temporary, count });
+  constructor({ registry, personalSource, checkout, temporary, count }) {
+    Object.assign(this, { registry, personalSource, checkout, temporary, count });
+    this.personal = new PersonalSteps(this, (checkout, path, line) =>
+      appendToLine(checkout, path, line, this.newMark('USER')),
+    );
     this.noteLock();
     this.saveCiCache();
   }
@@ -64,6 +76,9 @@ export class Team {
 
   noteLock(checkout = this.checkout) {
     this.#syncedLocks.add(checkout.read(LOCK));
+    if (!configOf(checkout).mirror) return;
+    for (const [mark, places] of placesOfMarks(filesOf(checkout)))
+      if (places.length > 1) this.mirroredMarks.set(mark, [...(this.mirroredMarks.get(mark) ?? []), ...places]);
   }
 
   excuse() {
@@ -71,53 +86,92 @@ export class Team {
   }
 
   async take(step, checkout = this.checkout) {
-    await this[step.do](step, checkout);
+    await (step.do in this ? this[step.do](step, checkout) : this.personal.take(step, checkout));
     // Git has merged two locks line by line. The result may name a version that some of its copies never had.
     if (!this.#syncedLocks.has(this.checkout.read(LOCK))) this.excuse();
   }
 
-  #newMark(author) {
+  newMark(author) {
     return `${author}-${++this.#marks}.`;
   }
 
   // What a user or a teammate does in a checkout.
 
+  #editableFiles(checkout) {
+    const personal = personalFilesOf(checkout);
+    return checkout.files().filter((path) => EDITABLE_FILE.test(path) && !personal.includes(path));
+  }
+
   edit({ id, file, line }, checkout) {
-    const editable = checkout.files().filter((path) => EDITABLE_FILE.test(path));
+    const editable = this.#editableFiles(checkout);
     const ofSkill = editable.filter((path) => path.includes(`/${id.split('/')[1]}/`));
     const paths = ofSkill.length > 0 ? ofSkill : editable;
-    if (paths.length > 0) appendToLine(checkout, paths[file % paths.length], line, this.#newMark('USER'));
+    if (paths.length > 0) appendToLine(checkout, paths[file % paths.length], line, this.newMark('USER'));
   }
 
   addFile({ file, name }, checkout) {
-    const paths = checkout.files().filter((path) => EDITABLE_FILE.test(path));
+    const paths = this.#editableFiles(checkout);
     const path = paths[file % paths.length]?.replace(/[^/]*$/, name);
-    if (path && !checkout.has(path)) checkout.write({ [path]: this.#newMark('USER') });
+    if (path && !checkout.has(path)) checkout.write({ [path]: this.newMark('USER') });
   }
 
   addOwnSkill({ folder, name }, checkout) {
     const path = `${folder}/skills/${name}/SKILL.md`;
-    const body = `${'\n'.repeat(8)}${this.#newMark('USER')}`;
+    const body = `${'\n'.repeat(8)}${this.newMark('USER')}`;
     if (!checkout.has(path)) checkout.write({ [path]: skill(name, { body }) });
   }
 
+  deleteOwnSkill({ file }, checkout) {
+    const originals = Object.values(parse(checkout.read(LOCK)).originals ?? {});
+    if (originals.length === 0) return;
+    checkout.write({ [originals[file % originals.length]]: null });
+    this.count('deletedOriginals');
+  }
+
   configure({ changes }, checkout) {
-    checkout.write({ '.skillsrc': JSON.stringify(Object.assign(checkout.json('.skillsrc'), ...changes), null, 2) });
+    checkout.write({ '.skillsrc': JSON.stringify(Object.assign(configOf(checkout), ...changes), null, 2) });
   }
 
   /** A sync in the middle of a round gets only the cheapest check, which leaves time for longer histories. */
-  async sync({ options }, checkout) {
+  async #run(checkout, command) {
     const before = filesOf(checkout);
-    await sync({ cwd: checkout.root, ...options });
-    expectNothingLost(before, filesOf(checkout));
+    await command({ cwd: checkout.root });
+    expectNothingLost(before, filesOf(checkout), this.mirroredMarks);
     this.noteLock(checkout);
+  }
+
+  sync({ options }, checkout) {
+    return this.#run(checkout, (place) => sync({ ...place, ...options }));
+  }
+
+  /** Runs a command on a name that may not be installed or pinned at this point, which is then refused as wrong usage. */
+  async #runOnName(checkout, event, command) {
+    try {
+      await this.#run(checkout, command);
+      this.count(event);
+    } catch (error) {
+      if (!(error instanceof SkillsError) || !['usage', 'skill_not_found', 'not_synced'].includes(error.code))
+        throw error;
+    }
+  }
+
+  pin({ name }, checkout) {
+    return this.#runOnName(checkout, 'pins', (place) => pin(findProject(place), name, undefined, place));
+  }
+
+  unpin({ name }, checkout) {
+    return this.#runOnName(checkout, 'unpins', (place) => unpin(findProject(place), name, place));
+  }
+
+  updateSkill({ name }, checkout) {
+    return this.#runOnName(checkout, 'skillUpdates', (place) => sync({ ...place, update: [name] }));
   }
 
   // What the source's author publishes.
 
   changeSourceLine({ id, line }) {
     if (!this.registry.has(`skills/${id}`)) this.registry.write(skills(id));
-    appendToLine(this.registry, `skills/${id}/SKILL.md`, line, this.#newMark('SOURCE'));
+    appendToLine(this.registry, `skills/${id}/SKILL.md`, line, this.newMark('SOURCE'));
     this.registry.commit();
   }
 
@@ -128,7 +182,7 @@ export class Team {
   toggleSourceFile({ id }) {
     const path = `skills/${id}/extra.md`;
     if (!this.registry.has(`skills/${id}`)) this.registry.write(skills(id));
-    this.registry.commit({ [path]: this.registry.has(path) ? null : `${this.#newMark('SOURCE')}\n` });
+    this.registry.commit({ [path]: this.registry.has(path) ? null : `${this.newMark('SOURCE')}\n` });
   }
 
   // What the user does with Git.

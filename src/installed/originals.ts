@@ -1,0 +1,80 @@
+import { groupBy } from '../base/collections.js';
+import { isWithin, leavesRoot, nameOf, pathBelow } from '../base/paths.js';
+import { isIndexName } from '../indexes/category-index.js';
+import { SKILL_FILE } from '../model/skill.js';
+import type { LoadedProject } from '../project/load.js';
+import type { InstalledFiles } from './files.js';
+import { contentsOf, findPrivateFiles, nameOfCopy } from './own-skills.js';
+import type { Records } from './records.js';
+import { type SkillCopy, skillsFoldersOf } from './scan.js';
+
+/** An own skill that is to be mirrored. */
+export interface OwnSkillFolders {
+  /** Its path below a skills folder. */
+  readonly name: string;
+  /** The folders that may be its original. There is one, unless the user made several before it was first mirrored. */
+  readonly candidates: readonly [string, ...string[]];
+  /** Whether an earlier sync has mirrored it. */
+  readonly isRecorded: boolean;
+}
+
+/** Groups the own skills' folders by skill. */
+export function findOriginals(
+  copies: readonly SkillCopy[],
+  { locks }: Records,
+  loaded: LoadedProject,
+): OwnSkillFolders[] {
+  const { disk, layout, lock } = loaded;
+  const skillsFolders = skillsFoldersOf(loaded);
+  const recorded = new Map([...locks, lock].flatMap(({ originals }) => [...originals]));
+  // Agents do not list what is in the library, and a link to another agent's folder is that folder's skill.
+  const isOriginal = ({ skillsFolder, folder, isRefusedLink }: SkillCopy): boolean => {
+    const real = disk.realPath(`${folder}/${SKILL_FILE}`);
+    const isLinkToCopy = !isWithin(folder, real) && skillsFolders.some((other) => isWithin(other, real));
+    return (
+      skillsFolder !== layout.deferredFolder && !isRefusedLink && !isLinkToCopy && (layout.global || !leavesRoot(real))
+    );
+  };
+  const found = groupBy(copies.filter(isOriginal), nameOfCopy);
+
+  // The original of an agent that is no longer chosen still counts. If it went with that agent's folder, a copy takes over.
+  const outside = [...recorded]
+    .filter(([name, original]) => !found.has(name) && !skillsFolders.includes(original.slice(0, -name.length - 1)))
+    .flatMap(([name, original]): OwnSkillFolders[] => {
+      const copyFolders = layout.roots.map(({ path }) => `${path}/${name}`);
+      const heir = [original, ...copyFolders].find((folder) => disk.hashAt(`${folder}/${SKILL_FILE}`) !== undefined);
+      return heir ? [{ name, candidates: [heir], isRecorded: true }] : [];
+    });
+  const inside = [...found].map(([name, [first, ...others]]): OwnSkillFolders => {
+    const original = [first, ...others].find(({ folder }) => folder === recorded.get(name));
+    const candidates = original
+      ? ([original.folder] as const)
+      : ([first.folder, ...others.map(({ folder }) => folder)] as const);
+    return { name, candidates, isRecorded: recorded.has(name) };
+  });
+  return [...inside, ...outside];
+}
+
+/** The files that make up an own skill in a folder, as their real paths by their paths in the skill. */
+export async function ownFilePaths(folder: string, loaded: LoadedProject): Promise<Map<string, string>> {
+  const { disk, layout } = loaded;
+  const real = disk.realPath(folder);
+  const paths = contentsOf(real, loaded).filter((path) => !isIndexName(pathBelow(real, path)));
+  const privateFiles = await findPrivateFiles(
+    paths.filter((path) => nameOf(path) !== SKILL_FILE).map((path) => ({ path, folder: real })),
+    loaded,
+  );
+  return new Map(
+    paths.flatMap((path) => {
+      const target = disk.kind(path) === 'file' ? path : disk.realPath(path);
+      const isReadable = disk.kind(target) === 'file' && (layout.global || !leavesRoot(target));
+      return isReadable && !privateFiles.has(path) ? [[pathBelow(real, path), target] as const] : [];
+    }),
+  );
+}
+
+/** Whether a file in an original's folder is one that a sync put there, such as a category's shared reference. */
+export function isInstalledBeside(path: string, installed: InstalledFiles, isOwnSkillsFile: boolean): boolean {
+  const { state, base } = installed.classify(path);
+  return nameOf(path) !== SKILL_FILE && base !== undefined && (state === 'ours' || !isOwnSkillsFile);
+}

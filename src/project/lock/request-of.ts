@@ -1,0 +1,23 @@
+import { ALL_CATEGORIES, type SourceRequest } from '../config/config.js';
+import { type Lock, sourceOfKey } from './lock.js';
+
+/** The request that brings a locked skill or category, even if its source no longer has it. */
+export function requestOfLocked<T extends SourceRequest>(
+  name: string,
+  requests: readonly T[],
+  lock: Lock,
+): T | undefined {
+  const skill = lock.skills.get(name) ?? [...lock.skills.values()].find(({ category }) => category === name);
+  if (!skill) return undefined;
+  const { id, base, ref } = sourceOfKey(skill.source);
+  const ofSource = requests.filter((request) => request.address.id === id && request.base === base);
+  const sources = ofSource.filter(({ kind }) => kind === 'source');
+  return (
+    ofSource.find((request) => request.kind !== 'source' && request.name === skill.category) ??
+    ofSource.find((request) => request.name === ALL_CATEGORIES) ??
+    sources.find((request) => request.ref === ref) ??
+    sources[0] ??
+    ofSource[0] ??
+    requests.find(({ plugins }) => plugins?.some(({ text }) => text === skill.plugin))
+  );
+}

@@ -1,0 +1,32 @@
+import { formatFoldersOf, type Layout, managedFolders, userFolderOf } from '../agents/layout.js';
+import { findAgent } from '../agents/table.js';
+import type { Disk } from '../base/disk.js';
+import type { LoadedProject } from './load.js';
+
+// A variable such as CLAUDE_CONFIG_DIR gives an agent several profiles on one machine. They share the user-wide config.
+// A sync installs into the profile that the variable names now, and leaves the others as they are.
+
+/** The user-wide folders that a variable may move, where they are now. */
+export function profileFolders({ agents, global }: Layout, disk: Disk): string[] {
+  return agents
+    .filter(({ homeVariable }) => global && homeVariable)
+    .flatMap((agent) =>
+      [userFolderOf(agent, disk.root) ?? [], formatFoldersOf(agent, disk, true).map(({ folder }) => folder)].flat(),
+    )
+    .filter((folder) => !folder.startsWith('.agents/'))
+    .map((folder) => disk.realPath(folder));
+}
+
+/** The folders of the other profiles that a sync has installed into. */
+export function otherProfileFolders({
+  layout,
+  disk,
+  state,
+  lock,
+}: Pick<LoadedProject, 'layout' | 'disk' | 'state' | 'lock'>): string[] {
+  if (!layout.global) return [];
+  const current = new Set([...managedFolders(layout, disk)].flatMap((folder) => [folder, disk.realPath(folder)]));
+  // The first release did not record profiles. A folder that no agent has now is one, unless it was a custom agent's.
+  const hadCustomAgent = lock.agents.some((id) => !findAgent(id));
+  return state.folders.filter((folder) => !current.has(folder) && (state.profiles.includes(folder) || !hadCustomAgent));
+}

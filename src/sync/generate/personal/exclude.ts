@@ -1,0 +1,45 @@
+import type { Disk } from '../../../base/disk.js';
+import { toLf } from '../../../base/text.js';
+import type { FileChange } from '../../../model/transaction.js';
+import { locateExcludeFile } from '../../../project/checkout.js';
+
+// Git's `info/exclude` is an ignore file that is never committed. All worktrees and nested projects of a repository share
+// it, so each has a block of its own there.
+
+export interface ExcludeBlock {
+  /** The paths that the block lists now, from the project's root. A folder's ends in a slash. */
+  readonly paths: readonly string[];
+  /** The change after which it lists these paths. */
+  changeTo(paths: readonly string[]): FileChange[];
+}
+
+const NO_REPOSITORY: ExcludeBlock = { paths: [], changeTo: () => [] };
+
+export async function readExcludeBlock(disk: Disk): Promise<ExcludeBlock> {
+  const place = await locateExcludeFile(disk.root);
+  if (!place) return NO_REPOSITORY;
+  const path = disk.realPath(place.file);
+  const title = `personal files of skillsrc in ${place.worktree}/${place.prefix}`;
+  const [start, end] = [`# Start of the ${title}\n`, `# End of the ${title}\n`];
+  const text = toLf(disk.read(path)?.toString() ?? '');
+  const [from, to] = [text.indexOf(start), text.indexOf(end)];
+  const hasBlock = from !== -1 && to > from;
+  const [before, after] = hasBlock ? [text.slice(0, from), text.slice(to + end.length)] : [text, ''];
+  const rules = hasBlock
+    ? text
+        .slice(from + start.length, to)
+        .split('\n')
+        .filter(Boolean)
+    : [];
+  return {
+    paths: rules.map((rule) => rule.replace(/\\(.)/g, '$1').slice(place.prefix.length + 1)),
+    changeTo(paths) {
+      const lines = paths
+        .toSorted()
+        .map((ignored) => `${`/${place.prefix}${ignored}`.replace(/[\\*?[\]]/g, '\\$&')}\n`);
+      const gap = before === '' || before.endsWith('\n') ? '' : '\n';
+      const next = before + (lines.length > 0 ? gap + start + lines.join('') + end : '') + after;
+      return next === text ? [] : [{ path, bytes: Buffer.from(next) }];
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import type { Snapshot } from '../../sources/snapshot.js';
+import type { Candidate, Candidates } from './candidates.js';
+
+/** A skill or a category that comes from another commit than the rest of its source. */
+export interface Hold {
+  readonly name: string;
+  readonly isPinned: boolean;
+  readonly snapshot: Snapshot;
+  /** Whether a candidate of any commit belongs to it. */
+  covers(candidate: Candidate): boolean;
+  /** Its skills at its own commit that the config asks for. */
+  readonly asked: readonly Candidate[];
+  /** All its skills at that commit. Another skill may need one that the config does not ask for. */
+  readonly offered: readonly Candidate[];
+}
+
+function applyHold(candidates: readonly Candidate[], { covers, asked, offered }: Hold): Candidate[] {
+  const covered = candidates.filter(covers);
+  const needed = covered.flatMap(({ identity, neededBy }) => {
+    const held = neededBy && offered.find((candidate) => candidate.identity === identity);
+    return held && !asked.some((candidate) => candidate.identity === identity) ? { ...held, neededBy } : [];
+  });
+  // Held skills come last, so that their commit does not decide about their category's routing and shared references.
+  return [...candidates.filter((candidate) => !covered.includes(candidate)), ...asked, ...needed];
+}
+
+/** Takes each held skill from its own commit. It stays even if its source has dropped it since. */
+export function withHolds(found: Candidates, holds: readonly Hold[]): Candidates {
+  if (holds.length === 0) return found;
+  const isAboutHeld = (message: string): boolean =>
+    holds.some(({ name }) => message.includes(`"${name}" matches no skill`));
+  return {
+    ...found,
+    candidates: holds.reduce(applyHold, found.candidates),
+    notices: found.notices.filter(({ message }) => !isAboutHeld(message)),
+  };
+}

@@ -1,0 +1,83 @@
+import { type Notice, SkillsError } from '../base/errors.js';
+import { didYouMean } from '../base/suggest.js';
+import { firstFew } from '../base/text.js';
+import { ALL_CATEGORIES } from '../project/config/config.js';
+import type { LoadedProject } from '../project/load.js';
+import { sourceOfKey } from '../project/lock/lock.js';
+import { requestOfLocked } from '../project/lock/request-of.js';
+import { pinOn } from './resolve/pins.js';
+import { isPresetUpdated, isUpdated, type UpdateTargets, withMarketplaces } from './resolve/update.js';
+
+type Input = Pick<LoadedProject, 'project' | 'config' | 'lock'>;
+
+/** Whether a name is that of a category, a source, a plugin or a preset of the config. */
+function namesGroup(name: string, { config: { requests, presets }, lock }: Input): boolean {
+  const isImplied = lock.categories.has(name) && requests.some((request) => request.name === ALL_CATEGORIES);
+  return (
+    isImplied ||
+    requests.some((request) => isUpdated(request, [name])) ||
+    presets.some((preset) => isPresetUpdated(preset, [name]))
+  );
+}
+
+export function isUpdateTarget(name: string, input: Input): boolean {
+  return (
+    input.lock.skills.has(name) ||
+    withMarketplaces([name], input.config, input.lock).some((target) => namesGroup(target, input))
+  );
+}
+
+function unknownTarget(name: string, { project, config, lock }: Input): SkillsError {
+  const known = [...lock.categories.keys(), ...config.requests.map((request) => request.name), ...lock.skills.keys()];
+  const message = `"${name}" is no skill, category, source or preset of ${project.config}`;
+  return new SkillsError('usage', message, `${didYouMean(name, known)}\`skills outdated\` shows what can be updated.`);
+}
+
+/** The category or source that has to move for a skill to move. Only a skill on a branch can move without the rest. */
+function groupThatMovesWith(name: string, { config, lock }: Input): { target: string; others: string[] } | undefined {
+  const { source = '', category = '' } = lock.skills.get(name) ?? {};
+  const request = requestOfLocked(name, config.requests, lock);
+  if (!request || pinOn(request, config) || config.pins.some((pin) => [name, category].includes(pin.name)))
+    return undefined;
+  const others = [...lock.skills.keys()].filter(
+    (other) => other !== name && requestOfLocked(other, config.requests, lock) === request,
+  );
+  const canMoveAlone = lock.sources.get(source)?.branch && sourceOfKey(source).id === request.address.id;
+  if (canMoveAlone && others.length > 0) return undefined;
+  return { target: request.name === ALL_CATEGORIES ? category : request.name, others };
+}
+
+function pinNotices(names: readonly string[], { config, lock }: Input): Notice[] {
+  const holds = (pinned: string, name: string): boolean =>
+    [name, lock.skills.get(name)?.category, requestOfLocked(name, config.requests, lock)?.name].includes(pinned);
+  const held = config.pins.filter((pin) => names.length === 0 || names.some((name) => holds(pin.name, name)));
+  if (held.length === 0) return [];
+  const message = `Pinned, and so not updated: ${firstFew(held.map(({ name }) => name))}. \`skills unpin\` releases a pin.`;
+  return [{ level: 'info', code: 'pinned', message }];
+}
+
+/** Sorts the names given to `update` into the categories and sources that move, and the skills that move on their own. */
+export function readUpdateTargets(
+  names: readonly string[],
+  input: Input,
+  isKnownElsewhere: (name: string) => boolean,
+): { targets: UpdateTargets; skills: string[]; notices: Notice[] } {
+  const skills: string[] = [];
+  const notices = pinNotices(names, input);
+  const targets = withMarketplaces(names, input.config, input.lock).map((name) => {
+    if (namesGroup(name, input)) return name;
+    if (!input.lock.skills.has(name)) {
+      if (isKnownElsewhere(name)) return name;
+      throw unknownTarget(name, input);
+    }
+    const group = groupThatMovesWith(name, input);
+    const isInPinnedCategory = input.config.pins.some((pin) => pin.name === input.lock.skills.get(name)?.category);
+    if (!group && !isInPinnedCategory) skills.push(name);
+    if (group?.others.length) {
+      const message = `${name} has no version of its own, so all of ${group.target} is updated.`;
+      notices.push({ level: 'info', code: 'ref_moved', message });
+    }
+    return group?.target ?? name;
+  });
+  return { targets, skills, notices };
+}
