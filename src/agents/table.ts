@@ -78,8 +78,8 @@ export interface PersonalSwitch {
   /** It is relative to the project, or to the agent's own user-wide folder. */
   readonly file: string;
   readonly isUserWide: boolean;
-  /** Whether the setting names a skill by its name, in JSON, or by the path of its `SKILL.md`, in TOML. */
-  readonly by: 'name' | 'path';
+  /** The key that holds the skills. `skills.config` names each by the path of its `SKILL.md`, and the others by name. */
+  readonly key: 'skillOverrides' | 'disabledSkills' | 'skills.config';
 }
 
 export interface Agent {
@@ -137,7 +137,7 @@ export const AGENTS: readonly Agent[] = [
     homeVariable: 'CLAUDE_CONFIG_DIR',
     signs: ['.claude', 'CLAUDE.md'],
     bridge: { path: 'CLAUDE.md', personalPath: 'CLAUDE.local.md', imports: '@AGENTS.md' },
-    personalSwitch: { file: '.claude/settings.local.json', isUserWide: false, by: 'name' },
+    personalSwitch: { file: '.claude/settings.local.json', isUserWide: false, key: 'skillOverrides' },
     manualOnly: 'front-matter',
     skillDialect: 'claude-command',
     workflows: markdown('.claude/commands', {
@@ -182,6 +182,7 @@ export const AGENTS: readonly Agent[] = [
     signs: ['copilot-instructions.md', 'instructions', 'prompts', 'skills', 'agents'].map((name) => `.github/${name}`),
     bridge: { path: '.github/instructions/skillsrc.instructions.md', frontMatter: 'applyTo: "**"' },
     manualOnly: 'front-matter',
+    personalSwitch: { file: '.github/copilot/settings.local.json', isUserWide: false, key: 'disabledSkills' },
     workflows: {
       folder: '.github/prompts',
       suffix: '.prompt.md',
@@ -207,7 +208,7 @@ export const AGENTS: readonly Agent[] = [
     homeVariable: 'CODEX_HOME',
     manualOnly: 'policy-file',
     // Codex ignores this setting in a project's own config.
-    personalSwitch: { file: 'config.toml', isUserWide: true, by: 'path' },
+    personalSwitch: { file: 'config.toml', isUserWide: true, key: 'skills.config' },
     subagents: {
       folder: '.codex/agents',
       userFolder: '.codex/agents',

@@ -7,6 +7,7 @@ import { addTo, removeAt } from '../project/config/edit.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { disabledIn } from '../project/personal.js';
+import { refuseIfRequired } from '../project/policy.js';
 import type { RunOptions } from '../sync/options.js';
 import { installedNameOf } from './declared-name.js';
 import { openConfigForEditing } from './editable-config.js';
@@ -56,6 +57,7 @@ function reachNotices(names: readonly string[], { layout }: LoadedProject, repor
 export async function disable(project: Project, written: readonly string[], options: RunOptions): Promise<SyncReport> {
   const { loaded, saveAndSync } = await openConfigForEditing(project, { ...options, local: true });
   const names = unique(await Promise.all(written.map((name) => requireSkill(name, [], loaded, options))));
+  for (const name of names) refuseIfRequired(name, loaded.config.policy, 'switched off');
   const already = disabledIn(loaded.configText, project).map(({ text }) => text);
   const added = names.filter((name) => !already.includes(name));
   const text = added.length > 0 ? addTo(loaded.configText, ['disabled'], added) : loaded.configText;

@@ -23,7 +23,7 @@ export function originFinder(loaded: LoadedProject): (name: string) => SkillOrig
     const request = skill && config.pins.length > 0 ? requestOfLocked(name, config.requests, lock) : undefined;
     const isPinned = request && config.pins.some((pin) => [name, skill?.category, request.name].includes(pin.name));
     return {
-      preset: config.presets.find(({ key }) => key === skill?.preset)?.label,
+      preset: config.presets.find(({ identity }) => identity === skill?.preset)?.label,
       personal: (!skill && personalLock?.skills.has(name)) || undefined,
       pinned: isPinned ? versionOf(lock, skill?.source) : undefined,
       disabled: disabled.has(name) || undefined,

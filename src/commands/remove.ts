@@ -14,6 +14,7 @@ import { EMPTY_CONFIG, type LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { sourceOfKey } from '../project/lock/lock.js';
 import { readPersonalLock } from '../project/personal.js';
+import { refuseIfRequired } from '../project/policy.js';
 import { isPackageAddress, withNormalPackageName } from '../sources/packages/name.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
@@ -227,6 +228,7 @@ export async function remove(project: Project, names: readonly string[], options
   for (const written of names) {
     const isInConfig = (await nextRemoval(written, original, access)) !== undefined;
     const name = isInConfig ? written : await installedNameOf(written, options);
+    if (!options.local) refuseIfRequired(name, original.config.policy, 'removed');
     const first = await nextRemoval(name, loaded, access);
     // A dependency may have gone with a skill that was named before it.
     const asBefore = first || loaded === original ? undefined : await nextRemoval(name, original, access);

@@ -4,9 +4,10 @@ import { loadProject } from '../project/load.js';
 import { PERSONAL_CONFIG, type Project } from '../project/locate.js';
 import { findPackage } from '../sources/packages/open.js';
 
-/** The absolute paths that `sync --watch` follows: the config, and the sources that are local folders or packages. */
+/** The absolute paths that `sync --watch` follows: the configs, the local sources and presets, and mirrored skills. */
 export function watchedSources(project: Project): string[] {
   const { config, disk } = loadProject(project);
+  const copies = config.mirror ? watchedSkills(project) : [];
   const folders = [...config.presets, ...config.requests].flatMap(({ address }) =>
     address.kind === 'folder' ? address.location : [],
   );
@@ -17,6 +18,7 @@ export function watchedSources(project: Project): string[] {
     ...(project.global ? [] : [disk.absolute(PERSONAL_CONFIG)]),
     ...folders,
     ...packageFolders,
+    ...copies,
   ]);
 }
 

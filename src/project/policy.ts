@@ -79,3 +79,11 @@ export function requirementRefusal(rule: PolicyRule, problem: string, remedy: st
   const message = `${rule.text} is required by ${describeRule('require', rule)}, but ${problem}`;
   return new SkillsError('policy_refused', message, `${remedy}, or ${whomToAsk(rule)}.`);
 }
+
+/** Refuses a command that would take a required skill away. `verb` says how, as in "removed". */
+export function refuseIfRequired(name: string, { require }: Policy, verb: string): void {
+  const rule = require.find(({ text }) => text === name);
+  if (!rule) return;
+  const message = `${name} cannot be ${verb}, since ${describeRule('require', rule)} requires it`;
+  throw new SkillsError('policy_refused', message, `keep it, or ${whomToAsk(rule)}.`);
+}

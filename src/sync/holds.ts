@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.js';
-import { type Notice, SkillsError, warning } from '../base/errors.js';
+import { SkillsError } from '../base/errors.js';
 import { isValidName } from '../model/names.js';
 import type { PinnedName, SourceRequest } from '../project/config/config.js';
 import type { LoadedProject } from '../project/load.js';
@@ -127,28 +127,18 @@ async function openHold(
 }
 
 /** Opens the commits of the skills and categories that do not follow their source. */
-export async function resolveHolds(
-  input: HoldsInput,
-  loaded: LoadedProject,
-  access: SourceAccess,
-): Promise<{ holds: Hold[]; notices: Notice[] }> {
+export async function resolveHolds(input: HoldsInput, loaded: LoadedProject, access: SourceAccess): Promise<Hold[]> {
   const separates = separateNames(loaded, input);
-  const [holds, notices]: [Hold[], Notice[]] = [[], []];
-  if (separates.length === 0) return { holds, notices };
+  if (separates.length === 0) return [];
   const locked = lockedNames(loaded.lock);
   const { named } = assignNames(findCandidates(input.resolved, loaded.config.disabled, locked).candidates, locked);
+  const holds: Hold[] = [];
   for (const separate of separates) {
-    const { name, pin } = separate;
     const hold = await openHold(separate, named, input, loaded, access);
     if (hold) holds.push(hold);
-    const isUsed = hold && (hold.asked.length > 0 || loaded.lock.skills.has(name));
-    if (pin && !isUsed) {
-      const message = `${pin.refWhere}: the pin "${name}" names nothing that is installed`;
-      notices.push(warning('pin_unused', message, `\`skills unpin ${name}\` removes it.`));
-    }
   }
   // A skill's own pin wins over its category's, so it is applied last.
   const isSkill = ({ name }: Hold): number =>
     Number(named.some((skill) => skill.name === name) || loaded.lock.skills.has(name));
-  return { holds: holds.sort((a, b) => isSkill(a) - isSkill(b)), notices };
+  return holds.sort((a, b) => isSkill(a) - isSkill(b));
 }

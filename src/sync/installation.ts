@@ -87,11 +87,12 @@ function basesNeededBy(actions: readonly Action[], withVersions: boolean, { file
 
 function planOwn(
   desired: Desired,
-  { shared, ignored }: OwnCopies,
+  ownCopies: OwnCopies,
   migrating: readonly string[],
   inspections: Memo<Inspection>,
   { loaded, records, options: { force }, access, findBases }: Context,
 ): Promise<OwnSkillsPlan> {
+  const { shared, ignored } = ownCopies;
   const copies = [...shared, ...(loaded.team ? ignored : [])].filter(
     ({ folder }) => !migrating.some((other) => isWithin(other, folder)),
   );
@@ -100,6 +101,7 @@ function planOwn(
     loaded,
     records,
     installed: installedFiles(loaded, records.written),
+    ownCopies,
     desired,
     blobs: access.blobs,
     inspections,
@@ -151,20 +153,14 @@ export async function planInstallation(
   // 1. Resolve each source and plugin to a commit. The installed files are read while Git fetches.
   const [sources, records] = await allInOrder([resolveRequests(requests, pinOf, known, access), readRecords(loaded)]);
   const { resolved } = sources;
-  const [held, ownCopies] = await allInOrder([
+  const [holds, ownCopies] = await allInOrder([
     resolveHolds({ resolved, pinOf, updatedSkills }, known, access),
     findOwnCopies(loaded, records),
   ]);
 
   // 2. Select the artifacts to install.
   access.progress?.step('Reading skills');
-  const selection = await selectArtifacts(
-    { resolved, holds: held.holds },
-    known,
-    access,
-    inspections,
-    options.corrections,
-  );
+  const selection = await selectArtifacts({ resolved, holds }, known, access, inspections, options.corrections);
   if (!team) checkRequiredSelected(selection, config);
 
   // 3. Render them to the files that the project should hold.
@@ -212,7 +208,7 @@ export async function planInstallation(
   const next = nextLock({ planned, files, agreed, keepsLock }, loaded, records, sharing);
   const suggestion =
     config.mirror || team ? [] : mirrorSuggestion(files, ownCopies.shared, (path) => disk.hashAt(path));
-  const stages = [loaded, request, sources, held, selection, rendered, withOwn, wanted, planned, sparseCheckout];
+  const stages = [loaded, request, sources, selection, rendered, withOwn, wanted, planned, sparseCheckout];
   return {
     records,
     ownCopies,

@@ -3,6 +3,7 @@ import { hashContent } from '../base/hash.js';
 import { isWithin, pathBelow } from '../base/paths.js';
 import type { InstalledFiles } from '../installed/files.js';
 import { findOriginals, isInstalledBeside, type OwnSkillFolders, ownFilePaths } from '../installed/originals.js';
+import type { OwnCopies } from '../installed/own-skills.js';
 import type { Records } from '../installed/records.js';
 import type { SkillCopy } from '../installed/scan.js';
 import { SKILL_FILE } from '../model/skill.js';
@@ -23,6 +24,7 @@ export interface OwnSkillsInput extends Omit<OwnRenderer, 'layout'> {
   readonly loaded: LoadedProject;
   readonly records: Records;
   readonly installed: InstalledFiles;
+  readonly ownCopies: OwnCopies;
   /** What the sources' artifacts need. */
   readonly desired: Desired;
   /** Whether the edits of a skill's copies are to reach its original. */
@@ -41,6 +43,11 @@ function readOwnFile(path: string, { disk }: LoadedProject): OwnFile | undefined
   return bytes && typeof entry !== 'string' ? { bytes, executable: entry.executable } : undefined;
 }
 
+/** An own skill that is named like a category shares its folder with that category's references. */
+function isWantedBeside(path: string, name: string, { files, skills }: Desired): boolean {
+  return files.has(path) && !skills.has(name);
+}
+
 async function readOriginal(
   name: string,
   original: string,
@@ -54,7 +61,8 @@ async function readOriginal(
   const realPaths = new Map(
     [...(await ownFilePaths(original, loaded))].filter(
       ([, path]) =>
-        !desired.files.has(path) && (isHeir || !isInstalledBeside(path, installed, !isSharedReference(path))),
+        !isWantedBeside(path, name, desired) &&
+        (isHeir || !isInstalledBeside(path, installed, !isSharedReference(path))),
     ),
   );
   const files = new Map([...realPaths].map(([innerPath, path]) => [innerPath, readOwnFile(path, loaded) as OwnFile]));
@@ -84,14 +92,16 @@ async function findEdits(
   const { loaded, installed, desired } = input;
   const renderedAt = new Map(rendered.map((file) => [file.path, file]));
   const edits: CopyEdit[] = [];
-  for (const copy of skill.folders.map((folder) => `${folder}/${skill.name}`)) {
+  const copies = skill.folders.map((folder) => `${folder}/${skill.name}`);
+  // What the personal layer has installed is taken over as it is, and says nothing about the team's text.
+  for (const copy of copies.filter((folder) => loaded.team || !input.ownCopies.personalFolders.has(folder))) {
     const present = [...(await ownFilePaths(copy, loaded)).keys()].map((innerPath) => `${copy}/${innerPath}`);
     const expected = rendered.map(({ path }) => path).filter((path) => isWithin(copy, path));
     for (const path of new Set([...present, ...expected])) {
       const [innerPath, wanted] = [pathBelow(copy, path), renderedAt.get(path)];
       const { state, actual, base: baseHash } = installed.classify(path);
       const edit = { path, innerPath, rendered: wanted?.content, base: wanted?.content };
-      if (desired.files.has(path) || installed.isOverridden(path) || state === 'ours') continue;
+      if (isWantedBeside(path, skill.name, desired) || installed.isOverridden(path) || state === 'ours') continue;
       if (actual === 'missing') {
         const isDeleted =
           baseHash === wanted?.hash && present.includes(`${copy}/${SKILL_FILE}`) && !loaded.state.pending.has(path);
@@ -129,6 +139,14 @@ function changesToOriginal(
   });
 }
 
+/** The folder of a skill that Git ignores, and that lies where a copy of one of the team's own skills should go. */
+function ignoredNamesake({ name, folders, files }: Original, { ownCopies }: OwnSkillsInput): string | undefined {
+  const originalHash = hashContent(files.get(SKILL_FILE)?.bytes ?? Buffer.alloc(0));
+  const isInTheWay = ({ folder, hash }: SkillCopy): boolean =>
+    hash !== originalHash && folders.some((root) => folder === `${root}/${name}`);
+  return ownCopies.ignored.find(isInTheWay)?.folder;
+}
+
 async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<MirroredSkill> {
   const { name, original } = skill;
   const render = (files: OwnFiles): Promise<RenderedOwnFile[] | string> =>
@@ -150,6 +168,13 @@ async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<Mirro
     return leftAsItIs(skill.folders.length > 0 ? [{ ...notice, level: 'error', name }] : []);
   };
 
+  const rival = input.loaded.team ? undefined : ignoredNamesake(skill, input);
+  if (rival) {
+    const message = `not given to the other agents, since ${rival} is another skill of yours, which Git ignores`;
+    return leftAsItIs([
+      { level: 'error', code: 'folder_taken', name, path: rival, message, hint: 'rename one of the two.' },
+    ]);
+  }
   const rendered = await render(skill.files);
   if (typeof rendered === 'string') return unreadable(rendered);
   const edits = input.takesEdits(skill) ? await findEdits(skill, rendered, input) : [];

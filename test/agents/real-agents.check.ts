@@ -37,7 +37,10 @@ async function ask(p, program, ...args) {
 }
 
 const CLAUDE = '@anthropic-ai/claude-code-ARCH/claude';
-const namesIn = (json) => JSON.parse(json).map(({ name }) => name);
+const namesIn = (json) =>
+  JSON.parse(json)
+    .filter(({ enabled }) => enabled !== false)
+    .map(({ name }) => name);
 
 async function claudeEvents(p, prompt = 'hi') {
   const text = await ask(p, CLAUDE, '-p', prompt, '--output-format', 'stream-json', '--verbose');
@@ -157,6 +160,52 @@ describe('Claude Code', () => {
     const init = events.find(({ subtype }) => subtype === 'init');
     expect(init.mcp_servers).toMatchObject([{ name: 'skillsrc', status: 'connected' }]);
     expect(init.tools).toContain('mcp__skillsrc__load_skills_for_files');
+  });
+});
+
+describe('a team', () => {
+  const registry = () =>
+    gitRegistry({
+      'skills/ops/probe-on/SKILL.md': skill('probe-on'),
+      'skills/ops/probe-off/SKILL.md': skill('probe-off'),
+    });
+  const probesOf = async (p, agent) => (await LISTS[agent](p)).filter((name) => name.startsWith('probe-')).sort();
+
+  test.each(SIX)('%s lists, once each, an own skill that was written once and a personal skill', async (agent) => {
+    const files = {
+      '.claude/skills/probe-own/SKILL.md': skill('probe-own'),
+      '.agents/skills/probe-shared/SKILL.md': skill('probe-shared'),
+    };
+    const p = (await synced(registry(), { agents: SIX, mirror: true }, files)).commit();
+    await p.ok(
+      'add',
+      '--local',
+      gitRegistry({ 'skills/me/probe-personal/SKILL.md': skill('probe-personal') }).url,
+      '-y',
+    );
+    expect(await probesOf(p, agent)).toEqual(['probe-off', 'probe-on', 'probe-own', 'probe-personal', 'probe-shared']);
+  });
+
+  test.each(['claude', 'codex', 'copilot'])('%s does not list a disabled skill, until it is enabled', async (agent) => {
+    const p = (await synced(registry(), { agents: SIX })).commit();
+    // Copilot reads a project's personal settings only in a folder that the user trusts.
+    p.home.write({ '.copilot/config.json': JSON.stringify({ trustedFolders: [p.root] }) });
+    await p.ok('disable', 'probe-off');
+    expect([await probesOf(p, agent), p.git('status', '--porcelain')]).toEqual([['probe-on'], '']);
+    await p.ok('enable', 'probe-off');
+    expect(await probesOf(p, agent)).toEqual(['probe-off', 'probe-on']);
+  });
+
+  test('Claude Code gets the skills of a new clone in its first conversation', async () => {
+    const files = { 'package.json': '{"devDependencies": {"skillsrc": "*"}}', 'node_modules/skillsrc': { link: REPO } };
+    const clone = (await synced(registry(), { gitignore: true, hooks: true }, files)).commit().clone();
+    expect(clone.installed()).toEqual([]);
+    const requests = (await requestsOf(clone, [], CLAUDE, '-p', 'hi')).join();
+    expect([clone.installed(), requests]).toEqual([
+      ['probe-off', 'probe-on'],
+      expect.stringContaining('have just been installed'),
+    ]);
+    expect(requests).toContain('Covers probe-on.');
   });
 });
 

@@ -49,6 +49,8 @@ export interface Origin {
 export interface Preset extends Origin {
   /** Its key in the lock's `presets`. */
   readonly key: string;
+  /** The same without its ref, so that a new release of it changes no skill's entry in the lock. */
+  readonly identity: string;
   /** The name that messages use for it. */
   readonly label: string;
   /** Its address as it is written, without a ref or a path. */

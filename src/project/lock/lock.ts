@@ -20,7 +20,7 @@ export interface LockedSkill {
   readonly plugin?: string;
   /** Whether it is installed only because it is asked for. Any other skill stays even if its author withdraws it. */
   readonly unpublished?: boolean;
-  /** The key in `Lock.presets` of the preset that asks for it. */
+  /** The source and the path of the preset that asks for it. */
   readonly preset?: string;
   readonly foundations?: readonly string[];
   /** The skills folders that hold a copy. */

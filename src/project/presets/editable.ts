@@ -48,7 +48,7 @@ function changedValues(before: Entry | undefined, after: Entry | undefined): Rec
   if (!after) return { enabled: false };
   const keys = Object.keys({ ...before?.values, ...after.values });
   const changed = keys.filter((key) => !isDeepStrictEqual(before?.values[key], after.values[key]));
-  return Object.fromEntries(changed.map((key) => [key, after.values[key] ?? NEUTRAL_VALUES[key]]));
+  return Object.fromEntries(changed.map((key) => [key, after.values[key] ?? NEUTRAL_VALUES[key] ?? null]));
 }
 
 function withSectionEdited(

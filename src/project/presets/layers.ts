@@ -63,7 +63,13 @@ export function presetsNamedIn(file: ConfigFile, folder: string): Preset[] {
     const base = /\.ya?ml$|(^|\/)\.skillsrc$/i.test(named) ? named : joinPath(named, PRESET_FILE);
     const origin = readOrigin(file, address, entry.ref || written.ref, [...path, 'ref'], base);
     const label = base === PRESET_FILE ? address.label : `${address.label}/${base}`;
-    return { ...origin, from: written.from, label, key: sourceKey({ id: address.id, ref: origin.ref, base }) };
+    return {
+      ...origin,
+      from: written.from,
+      label,
+      identity: sourceKey({ id: address.id, base }),
+      key: sourceKey({ id: address.id, ref: origin.ref, base }),
+    };
   });
 }
 

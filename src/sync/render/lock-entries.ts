@@ -26,7 +26,7 @@ export function lockEntries(
       subagent: (kind === 'subagent' && isSingleFile) || undefined,
       plugin: skill.plugin,
       unpublished: (isUnpublished && !isHeld) || undefined,
-      preset: skill.request.preset?.key,
+      preset: skill.request.preset?.identity,
       foundations: foundations.length > 0 ? foundations : undefined,
       folders: foldersOf(skill),
     };

@@ -1,6 +1,7 @@
+import { resolve } from 'node:path';
 import { sortBy } from '../../base/collections.js';
 import { hasErrors, type Notice } from '../../base/errors.js';
-import { isWithin } from '../../base/paths.js';
+import { displayPath, isWithin, leavesRoot } from '../../base/paths.js';
 import type { Catalog } from '../../indexes/catalog.js';
 import { isReceiptPath } from '../../installed/receipts.js';
 import type { SyncReport } from '../../model/report.js';
@@ -16,7 +17,10 @@ export function changedFiles({ files, records }: Transaction, project: Project):
   const visible = [...files, ...records].filter(
     ({ path }) => !isWithin(project.local, path) && !isReceiptPath(path) && !path.endsWith('/info/exclude'),
   );
-  return sortBy(visible, ({ path }) => path).map(({ path, bytes }) => ({ action: bytes ? 'write' : 'delete', path }));
+  return sortBy(visible, ({ path }) => path).map(({ path, bytes }) => ({
+    action: bytes ? 'write' : 'delete',
+    path: project.global || !leavesRoot(path) ? path : displayPath(project.root, resolve(project.root, path)),
+  }));
 }
 
 export function summaryOf(

@@ -1,4 +1,5 @@
 import { unique } from '../../base/collections.js';
+import { isValidName } from '../../model/names.js';
 import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
 import { type Lock, sourceKey, sourceOfKey } from '../../project/lock/lock.js';
 
@@ -16,7 +17,7 @@ export function lockedRequests(config: Config, lock: Lock, updatedAlone: readonl
   const wildcard = config.requests.find(({ name }) => name === ALL_CATEGORIES);
   // A category that only `*` asks for needs a request of its own in order to have a commit of its own.
   const implied = unique([...lockedAlone, ...updatedAlone])
-    .filter((name) => !declared.includes(name) && !config.disabled.includes(name))
+    .filter((name) => isValidName(name) && !declared.includes(name) && !config.disabled.includes(name))
     .flatMap((name) => (wildcard ? { ...wildcard, name } : []));
   const requests = [...implied, ...config.requests];
   const sharesItsCommit = (request: SourceRequest): boolean =>

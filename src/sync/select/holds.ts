@@ -1,3 +1,5 @@
+import { type Notice, warning } from '../../base/errors.js';
+import type { Config } from '../../project/config/config.js';
 import type { Snapshot } from '../../sources/snapshot.js';
 import type { Candidate, Candidates } from './candidates.js';
 
@@ -34,4 +36,23 @@ export function withHolds(found: Candidates, holds: readonly Hold[]): Candidates
     candidates: holds.reduce(applyHold, found.candidates),
     notices: found.notices.filter(({ message }) => !isAboutHeld(message)),
   };
+}
+
+export function unusedPinNotices(
+  { pins, requests }: Config,
+  selected: readonly { readonly name: string; readonly category: string }[],
+): Notice[] {
+  return pins
+    .filter(
+      ({ name }) =>
+        ![...requests, ...selected].some((item) => item.name === name) &&
+        !selected.some(({ category }) => category === name),
+    )
+    .map(({ name, refWhere }) =>
+      warning(
+        'pin_unused',
+        `${refWhere}: the pin "${name}" names nothing that is installed`,
+        `\`skills unpin ${name}\` removes it.`,
+      ),
+    );
 }

@@ -12,7 +12,7 @@ import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import type { ResolvedRequest } from '../resolve/plugins.js';
 import { type Candidate, type Candidates, findCandidates, isRequestedByOwnCategory } from './candidates.js';
 import { applyDependencyRules } from './dependency-rules.js';
-import { type Hold, withHolds } from './holds.js';
+import { type Hold, unusedPinNotices, withHolds } from './holds.js';
 import { type Inspection, inspectBundles } from './inspect.js';
 import { assignNames, fixedName, type InstalledName, lockedNames } from './naming.js';
 import { strandedNames, summarizePlugins } from './plugins.js';
@@ -172,7 +172,7 @@ async function selectAmong(
     reason,
   }));
   const { plugins, notices: pluginNotices } = summarizePlugins(resolved, skills);
-  notices.push(...pluginNotices, ...withheldNotices(withheld, skills, lock));
+  notices.push(...pluginNotices, ...withheldNotices(withheld, skills, lock), ...unusedPinNotices(config, skills));
   return {
     plugins,
     unpublished: withheld.map((candidate) => ({

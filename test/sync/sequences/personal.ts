@@ -35,6 +35,7 @@ export class PersonalSteps {
     try {
       await this[step.do](step, checkout, { cwd: checkout.root, local: true });
       this.team.count('personalSteps');
+      this.team.noteMirrored(checkout);
     } catch (error) {
       if (!(error instanceof SkillsError) || !['skill_not_found', 'nothing_added'].includes(error.code)) throw error;
     }

@@ -76,6 +76,10 @@ export class Team {
 
   noteLock(checkout = this.checkout) {
     this.#syncedLocks.add(checkout.read(LOCK));
+    this.noteMirrored(checkout);
+  }
+
+  noteMirrored(checkout) {
     if (!configOf(checkout).mirror) return;
     for (const [mark, places] of placesOfMarks(filesOf(checkout)))
       if (places.length > 1) this.mirroredMarks.set(mark, [...(this.mirroredMarks.get(mark) ?? []), ...places]);

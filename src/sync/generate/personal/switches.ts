@@ -18,7 +18,7 @@ import type { LoadedProject } from '../../../project/load.js';
 /** Switches one skill off or on in the text of a settings file. An empty text stands for no file. */
 type Switcher = (text: string, skill: string, isOff: boolean) => string;
 
-function switchByName(text: string, name: string, isOff: boolean): string {
+function switchInMap(text: string, name: string, isOff: boolean): string {
   const path = ['skillOverrides', name];
   if (text.trim() === '') return isOff ? `${JSON.stringify({ skillOverrides: { [name]: 'off' } }, null, 2)}\n` : text;
   if (!isJsonObject(text)) throw new Error('it has a syntax error');
@@ -27,6 +27,19 @@ function switchByName(text: string, name: string, isOff: boolean): string {
   const edited = current === undefined ? insertJson(text, path, 'off') : replaceJson(text, path, 'off');
   if (edited === undefined) throw new Error('its "skillOverrides" is not an object');
   return edited;
+}
+
+function switchInList(text: string, name: string, isOff: boolean): string {
+  if (text.trim() === '') return isOff ? `${JSON.stringify({ disabledSkills: [name] }, null, 2)}\n` : text;
+  if (!isJsonObject(text)) throw new Error('it has a syntax error');
+  const names = jsonAt(text, ['disabledSkills']) ?? [];
+  if (!Array.isArray(names)) throw new Error('its "disabledSkills" is not a list');
+  if (names.includes(name) === isOff) return text;
+  return (
+    (isOff
+      ? insertJson(text, ['disabledSkills', 0], name)
+      : removeJson(text, ['disabledSkills', names.indexOf(name)])) ?? ''
+  );
 }
 
 /** Codex rewrites its config and adds tables to its end, so our entry is known by its text, and not by markers. */
@@ -41,7 +54,11 @@ function switchByPath(text: string, path: string, isOff: boolean): string {
   return edited;
 }
 
-const SWITCHERS: Readonly<Record<PersonalSwitch['by'], Switcher>> = { name: switchByName, path: switchByPath };
+const SWITCHERS: Readonly<Record<PersonalSwitch['key'], Switcher>> = {
+  skillOverrides: switchInMap,
+  disabledSkills: switchInList,
+  'skills.config': switchByPath,
+};
 
 export interface Switches {
   /** The skills that are off. */
@@ -70,7 +87,7 @@ function settingsFileOf({ id, homeVariable }: Agent, { file, isUserWide }: Perso
 /** What an agent's settings call these skills: their names, or the paths of the copies that it reads. */
 function entriesFor(names: Iterable<string>, agent: Agent, catalog: Catalog, { disk, layout }: Input): string[] {
   const root = layout.roots.find(({ agents }) => agents.includes(agent))?.path;
-  if (agent.personalSwitch?.by === 'name') return [...names];
+  if (agent.personalSwitch?.key !== 'skills.config') return [...names];
   const wanted = new Set(names);
   const folders = catalog.skills.filter(({ name }) => wanted.has(name)).flatMap((skill) => skill.folders);
   return folders
@@ -101,11 +118,12 @@ export function planSwitches(
     const bytes = disk.read(path);
     const before = bytes ? decodeForParsing(bytes, path, 'file_unreadable') : '';
     const after = [...on, ...off].reduce(
-      (text, entry) => SWITCHERS[setting.by](text, entry, off.includes(entry)),
+      (text, entry) => SWITCHERS[setting.key](text, entry, off.includes(entry)),
       before,
     );
     const replacesChoice =
-      setting.by === 'name' && off.some((name) => (jsonAt(before, ['skillOverrides', name]) ?? 'off') !== 'off');
+      setting.key === 'skillOverrides' &&
+      off.some((name) => (jsonAt(before, ['skillOverrides', name]) ?? 'off') !== 'off');
     const change = { path, bytes: after === '' ? null : encodeLike(bytes, after, path), backup: replacesChoice };
     return { changes: after === before ? [] : [change], keys: off.map((entry) => prefix + entry), notices: [] };
   } catch (error) {
