@@ -18,6 +18,11 @@ export interface OwnSkillFolders {
   readonly isRecorded: boolean;
 }
 
+/** A cloned repository may hold any link, so none is followed out of the project or into `.git`. */
+function isFollowed(target: string, { layout }: LoadedProject): boolean {
+  return layout.global || (!leavesRoot(target) && !/(^|\/)\.git(\/|$)/i.test(target));
+}
+
 /** Groups the own skills' folders by skill. */
 export function findOriginals(
   copies: readonly SkillCopy[],
@@ -30,9 +35,14 @@ export function findOriginals(
   // Agents do not list what is in the library, and a link to another agent's folder is that folder's skill.
   const isOriginal = ({ skillsFolder, folder, isRefusedLink }: SkillCopy): boolean => {
     const real = disk.realPath(`${folder}/${SKILL_FILE}`);
+    const holdsSkillsFolder = skillsFolders.some((other) => isWithin(disk.realPath(folder), other));
     const isLinkToCopy = !isWithin(folder, real) && skillsFolders.some((other) => isWithin(other, real));
     return (
-      skillsFolder !== layout.deferredFolder && !isRefusedLink && !isLinkToCopy && (layout.global || !leavesRoot(real))
+      skillsFolder !== layout.deferredFolder &&
+      !isRefusedLink &&
+      !isLinkToCopy &&
+      !holdsSkillsFolder &&
+      isFollowed(real, loaded)
     );
   };
   const found = groupBy(copies.filter(isOriginal), nameOfCopy);
@@ -57,20 +67,20 @@ export function findOriginals(
 
 /** The files that make up an own skill in a folder, as their real paths by their paths in the skill. */
 export async function ownFilePaths(folder: string, loaded: LoadedProject): Promise<Map<string, string>> {
-  const { disk, layout } = loaded;
+  const { disk } = loaded;
   const real = disk.realPath(folder);
-  const paths = contentsOf(real, loaded).filter((path) => !isIndexName(pathBelow(real, path)));
+  const files = contentsOf(real, loaded)
+    .map((path) => ({
+      innerPath: pathBelow(real, path),
+      path: disk.kind(path) === 'file' ? path : disk.realPath(path),
+      folder: real,
+    }))
+    .filter(({ innerPath, path }) => !isIndexName(innerPath) && isFollowed(path, loaded) && disk.kind(path) === 'file');
   const privateFiles = await findPrivateFiles(
-    paths.filter((path) => nameOf(path) !== SKILL_FILE).map((path) => ({ path, folder: real })),
+    files.filter(({ innerPath }) => innerPath !== SKILL_FILE),
     loaded,
   );
-  return new Map(
-    paths.flatMap((path) => {
-      const target = disk.kind(path) === 'file' ? path : disk.realPath(path);
-      const isReadable = disk.kind(target) === 'file' && (layout.global || !leavesRoot(target));
-      return isReadable && !privateFiles.has(path) ? [[pathBelow(real, path), target] as const] : [];
-    }),
-  );
+  return new Map(files.filter(({ path }) => !privateFiles.has(path)).map(({ innerPath, path }) => [innerPath, path]));
 }
 
 /** Whether a file in an original's folder is one that a sync put there, such as a category's shared reference. */

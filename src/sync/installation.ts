@@ -5,6 +5,7 @@ import { isWithin } from '../base/paths.js';
 import { installedFiles } from '../installed/files.js';
 import { findOwnCopies, nameOfCopy, type OwnCopies } from '../installed/own-skills.js';
 import { type Records, readRecords } from '../installed/records.js';
+import type { SkillCopy } from '../installed/scan.js';
 import { findSharing, type Sharing } from '../installed/sharing.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Lock } from '../project/lock/lock.js';
@@ -93,7 +94,10 @@ function planOwn(
   { loaded, records, options: { force }, access, findBases }: Context,
 ): Promise<OwnSkillsPlan> {
   const { shared, ignored } = ownCopies;
-  const copies = [...shared, ...(loaded.team ? ignored : [])].filter(
+  // The project's own sync reports an ignored skill that has the name of one of the team's.
+  const isContested = (copy: SkillCopy): boolean =>
+    [shared, ignored].every((all) => all.some((other) => nameOfCopy(other) === nameOfCopy(copy)));
+  const copies = (loaded.team ? [...shared, ...ignored].filter((copy) => !isContested(copy)) : shared).filter(
     ({ folder }) => !migrating.some((other) => isWithin(other, folder)),
   );
   const isForced = (name: string): boolean => (typeof force === 'object' ? force.includes(name) : force === true);

@@ -3,7 +3,7 @@ import { hashContent } from '../base/hash.js';
 import { isWithin, pathBelow } from '../base/paths.js';
 import type { InstalledFiles } from '../installed/files.js';
 import { findOriginals, isInstalledBeside, type OwnSkillFolders, ownFilePaths } from '../installed/originals.js';
-import type { OwnCopies } from '../installed/own-skills.js';
+import { contentsOf, type OwnCopies } from '../installed/own-skills.js';
 import type { Records } from '../installed/records.js';
 import type { SkillCopy } from '../installed/scan.js';
 import { SKILL_FILE } from '../model/skill.js';
@@ -11,7 +11,7 @@ import { pastVersions } from '../project/checkout.js';
 import type { LoadedProject } from '../project/load.js';
 import type { WantedBase } from './merge-bases.js';
 import { clashNotice } from './plan/mirror/clash.js';
-import { type CopyEdit, type OwnFile, type OwnFiles, takeEdits } from './plan/mirror/own-edits.js';
+import { type CopyEdit, type OwnClash, type OwnFile, type OwnFiles, takeEdits } from './plan/mirror/own-edits.js';
 import type { MirroredSkill, OwnSkillsPlan } from './plan/mirror/own-skills-plan.js';
 import type { PlannedFile } from './plan/planned-file.js';
 import type { Desired } from './render/render.js';
@@ -147,6 +147,29 @@ function ignoredNamesake({ name, folders, files }: Original, { ownCopies }: OwnS
   return ownCopies.ignored.find(isInTheWay)?.folder;
 }
 
+/** The files added to a copy whose place in the original is taken by something that is not mirrored, such as a link. */
+function blockedAdditions(
+  { original, files }: Original,
+  edits: readonly CopyEdit[],
+  { loaded, installed }: OwnSkillsInput,
+): OwnClash[] {
+  const isFree = (innerPath: string): boolean =>
+    ['missing', 'ours'].includes(installed.classify(`${loaded.disk.realPath(original)}/${innerPath}`).state);
+  return edits
+    .filter(({ innerPath, file }) => file && !files.has(innerPath) && !isFree(innerPath))
+    .map(({ innerPath, path }) => ({ innerPath, paths: [path], isStartKnown: false }));
+}
+
+function skippedLinkNotices({ name, original, folders, files }: Original, { loaded }: OwnSkillsInput): Notice[] {
+  const real = loaded.disk.realPath(original);
+  return contentsOf(real, loaded)
+    .filter((path) => folders.length > 0 && loaded.disk.kind(path) === 'link' && !files.has(pathBelow(real, path)))
+    .map((path) => ({
+      ...warning('file_skipped', `${path} is a link to no file that the project shares, so it is not mirrored`),
+      name,
+    }));
+}
+
 async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<MirroredSkill> {
   const { name, original } = skill;
   const render = (files: OwnFiles): Promise<RenderedOwnFile[] | string> =>
@@ -179,6 +202,7 @@ async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<Mirro
   if (typeof rendered === 'string') return unreadable(rendered);
   const edits = input.takesEdits(skill) ? await findEdits(skill, rendered, input) : [];
   const { files, clashes } = takeEdits(skill.files, edits);
+  clashes.push(...blockedAdditions(skill, edits, input));
   if (clashes.length > 0) {
     const pathsOf = (innerPath: string, paths: readonly string[]): readonly string[] =>
       paths.length > 1 ? paths : [`${original}/${innerPath}`, ...paths];
@@ -197,7 +221,14 @@ async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<Mirro
     );
   });
   const taken = [...edits, ...asWritten].map(({ path }) => path);
-  return { name, original, notices: [], files: final, changes: changesToOriginal(skill, files, input), taken };
+  return {
+    name,
+    original,
+    notices: skippedLinkNotices(skill, input),
+    files: final,
+    changes: changesToOriginal(skill, files, input),
+    taken,
+  };
 }
 
 /** Of several folders that the user made, the original is the first that the others can follow without a clash. */

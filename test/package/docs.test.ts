@@ -4,7 +4,7 @@ import { catalogue, command, mapGitHub } from '../support/marketplaces.js';
 import { Folder } from '../support/scratch.js';
 import { BIN, REPO } from '../support/shared.js';
 import { runsSlowTests } from '../support/slow.js';
-import { environment, gitRegistry, isWindows, project, Repo, skills, start } from '../support/world.js';
+import { gitEnvironment, gitRegistry, isWindows, project, Repo, skills, start } from '../support/world.js';
 
 // Every `sh` block of a guide runs as written, in order, in a synced project. package.test.ts runs the README's.
 
@@ -14,7 +14,15 @@ const blocksOf = (page, language) =>
 const guides = repo.files('docs').filter((page) => page.endsWith('.md') && blocksOf(page, 'sh').length > 0);
 
 test.skipIf(isWindows || !runsSlowTests).each(guides)('the commands of %s work', async (page) => {
-  const p = project({ agents: ['claude'], skills: ['common', 'typescript', 'react'] });
+  const p = project('agents: [claude]\nskills: [common, typescript, react]\n');
+  const registry = gitRegistry(skills('common/security', 'common/review'), 'v1.0.0').commit(
+    { 'skills/common/review/more.md': 'More.\n' },
+    'v1.1.0',
+  );
+  const [preset] = blocksOf('docs/presets.md', 'yaml');
+  const presets = new Repo()
+    .commit({ 'skillsrc.preset.yaml': preset }, 'v3.0.0')
+    .commit({ 'skillsrc.preset.yaml': preset.replace('v1.0.0', 'v1.1.0') }, 'v3.1.0');
   const marketplace = new Repo().commit({
     '.claude-plugin/marketplace.json': catalogue(
       ['release', 'notes'].map((name) => ({ name, source: `./${name}` })),
@@ -23,10 +31,15 @@ test.skipIf(isWindows || !runsSlowTests).each(guides)('the commands of %s work',
     'release/commands/tag.md': command('Tag a release.'),
     'notes/commands/draft.md': command('Draft the notes.'),
   });
-  mapGitHub(p, { 'acme/more-skills': gitRegistry(skills('docs/changelog')), 'acme/plugins': marketplace });
+  mapGitHub(p, {
+    'acme/more-skills': gitRegistry(skills('docs/changelog')),
+    'acme/plugins': marketplace,
+    'acme/skills': registry,
+    'acme/preset': presets,
+  });
   p.home.write({ 'bin/skills': { link: BIN } });
   await p.ok('sync');
-  const env = { ...environment(p.home.root), PATH: p.home.path('bin') + delimiter + process.env.PATH };
+  const env = { ...gitEnvironment(p.home.root), PATH: p.home.path('bin') + delimiter + process.env.PATH };
   const { code, text } = await start('bash', ['-exc', blocksOf(page, 'sh').join('')], { cwd: p.root, env });
   expect(code, text).toBe(0);
 });

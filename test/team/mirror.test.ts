@@ -293,6 +293,33 @@ describe('an own skill', () => {
     },
   );
 
+  test.skipIf(isWindows)(
+    'reads and writes through no link into .git, an ignored file or the project itself',
+    async () => {
+      const { p } = await mirrored(
+        {},
+        {
+          ...OWN,
+          '.gitignore': '.env\n',
+          '.env': 'SECRET=1',
+          'SKILL.md': skill('whole'),
+          '.claude/skills/whole': { link: '../..' },
+          '.claude/skills/ours/git.txt': { link: '../../../.git/config' },
+          '.claude/skills/ours/env.txt': { link: '../../../.env' },
+        },
+      );
+      expect([p.files('.agents/skills/ours'), p.has('.agents/skills/whole')]).toEqual([
+        [COPY, '.agents/skills/ours/references/more.md'],
+        false,
+      ]);
+      const config = p.read('.git/config');
+      await p
+        .write({ '.agents/skills/ours/git.txt': '[alias]\n', '.agents/skills/ours/env.txt': 'OTHER=1' })
+        .run('sync');
+      expect([p.read('.git/config'), p.read('.env')]).toEqual([config, 'SECRET=1']);
+    },
+  );
+
   test('that a removed skill becomes with --keep is mirrored in the same run', async () => {
     const { p, registry } = await mirrored();
     p.replace(CLAUDE, 'First', 'Mine');
