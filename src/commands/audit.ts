@@ -5,7 +5,7 @@ import { joinPath, pathBelow, portablePath } from '../base/paths.js';
 import { ownersIn } from '../installed/owners.js';
 import { findCopies } from '../installed/scan.js';
 import { auditFile, type Finding } from '../model/audit.js';
-import type { Config } from '../project/config/config.js';
+import type { Config } from '../project/config/types.js';
 import { type LoadedProject, loadNearestOrEmpty, loadProject } from '../project/load.js';
 import { findProject } from '../project/locate.js';
 import { referenceArtifacts, workflowArtifacts } from '../sources/artifacts.js';

@@ -1,7 +1,8 @@
 import { SkillsError } from '../base/errors.js';
 import { nameOf } from '../base/paths.js';
-import { type Config, configFolderOf, readSettings } from '../project/config/config.js';
+import { configFolderOf, readSettings } from '../project/config/config.js';
 import { readConfigFile } from '../project/config/file.js';
+import type { Config } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import { hasConfig, type Project } from '../project/locate.js';
 import { loadPersonalLayer, personalConfig, withTeamLock } from '../project/personal.js';

@@ -4,7 +4,7 @@ import type { IndexedSkill, Tier } from '../indexes/catalog.js';
 import { scanReadable } from '../installed/scan.js';
 import type { PluginReport } from '../model/report.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { Config } from '../project/config/config.js';
+import type { Config } from '../project/config/types.js';
 import { loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions } from '../project/locate.js';
 import { type Lock, type LockedSkill, sourceOfKey } from '../project/lock/lock.js';

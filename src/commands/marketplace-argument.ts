@@ -5,7 +5,7 @@ import { readIfPresent } from '../base/files.js';
 import { didYouMean } from '../base/suggest.js';
 import { parseJson } from '../base/text.js';
 import { homeFolder } from '../base/user-folders.js';
-import type { SourceRequest } from '../project/config/config.js';
+import type { SourceRequest } from '../project/config/types.js';
 import { isFolderAddress } from '../sources/address.js';
 import { isMarketplaceCalled } from '../sources/plugins/marketplace.js';
 import type { Resolved } from '../sync/resolve/resolve.js';

@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import type { Config } from '../project/config/config.js';
+import type { Config } from '../project/config/types.js';
 import { type Lock, sourceOfKey } from '../project/lock/lock.js';
 import { parseAddress, type SourceAddress } from '../sources/address.js';
 import { type Commit, commitsBetween } from '../sources/git/history.js';

@@ -3,16 +3,10 @@ import { type Agent, SHARED_FOLDER } from '../agents/table.js';
 import { Memo } from '../base/cache.js';
 import { Disk } from '../base/disk.js';
 import { pathProblem } from '../base/paths.js';
-import {
-  type Config,
-  configFolderOf,
-  type Pattern,
-  readConfigText,
-  readPatterns,
-  readSettings,
-} from './config/config.js';
+import { configFolderOf, readConfigText, readPatterns, readSettings } from './config/config.js';
 import { readConfigFile } from './config/file.js';
 import { personalSchema } from './config/schema.js';
+import type { Config, Pattern } from './config/types.js';
 import { GitIgnores } from './git-ignores.js';
 import type { LoadedProject, LoadOptions } from './load.js';
 import { type Project, personalLayerOf } from './locate.js';

@@ -4,7 +4,7 @@ import { SkillsError } from '../base/errors.js';
 import { matchesGlob } from '../base/glob.js';
 import { ancestorsOf } from '../base/paths.js';
 import { GITHUB_SHORTHAND, type SourceAddress } from '../sources/address.js';
-import type { Policy, PolicyRule } from './config/config.js';
+import type { Policy, PolicyRule } from './config/types.js';
 
 // A policy guards against mistakes. Whoever can edit a project's config can also delete its `extends`.
 

@@ -1,7 +1,7 @@
 import { unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { isValidName } from '../model/names.js';
-import type { PinnedName, SourceRequest } from '../project/config/config.js';
+import type { PinnedName, SourceRequest } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import { type Lock, lockedIdentity, sourceOfKey } from '../project/lock/lock.js';
 import { requestOfLocked } from '../project/lock/request-of.js';

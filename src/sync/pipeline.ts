@@ -2,7 +2,7 @@ import type { Memo } from '../base/cache.js';
 import type { Notice } from '../base/errors.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
-import type { Config } from '../project/config/config.js';
+import type { Config } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { loadDesired } from '../sources/desired-file.js';

@@ -5,28 +5,13 @@ import { nameOf, parentOf, pathBelow } from '../base/paths.js';
 import { ALL_CORRECTIONS } from '../model/corrections.js';
 import { toValidName } from '../model/names.js';
 import type { Artifact } from '../sources/artifacts.js';
-import type { DesiredFile } from '../sources/desired-file.js';
 import type { BlobLoader, Store, TreeEntry } from '../sources/tree.js';
+import type { OwnSkill, RenderedOwnFile } from './plan/mirror/original.js';
 import type { OwnFiles } from './plan/mirror/own-edits.js';
 import { draftArtifact, finishDrafts } from './render/drafts.js';
 import type { Placement } from './render/place.js';
 import { restrictDrafts } from './render/restrictions/skill-copies.js';
 import { type Inspection, inspectBundles } from './select/inspect.js';
-
-/** An own skill, and where it goes. */
-export interface OwnSkill {
-  /** Its path below a skills folder, which is its name unless it is nested. */
-  readonly name: string;
-  /** The folder that the user wrote it in. */
-  readonly original: string;
-  /** The skills folders that get a copy. */
-  readonly folders: readonly string[];
-}
-
-export interface RenderedOwnFile extends DesiredFile {
-  readonly content: Buffer;
-  readonly innerPath: string;
-}
 
 export interface OwnRenderer {
   readonly layout: Layout;

@@ -1,7 +1,8 @@
 import { Disk } from '../base/disk.js';
 import type { Notice } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
-import { readConfigText, type SourceRequest } from '../project/config/config.js';
+import { readConfigText } from '../project/config/config.js';
+import type { SourceRequest } from '../project/config/types.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import type { Lock } from '../project/lock/lock.js';

@@ -226,6 +226,14 @@ describe('an own skill', () => {
     expect(texts(p, copiesOf('ours'))).toEqual([expect.stringContaining('One rule')]);
   });
 
+  test('settles a clash when the unrepaired original is copied over its copy', async () => {
+    const { p } = await mirrored({}, { [ORIGINAL]: skill('Our Skill') });
+    p.replace(ORIGINAL, 'First', 'One');
+    p.replace(COPY, 'First', 'Other');
+    await p.write({ [COPY]: p.read(ORIGINAL) }).ok('sync');
+    expect(texts(p, [COPY, OTHER_COPY])).toEqual([expect.stringMatching(/name: ours.*One rule/s)]);
+  });
+
   test('that was copied by hand is merged from the last commit in which the copies agreed, and is otherwise a clash', async () => {
     const { p } = await mirrored({ mirror: false }, { [ORIGINAL]: skill('ours'), [COPY]: skill('ours') });
     p.replace(COPY, 'First', 'Newer');

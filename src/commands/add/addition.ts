@@ -1,8 +1,8 @@
 import { SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
-import type { SourceRequest } from '../../project/config/config.js';
 import { addTo, asMap, removeAt } from '../../project/config/edit.js';
+import type { SourceRequest } from '../../project/config/types.js';
 import type { SourceSkill } from '../../sources/discover.js';
 import { skillsCalled } from '../../sources/discovery/matching.js';
 import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';

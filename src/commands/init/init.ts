@@ -7,17 +7,12 @@ import { countOf, firstFew } from '../../base/text.js';
 import type { SyncReport } from '../../model/report.js';
 import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
-import { readWrittenAddress } from '../../project/config/written-address.js';
 import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
 import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
 import { hasConfig, type Project, projectInWorkingFolder } from '../../project/locate.js';
 import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
-import { configLayers } from '../../project/presets/inherit.js';
-import { parseAddress } from '../../sources/address.js';
-import { withoutPersonalName } from '../../sources/address-forms.js';
 import type { RunOptions } from '../../sync/options.js';
-import { loadWithPresets } from '../../sync/resolve/presets.js';
 import { runSync } from '../../sync/sync.js';
 import { newestReleases } from '../newest-releases.js';
 import { suggestPackages } from '../package-suggestions.js';
@@ -30,14 +25,8 @@ import {
   savedKeysOf,
   sourceLookupFor,
 } from '../source-argument.js';
-import { FOREIGN_LOCK, type ImportedSource, importSources, readForeignLock } from './import-lock.js';
-
-/** Something to choose, with the evidence for it if it is proposed. */
-export interface Proposal {
-  readonly name: string;
-  readonly evidence: string | undefined;
-  readonly ref?: string;
-}
+import { formatConfig, formatConfigWithPresets, type Proposal } from './config-text.js';
+import { FOREIGN_LOCK, importSources, readForeignLock } from './import-lock.js';
 
 /** Asks the user on a terminal. Without one, whatever is proposed is accepted. */
 export interface Asker {
@@ -57,12 +46,6 @@ export interface Initialized extends SyncReport {
   readonly config: string;
   readonly categories: readonly Proposal[];
 }
-
-const DEFAULT_BUDGET = 2000;
-const MIRROR_LINES = [
-  '# An edit to any copy of a skill, and a skill that you write yourself, reach every agent.',
-  'mirror: true',
-];
 
 async function proposeCategories(lookup: SourceLookup): Promise<{ proposals: Proposal[]; notices: readonly Notice[] }> {
   const { disk, config } = lookup.loaded;
@@ -91,45 +74,6 @@ function proposeAgents(disk: Disk, isImporting: boolean): Proposal[] {
     name: agent.id,
     evidence: needsShared && agent.id === 'universal' ? SHARED_FOLDER : signs.get(agent),
   }));
-}
-
-function formatConfig(
-  registryLine: string,
-  agents: readonly string[],
-  categories: readonly Proposal[],
-  sources: readonly ImportedSource[],
-  hasPackage: boolean,
-): string {
-  const entries = categories.flatMap(({ name, evidence, ref }) => [
-    `  ${name}:${evidence ? ` # ${evidence.replace(/\s/g, ' ')}` : ''}`,
-    ...(ref ? [`    ref: ${JSON.stringify(ref).replace(/^"([a-z][\w./-]*)"$/i, '$1')}`] : []),
-  ]);
-  const text = [
-    ...(hasPackage ? [`# yaml-language-server: $schema=./node_modules/${PACKAGE_NAME}/skillsrc.schema.json`] : []),
-    '# The skills that coding agents get here. `skills sync` installs them; `skills update` moves to newer ones.',
-    `${registryLine}agents: [${agents.join(', ')}]`,
-    '',
-    ...MIRROR_LINES,
-    '',
-    '# Categories of the registry. Each takes ref, include and exclude; `skills list --available` shows the rest.',
-    'skills:',
-    ...entries,
-    '',
-    '# Agents list skills worth this many tokens at start-up, and reach the others through AGENTS.md.',
-    'context:',
-    `  budget: ${DEFAULT_BUDGET}`,
-    '',
-  ].join('\n');
-  return sources.length > 0
-    ? addTo(`${text}\n# From ${FOREIGN_LOCK}.\nsources:\n`, ['sources'], JSON.parse(JSON.stringify(sources)))
-    : text;
-}
-
-/** A preset as the config holds it. A local path is typed from the working folder, which for `init` is the project's. */
-function presetEntryFor(written: string, lookup: SourceLookup): string {
-  const { from } = readWrittenAddress(written, lookup.cwd, '--extends');
-  refuseCredentials(parseAddress(from, lookup.cwd, '--extends'));
-  return withoutPersonalName(written.trim());
 }
 
 function installHint(disk: Disk): Notice[] {
@@ -177,28 +121,6 @@ async function writeAndSync(project: Project, text: string, options: InitOptions
   return (await runSync(project, { ...options, editConfig, marksIndexes: true })).report;
 }
 
-/** Writes a config that leaves to its presets all that they decide. */
-async function initFromPresets(
-  project: Project,
-  presets: readonly string[],
-  registryLine: string,
-  chooseAgents: (disk: Disk) => Promise<string[]>,
-  options: InitOptions,
-): Promise<Initialized> {
-  const lookup = sourceLookupFor(loadProject(project, { configText: EMPTY_CONFIG }), options);
-  const entries = presets.map((preset) => presetEntryFor(preset, lookup));
-  const head = `# This project gets the skills of these presets. \`skills add\` adds its own, and \`skills update\` moves to newer ones.\n${addTo('', [], { extends: entries })}${registryLine}`;
-  const { loaded } = await loadWithPresets(project, lookup.access, { configText: head });
-  const isInherited = (key: 'agents' | 'mirror'): boolean =>
-    configLayers(project, head, loaded.presets).layers.some(({ file }) => (file.raw[key] ?? undefined) !== undefined);
-  const agents =
-    options.agents || !isInherited('agents') ? [`agents: [${(await chooseAgents(loaded.disk)).join(', ')}]`] : [];
-  const text =
-    head + [...agents, ...(isInherited('mirror') ? [] : ['', ...MIRROR_LINES])].map((line) => `${line}\n`).join('');
-  const report = await writeAndSync(project, text, options);
-  return { ...report, notices: [...report.notices, ...installHint(loaded.disk)], config: text, categories: [] };
-}
-
 /** Proposes a config from what the project shows, and writes it along with its first sync. */
 export async function init(options: InitOptions): Promise<Initialized> {
   const { ask } = options;
@@ -213,10 +135,15 @@ export async function init(options: InitOptions): Promise<Initialized> {
   const chooseAgents = async (disk: Disk, isImporting = false): Promise<string[]> =>
     givenAgents?.map(({ id }) => id) ??
     (await choose('Which agents do you use?', proposeAgents(disk, isImporting), true)).map(({ name }) => name);
-  if (options.extends) return initFromPresets(project, options.extends, registryLine, chooseAgents, options);
 
   const lookup = sourceLookupFor(loadProject(project, { configText: registryLine + EMPTY_CONFIG }), options);
   const { disk, config } = lookup.loaded;
+  if (options.extends) {
+    const agents = { areGiven: givenAgents !== undefined, choose: () => chooseAgents(disk) };
+    const text = await formatConfigWithPresets(options.extends, registryLine, agents, lookup);
+    const report = await writeAndSync(project, text, options);
+    return { ...report, notices: [...report.notices, ...installHint(disk)], config: text, categories: [] };
+  }
   const proposed = await proposeCategories(lookup);
   const foreign = readForeignLock(disk);
   const canImport = foreign.skills.length > 0;

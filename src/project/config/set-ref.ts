@@ -1,7 +1,7 @@
 import { valueAt } from '../../base/collections.js';
-import type { Preset, SourceRequest } from './config.js';
 import { addTo, asMap, setValue } from './edit.js';
 import { readConfigFile } from './file.js';
+import type { Preset, SourceRequest } from './types.js';
 
 /** Gives the config's text with a request at another ref. A ref inside the address moves out to a key of its own. */
 export function setRef(text: string, request: SourceRequest, ref: string): string {

@@ -1,4 +1,5 @@
-import { ALL_CATEGORIES, type SourceRequest } from '../config/config.js';
+import { ALL_CATEGORIES } from '../config/config.js';
+import type { SourceRequest } from '../config/types.js';
 import { type Lock, sourceOfKey } from './lock.js';
 
 /** The request that brings a locked skill or category, even if its source no longer has it. */

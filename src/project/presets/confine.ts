@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { SkillsError } from '../../base/errors.js';
 import { leavesRoot, parentOf } from '../../base/paths.js';
 import { isArchiveName, isFolderAddress, parseAddress } from '../../sources/address.js';
-import { type Preset, readPatterns } from '../config/config.js';
+import { readPatterns } from '../config/config.js';
 import type { ConfigFile, KeyPath } from '../config/file.js';
 import type { RawConfig } from '../config/schema.js';
+import type { Preset } from '../config/types.js';
 import { readWrittenAddress } from '../config/written-address.js';
 
 // A preset is someone else's file. It may choose sources, but nothing on the user's machine.

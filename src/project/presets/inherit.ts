@@ -1,13 +1,7 @@
 import { nameOf } from '../../base/paths.js';
-import {
-  type Config,
-  configFolderOf,
-  type Policy,
-  type PolicyRule,
-  readPatterns,
-  readSettings,
-} from '../config/config.js';
+import { configFolderOf, readPatterns, readSettings } from '../config/config.js';
 import { readConfigFile } from '../config/file.js';
+import type { Config, Policy, PolicyRule } from '../config/types.js';
 import type { Project } from '../locate.js';
 import { categoryEntries } from './entries.js';
 import { type Layer, type Layers, layersOf, type PresetTexts } from './layers.js';

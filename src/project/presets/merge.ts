@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.js';
-import type { Preset } from '../config/config.js';
 import type { ConfigFile, KeyPath } from '../config/file.js';
 import type { RawConfig } from '../config/schema.js';
+import type { Preset } from '../config/types.js';
 import { categoryEntries, definedValues, type Entry, sourceEntries } from './entries.js';
 import type { Layer } from './layers.js';
 

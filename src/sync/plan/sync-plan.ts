@@ -4,7 +4,7 @@ import type { Finding } from '../../model/audit.js';
 import type { ReferenceReport } from '../../model/references/dead.js';
 import type { SyncReport } from '../../model/report.js';
 import type { Transaction } from '../../model/transaction.js';
-import type { PolicyRule } from '../../project/config/config.js';
+import type { PolicyRule } from '../../project/config/types.js';
 import type { Project } from '../../project/locate.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { Compromise } from '../render/restrictions/compromises.js';

@@ -9,7 +9,7 @@ import type { Corrections } from '../../model/corrections.js';
 import { routingOf } from '../../model/routing.js';
 import { listingTokens, SKILL_FILE } from '../../model/skill.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
-import type { Config, Pattern } from '../../project/config/config.js';
+import type { Config, Pattern } from '../../project/config/types.js';
 import type { SelectedSkill, Selection } from '../select/select.js';
 import { withCalleesFirst } from './call-order.js';
 

@@ -7,7 +7,7 @@ import type { Catalog } from '../../indexes/catalog.js';
 import { LISTING_FIX, listingProblem } from '../../indexes/listing.js';
 import { describeFlaw, type Flaw } from '../../model/front-matter/flaws.js';
 import { flawsOf } from '../../model/skill.js';
-import type { Config } from '../../project/config/config.js';
+import type { Config } from '../../project/config/types.js';
 import type { Lock } from '../../project/lock/lock.js';
 import type { PlannedFinding, SyncPlan } from '../plan/sync-plan.js';
 import type { Rendered } from '../render/render.js';

@@ -6,7 +6,7 @@ import { SkillsError } from '../../base/errors.js';
 import { VERSION } from '../../base/package.js';
 import { isWithin, joinPath } from '../../base/paths.js';
 import { ROUTER_FILE } from '../../indexes/router.js';
-import type { Origin } from '../../project/config/config.js';
+import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import { type Pin, WORKFLOW_FOLDERS } from '../../sources/tree.js';
 

@@ -1,6 +1,6 @@
 import { allInOrder } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
-import type { Origin } from '../../project/config/config.js';
+import type { Origin } from '../../project/config/types.js';
 import { type LoadedPlugin, type LocatedPlugin, loadPlugins } from '../../sources/plugins/load.js';
 import type { Plugin } from '../../sources/plugins/marketplace.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';

@@ -1,5 +1,5 @@
 import { SkillsError } from '../../base/errors.js';
-import type { Origin } from '../../project/config/config.js';
+import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { PackageName } from '../../sources/packages/name.js';
 import type { NetworkOptions } from '../../sources/tree.js';

@@ -1,5 +1,5 @@
 import { SkillsError } from '../../base/errors.js';
-import type { Config, Origin, PinnedName, SourceRequest } from '../../project/config/config.js';
+import type { Config, Origin, PinnedName, SourceRequest } from '../../project/config/types.js';
 import { type Lock, sourceOfKey } from '../../project/lock/lock.js';
 import type { Pin } from '../../sources/tree.js';
 import { keyOfOrigin } from './requests.js';

@@ -4,7 +4,7 @@ import { isGlob } from '../../base/glob-syntax.js';
 import { didYouMean } from '../../base/suggest.js';
 import { firstFew } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
-import type { Pattern, SourceRequest } from '../../project/config/config.js';
+import type { Pattern, SourceRequest } from '../../project/config/types.js';
 import type { LoadedPlugin, PluginDependency } from '../../sources/plugins/load.js';
 import { findPlugin, isMarketplaceCalled, type Plugin } from '../../sources/plugins/marketplace.js';
 import { describeSnapshot, type Snapshot, type SourceAccess } from '../../sources/snapshot.js';

@@ -1,6 +1,7 @@
 import { unique } from '../../base/collections.js';
 import { isValidName } from '../../model/names.js';
-import { ALL_CATEGORIES, type Config, type Origin, type SourceRequest } from '../../project/config/config.js';
+import { ALL_CATEGORIES } from '../../project/config/config.js';
+import type { Config, Origin, SourceRequest } from '../../project/config/types.js';
 import { type Lock, sourceKey, sourceOfKey } from '../../project/lock/lock.js';
 
 export function keyOfOrigin({ address, ref, base, pinnedSeparately }: Origin): string {

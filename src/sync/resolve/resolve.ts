@@ -1,6 +1,6 @@
 import { allInOrder, groupBy, type NonEmpty, uniqueBy } from '../../base/collections.js';
 import type { Notice } from '../../base/errors.js';
-import type { Origin } from '../../project/config/config.js';
+import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { checkSource } from '../../project/policy.js';

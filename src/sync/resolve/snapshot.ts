@@ -3,7 +3,7 @@ import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { isGlob } from '../../base/glob-syntax.js';
 import { ancestorsOf, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../base/paths.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { Origin, SourceRequest } from '../../project/config/config.js';
+import type { Origin, SourceRequest } from '../../project/config/types.js';
 import { type Lock, sourceOfKey } from '../../project/lock/lock.js';
 import type { HeldSkill } from '../../sources/discovery/published.js';
 import { type ContentsRequest, readContents } from '../../sources/discovery/read-contents.js';

@@ -1,7 +1,7 @@
 import { sum, unique } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { countOf, firstFew } from '../../base/text.js';
-import type { SourceRequest } from '../../project/config/config.js';
+import type { SourceRequest } from '../../project/config/types.js';
 import type { SourceAccess } from '../../sources/snapshot.js';
 import { openPlugins } from './open-plugins.js';
 import type { Resolved, ResolveInput } from './resolve.js';

@@ -1,4 +1,4 @@
-import type { Config, Preset, SourceRequest } from '../../project/config/config.js';
+import type { Config, Preset, SourceRequest } from '../../project/config/types.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { lockedRequests } from './requests.js';
 

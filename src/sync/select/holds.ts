@@ -1,5 +1,5 @@
 import { type Notice, warning } from '../../base/errors.js';
-import type { Config } from '../../project/config/config.js';
+import type { Config } from '../../project/config/types.js';
 import type { Snapshot } from '../../sources/snapshot.js';
 import type { Candidate, Candidates } from './candidates.js';
 

@@ -1,6 +1,6 @@
 import type { InstalledFiles } from '../../installed/files.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import type { Config } from '../../project/config/config.js';
+import type { Config } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import { sourceOfKey } from '../../project/lock/lock.js';
 import { requirementRefusal } from '../../project/policy.js';

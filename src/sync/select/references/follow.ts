@@ -7,7 +7,7 @@ import { freeName } from '../../../model/names.js';
 import type { DeadReference, ReferenceReport } from '../../../model/references/dead.js';
 import { keyOfReference } from '../../../model/references/reference.js';
 import type { RenamedParts } from '../../../model/references/renamed.js';
-import type { Config } from '../../../project/config/config.js';
+import type { Config } from '../../../project/config/types.js';
 import type { BlobLoader, TreeEntry } from '../../../sources/tree.js';
 import type { FileFacts, Inspection } from '../inspect.js';
 import { isCalledInText, mayBeNoCall } from './calls.js';
