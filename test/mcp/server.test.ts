@@ -159,3 +159,22 @@ test('the server reads a skill and its files by the name that the source declare
   expect(await call('get_skill_file', { name: 'chat-sdk', path: 'api.md' })).toBe('The API.');
   expect(await call('get_skill', { name: 'chat-kit' })).toContain('no skill is called "chat-kit"');
 });
+
+test('a skill that the user switches off while the server runs is neither listed nor served', async () => {
+  const p = await synced(
+    gitRegistry({ 'skills/a/review/SKILL.md': skill('review'), 'skills/a/tdd/SKILL.md': skill('tdd') }),
+  );
+  const client = await connect(p);
+  const answers = async () => {
+    const calls = [
+      ['list_categories'],
+      ['get_skill', { name: 'review' }],
+      ['load_skills_for_keywords', { keywords: 'review' }],
+    ];
+    const results = await Promise.all(calls.map(([name, args = {}]) => client.callTool({ name, arguments: args })));
+    return results.map(({ content }) => content[0].text.split('\n')[0]);
+  };
+  expect(await answers()).toEqual(['- a: review, tdd', '# Skill: review', '# Skill: review']);
+  await p.ok('disable', 'review');
+  expect(await answers()).toEqual(['- a: tdd', 'the user has switched review off', 'No skill matches.']);
+});
