@@ -6,7 +6,7 @@ import { ownersIn } from '../installed/owners.js';
 import { findCopies } from '../installed/scan.js';
 import { auditFile, type Finding } from '../model/audit.js';
 import type { Config } from '../project/config/types.js';
-import { type LoadedProject, loadNearestOrEmpty, loadProject } from '../project/load.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject } from '../project/locate.js';
 import { referenceArtifacts, workflowArtifacts } from '../sources/artifacts.js';
 import { requireSizeLimits } from '../sources/bundle-check.js';
@@ -15,7 +15,13 @@ import { skillsCalled } from '../sources/discovery/matching.js';
 import type { Snapshot } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
 import { readPlugins } from './offer.js';
-import { openOrigin, originOf, parseSourceArgument, type SourceLookup, sourceLookupFor } from './source-argument.js';
+import {
+  nearestSourceLookup,
+  openOrigin,
+  originOf,
+  parseSourceArgument,
+  type SourceLookup,
+} from './source-argument.js';
 
 export interface AuditFinding extends Finding {
   readonly skill: string;
@@ -112,5 +118,5 @@ async function auditSource(target: string, lookup: SourceLookup): Promise<Audit>
 /** Audits the source that `target` names, or the project if there is no target. */
 export async function audit(target: string | undefined, options: RunOptions): Promise<Audit> {
   if (target === undefined) return auditProject(loadProject(findProject(options)));
-  return auditSource(target, sourceLookupFor(loadNearestOrEmpty(options), options));
+  return auditSource(target, await nearestSourceLookup(options));
 }

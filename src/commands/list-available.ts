@@ -4,21 +4,19 @@ import { oneLine } from '../base/text.js';
 import type { ParsedSkill } from '../model/skill.js';
 import { ALL_CATEGORIES } from '../project/config/config.js';
 import type { Origin, SourceRequest } from '../project/config/types.js';
-import { loadNearestOrEmpty } from '../project/load.js';
-import { nearestProject } from '../project/locate.js';
 import { identityOf } from '../project/lock/lock.js';
 import { sourceRefusal } from '../project/policy.js';
 import type { SourceSkill } from '../sources/discover.js';
 import { UNPUBLISHED_REASONS } from '../sources/discovery/unpublished.js';
 import { readSkillFiles } from '../sources/read-skills.js';
-import { type Snapshot, sourceAccess } from '../sources/snapshot.js';
+import type { Snapshot } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
 import { withPins } from '../sync/resolve/pins.js';
 import { type ResolvedRequest, resolveRequests } from '../sync/resolve/plugins.js';
-import { loadWithPresets } from '../sync/resolve/presets.js';
 import { keyOfOrigin, lockedRequests } from '../sync/resolve/requests.js';
 import { lockedPins, type Resolved, resolveOne } from '../sync/resolve/resolve.js';
 import { selectArtifacts } from '../sync/select/select.js';
+import { nearestSourceLookup } from './source-argument.js';
 
 /** A skill that a source offers. */
 export interface AvailableSkill {
@@ -90,9 +88,7 @@ function pluginsOf({ request, snapshot, plugins: selected }: ResolvedRequest): A
 export async function listAvailable(
   options: RunOptions,
 ): Promise<{ skills: AvailableSkill[]; plugins: AvailablePlugin[] }> {
-  const access = sourceAccess(options);
-  const nearest = nearestProject(options);
-  const loaded = nearest ? (await loadWithPresets(nearest, access)).loaded : loadNearestOrEmpty(options);
+  const { loaded, access } = await nearestSourceLookup(options);
   const { config, lock, project } = loaded;
   const requests = withPins(lockedRequests(config, lock), config);
   // Offline, the registry's default branch may not be cached, so a category's ref stands in for it.

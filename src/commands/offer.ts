@@ -3,7 +3,6 @@ import { SkillsError } from '../base/errors.js';
 import { oneLine } from '../base/text.js';
 import type { ArtifactKind } from '../model/artifact.js';
 import type { ParsedSkill } from '../model/skill.js';
-import { loadNearestOrEmpty } from '../project/load.js';
 import type { SourceSkill } from '../sources/discover.js';
 import { skillsCalled } from '../sources/discovery/matching.js';
 import { UNPUBLISHED_REASONS } from '../sources/discovery/unpublished.js';
@@ -15,7 +14,7 @@ import type { RunOptions } from '../sync/options.js';
 import { openPlugins } from '../sync/resolve/open-plugins.js';
 import { pluginNotFound, pluginsMatching } from '../sync/resolve/plugins.js';
 import { findMarketplace, parsePluginArgument } from './marketplace-argument.js';
-import { openSourceArgument, type SourceLookup, sourceLookupFor } from './source-argument.js';
+import { nearestSourceLookup, openSourceArgument, type SourceLookup } from './source-argument.js';
 
 /** A skill, a command or a sub-agent of a source. */
 export interface OfferedItem {
@@ -137,7 +136,7 @@ export async function describeOffer(
 
 /** Opens a source or a `plugin@marketplace` to look at it. It needs no project, and writes nothing into one. */
 export async function openNamedSource(target: string, options: RunOptions): Promise<NamedSource> {
-  const lookup = sourceLookupFor(loadNearestOrEmpty(options), options);
+  const lookup = await nearestSourceLookup(options);
   const named = parsePluginArgument(target);
   const source = named ? await findMarketplace(named.marketplace, lookup) : target;
   const opened =

@@ -1,6 +1,6 @@
 import type { LoadedProject } from '../project/load.js';
 import { versionOf } from '../project/lock/lock.js';
-import { requestOfLocked } from '../project/lock/request-of.js';
+import { pinnableNamesOf } from '../project/lock/request-of.js';
 import { readDisabled, readPersonalLock } from '../project/personal.js';
 
 /** Why a project has a skill, and what holds or hides it. A key that does not apply is absent. */
@@ -20,8 +20,8 @@ export function originFinder(loaded: LoadedProject): (name: string) => SkillOrig
   const [personalLock, disabled] = [readPersonalLock(project, disk), readDisabled(loaded)];
   return (name) => {
     const skill = lock.skills.get(name);
-    const request = skill && config.pins.length > 0 ? requestOfLocked(name, config.requests, lock) : undefined;
-    const isPinned = request && config.pins.some((pin) => [name, skill?.category, request.name].includes(pin.name));
+    const isPinned =
+      skill && config.pins.some((pin) => pinnableNamesOf(name, config.requests, lock).includes(pin.name));
     return {
       preset: config.presets.find(({ identity }) => identity === skill?.preset)?.label,
       personal: (!skill && personalLock?.skills.has(name)) || undefined,

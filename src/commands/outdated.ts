@@ -8,7 +8,7 @@ import type { SourceRequest } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
-import { requestOfLocked } from '../project/lock/request-of.js';
+import { pinnableNamesOf } from '../project/lock/request-of.js';
 import { presetsNamedIn } from '../project/presets/layers.js';
 import { isCommitId } from '../sources/git/source.js';
 import { isPackageAddress } from '../sources/packages/name.js';
@@ -113,8 +113,7 @@ async function pinRows(updated: SyncPlan, loaded: LoadedProject, options: PlanOp
   // A skill belongs to the narrowest pin that covers it.
   const pinOf = (name: string): string | undefined => {
     const lock = held.skills.has(name) ? held : free;
-    const candidates = [name, lock.skills.get(name)?.category, requestOfLocked(name, config.requests, lock)?.name];
-    return candidates.find((candidate) => candidate !== undefined && names.includes(candidate));
+    return pinnableNamesOf(name, config.requests, lock).find((candidate) => names.includes(candidate));
   };
   return [...groupBy(all, pinOf)].flatMap(([name, members]) => {
     const skills = members.filter((member) => changed.has(member)).sort();

@@ -2,13 +2,13 @@ import { structuredPatch } from 'diff';
 import { groupBy, sortBy, unique, uniqueBy } from '../base/collections.js';
 import { type Notice, SkillsError } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
-import { joinPath, parentOf, pathBelow } from '../base/paths.js';
+import { isWithin, joinPath, parentOf, pathBelow } from '../base/paths.js';
 import { firstFew, isBinary } from '../base/text.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { installedFiles } from '../installed/files.js';
 import { findPrivateFiles } from '../installed/own-skills.js';
-import { skillFolderOf } from '../installed/owners.js';
-import { readRecords } from '../installed/records.js';
+import { skillFileOf, skillFolderOf } from '../installed/owners.js';
+import { type Records, readRecords } from '../installed/records.js';
 import { carryEdit } from '../model/carry-edit.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -34,7 +34,8 @@ interface SourceEdit {
   readonly source: string;
   readonly path: string;
   readonly before: Buffer | undefined;
-  readonly after: Buffer;
+  /** It is absent if the user has deleted the file. */
+  readonly after: Buffer | undefined;
   readonly executable?: boolean;
 }
 
@@ -79,9 +80,32 @@ function editsOfInstalled({ files, versions, lockAfter }: SyncPlan): (SourceEdit
   });
 }
 
-async function editsOfAdded(loaded: LoadedProject): Promise<SourceEdit[]> {
+/** The files of a skill's own folder that were installed here and are gone, as long as no sync has put them back. */
+function editsOfDeleted(
+  { files, versions }: SyncPlan,
+  { lock, disk }: LoadedProject,
+  { written }: Records,
+): SourceEdit[] {
+  return files.flatMap(({ path, owner, isNew }) => {
+    const { source } = versions?.get(path) ?? {};
+    const skill = owner && lock.skills.get(owner.name);
+    if (!isNew || !owner || !skill || !source || !written.has(path) || !isWithin(skill.path, source.path)) return [];
+    if (disk.hashAt(skillFileOf(owner) ?? path) === undefined) return [];
+    const { label, bytes, executable } = source;
+    return {
+      name: owner.name,
+      source: label,
+      path: source.path,
+      before: Buffer.from(bytes),
+      after: undefined,
+      executable,
+    };
+  });
+}
+
+async function editsOfAdded(loaded: LoadedProject, { written }: Records): Promise<SourceEdit[]> {
   const { lock, config, disk } = loaded;
-  const installed = installedFiles(loaded, (await readRecords(loaded)).written);
+  const installed = installedFiles(loaded, written);
   const added = findAddedFiles(loaded, installed).flatMap(({ name, path }) => {
     const owner = installed.ownerOf(path);
     return owner && disk.hashAt(path) ? { name, path, folder: skillFolderOf(owner) } : [];
@@ -109,11 +133,16 @@ async function editsOfAdded(loaded: LoadedProject): Promise<SourceEdit[]> {
 /** Joins the edits that several copies make to one file of the source. */
 function joinCopies([first, ...others]: readonly [SourceEdit, ...SourceEdit[]]): SourceEdit | Notice {
   const { name, path, before } = first;
-  const versions = uniqueBy([first, ...others], ({ after }) => hashContent(after)).map(({ after }) => after);
-  const after = versions
-    .slice(1)
-    .reduce((merged: Buffer | undefined, next) => merged && before && mergeText(before, merged, next), first.after);
-  if (!after) return leftOut(name, path, 'its copies are edited in ways that clash');
+  // A deletion gives way to an edit of another copy.
+  const [text, ...otherTexts] = uniqueBy(
+    [first, ...others].flatMap(({ after }) => after ?? []),
+    hashContent,
+  );
+  const after = otherTexts.reduce(
+    (merged: Buffer | undefined, next) => merged && before && mergeText(before, merged, next),
+    text,
+  );
+  if (text && !after) return leftOut(name, path, 'its copies are edited in ways that clash');
   return [before, after].some((bytes) => bytes && isBinary(bytes))
     ? leftOut(name, path, 'it is not UTF-8 text')
     : { ...first, after };
@@ -121,17 +150,19 @@ function joinCopies([first, ...others]: readonly [SourceEdit, ...SourceEdit[]]):
 
 /** One file's part of a patch. Its text is Latin-1, which keeps every byte as it is. */
 function formatEdit({ path, before, after, executable }: SourceEdit): string {
-  const { hunks } = structuredPatch('', '', before?.toString('latin1') ?? '', after.toString('latin1'), '', '', {
+  const { hunks } = structuredPatch('', '', before?.toString('latin1') ?? '', after?.toString('latin1') ?? '', '', '', {
     context: 3,
   });
-  if (before && hunks.length === 0) return '';
+  if (before && after && hunks.length === 0) return '';
   const name = Buffer.from(path).toString('latin1');
   // Git counts a range without lines from the line before it.
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   const lines = [
     `diff --git a/${name} b/${name}`,
-    ...(before ? [] : [`new file mode ${executable ? '100755' : '100644'}`]),
-    ...(hunks.length > 0 ? [before ? `--- a/${name}` : '--- /dev/null', `+++ b/${name}`] : []),
+    ...(before && after ? [] : [`${before ? 'deleted' : 'new'} file mode ${executable ? '100755' : '100644'}`]),
+    ...(hunks.length > 0
+      ? [before ? `--- a/${name}` : '--- /dev/null', after ? `+++ b/${name}` : '+++ /dev/null']
+      : []),
     ...hunks.flatMap((hunk) => [
       `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
       ...hunk.lines,
@@ -149,14 +180,24 @@ export async function patch(project: Project, written: string | undefined, optio
   const loaded = loadProject(project);
   const isSource = loaded.config.requests.some(({ address }) => address.label === written);
   const { plans, only } = await planForDiff(project, isSource ? undefined : written, options);
-  const layers = plans.map((plan) => (plan.project.personal ? loadPersonalLayer(loaded) : loaded));
-  const all = [...plans.flatMap(editsOfInstalled), ...(await Promise.all(layers.map(editsOfAdded))).flat()];
+  const all: (SourceEdit | Notice)[] = [];
+  for (const plan of plans) {
+    const layer = plan.project.personal ? loadPersonalLayer(loaded) : loaded;
+    const records = await readRecords(layer);
+    all.push(
+      ...editsOfInstalled(plan),
+      ...editsOfDeleted(plan, layer, records),
+      ...(await editsOfAdded(layer, records)),
+    );
+  }
   const chosen = all.filter(
     (item) => (only === undefined || item.name === only) && (!isSource || isNotice(item) || item.source === written),
   );
 
   const found = chosen.filter((item): item is SourceEdit => !isNotice(item));
-  const sources = unique(found.filter(({ before, after }) => !before?.equals(after)).map(({ source }) => source));
+  const sources = unique(
+    found.filter(({ before, after }) => !after || !before?.equals(after)).map(({ source }) => source),
+  );
   if (sources.length > 1) {
     const message = `a patch is for one repository, and you have edited skills of ${firstFew(sources)}`;
     throw new SkillsError('usage', message, `name a skill or a source, as in \`skills diff --patch ${sources[0]}\`.`);

@@ -1,17 +1,17 @@
-import { unique } from '../base/collections.js';
 import { type Notice, SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
 import { firstFew } from '../base/text.js';
 import type { SyncReport } from '../model/report.js';
-import { ALL_CATEGORIES, configFolderOf, parseConfig } from '../project/config/config.js';
-import { removeAt, setKey } from '../project/config/edit.js';
-import type { SourceRequest } from '../project/config/types.js';
+import { ALL_CATEGORIES } from '../project/config/config.js';
+import { removeAt, removeCommentAt, setKey } from '../project/config/edit.js';
+import type { PinnedName, SourceRequest } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { sourceOfKey } from '../project/lock/lock.js';
-import { requestOfLocked } from '../project/lock/request-of.js';
+import { pinnableNamesOf, requestOfLocked } from '../project/lock/request-of.js';
 import { isSafeRef } from '../sources/address.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
+import { isSeparateKey } from '../sync/holds.js';
 import type { RunOptions } from '../sync/options.js';
 import { cannotBePinned, withPins } from '../sync/resolve/pins.js';
 import { loadWithPresets } from '../sync/resolve/presets.js';
@@ -38,7 +38,8 @@ function targetsOf(name: string, { config, lock }: LoadedProject): Target[] {
   const named = requests.filter((request) => request.name === name);
   if (named.length > 0) return named.map(whole);
   const request = requestOfLocked(name, requests, lock);
-  const skill = lock.skills.get(name) ?? [...lock.skills.values()].find(({ category }) => category === name);
+  const members = [...lock.skills.values()].filter(({ category }) => category === name);
+  const skill = lock.skills.get(name) ?? members.find(({ source }) => !isSeparateKey(source)) ?? members[0];
   if (request && skill) return [{ name, request, key: skill.source }];
   return requests.filter((other) => isUpdated(other, [name])).map(whole);
 }
@@ -51,6 +52,18 @@ async function requireTargets(written: string, loaded: LoadedProject, options: R
   const known = [...lock.skills.keys(), ...config.requests.map(({ name }) => name)];
   const hint = `${didYouMean(written, known)}\`skills list\` shows what is installed.`;
   throw new SkillsError('skill_not_found', `no skill, category or source "${written}" in ${project.config}`, hint);
+}
+
+/** The skills of a category or a source that were updated on their own. Its pin alone would take them back. */
+function skillsAheadOf({ name: group }: Target, loaded: LoadedProject): Target[] {
+  const { config, lock } = loaded;
+  const isAhead = (name: string, source: string): boolean => {
+    const names = pinnableNamesOf(name, config.requests, lock);
+    return (
+      isSeparateKey(source) && names.indexOf(group) > 0 && !config.pins.some((other) => names.includes(other.name))
+    );
+  };
+  return [...lock.skills].flatMap(([name, { source }]) => (isAhead(name, source) ? targetsOf(name, loaded) : []));
 }
 
 /** A tag names a version well. A branch moves, so its commit is taken. */
@@ -110,7 +123,9 @@ export async function pin(
   const access = sourceAccess(options);
   const { loaded } = await loadWithPresets(project, access);
   const versions = new Map<string, string>();
-  for (const target of await requireTargets(written, loaded, options)) {
+  const targets = await requireTargets(written, loaded, options);
+  const ahead = ref === undefined ? targets.flatMap((target) => skillsAheadOf(target, loaded)) : [];
+  for (const target of [...targets, ...ahead]) {
     const version = ref === undefined ? presentVersionOf(target, loaded) : await versionAt(ref, target, loaded, access);
     if ((versions.get(target.name) ?? version) !== version)
       throw new SkillsError(
@@ -128,35 +143,44 @@ export async function pin(
     ([name, version]) =>
       `${name === ALL_CATEGORIES ? written : name} at ${version.replace(/^([\da-f]{7})[\da-f]{33}$/, '$1')}`,
   );
-  return syncWith(text, `Pinned ${firstFew(pinned)}. \`skills unpin ${written}\` releases it.`, loaded, options);
+  return syncWith(text, `Pinned ${firstFew(pinned)}. \`skills unpin\` releases a pin.`, loaded, options);
+}
+
+function notPinned(name: string, wider: PinnedName | undefined, { project, config }: LoadedProject): SkillsError {
+  if (wider) {
+    const hint = `unpin that, or give ${name} a version of its own with \`skills pin ${name} <ref>\`.`;
+    return new SkillsError('usage', `${name} is held by the pin of ${wider.name}`, hint);
+  }
+  const pinned = config.pins.map((other) => other.name);
+  const hint =
+    pinned.length > 0
+      ? `these are pinned: ${firstFew(pinned, 8)}.`
+      : `a \`ref\` in ${project.config} is changed by hand.`;
+  return new SkillsError('usage', `${name} is not pinned`, hint);
 }
 
 /** Releases a pin. The skills go back to the version that the lock has for their source, and `update` moves them again. */
 export async function unpin(project: Project, written: string, options: RunOptions): Promise<SyncReport> {
   const { loaded } = await loadWithPresets(project, sourceAccess(options));
-  const { config, configText } = loaded;
-  const isPinned = (name: string): boolean => config.pins.some((other) => other.name === name);
-  const meant = isPinned(written)
-    ? [written]
-    : (await requireTargets(written, loaded, options)).map(({ name }) => name);
-  const names = unique(meant).filter(isPinned);
-  if (names.length === 0) {
-    const pinned = config.pins.map(({ name }) => name);
-    const hint =
-      pinned.length > 0
-        ? `these are pinned: ${firstFew(pinned, 8)}.`
-        : `a \`ref\` in ${project.config} is changed by hand.`;
-    throw new SkillsError('usage', `${written} is not pinned`, hint);
-  }
-  const ownPins = parseConfig(configText, project.config, configFolderOf(project)).pins.map(({ name }) => name);
-  const inherited = config.pins.find(({ name }) => names.includes(name) && !ownPins.includes(name));
+  const { config, configText, lock } = loaded;
+  const pinsAmong = (names: readonly string[]): PinnedName[] => config.pins.filter(({ name }) => names.includes(name));
+  const covering = pinnableNamesOf(written, config.requests, lock);
+  const own = pinsAmong(
+    covering.filter((name) => name === written || config.requests.some(({ rename }) => rename.has(name))),
+  );
+  const pins =
+    own.length > 0 ? own : pinsAmong((await requireTargets(written, loaded, options)).map(({ name }) => name));
+  if (pins.length === 0) throw notPinned(written, pinsAmong(covering)[0], loaded);
+  const inherited = pins.find(({ preset }) => preset);
   if (inherited) {
     const hint = `\`skills pin ${inherited.name} <ref>\` holds it at another version in this project.`;
     throw new SkillsError('usage', `a preset pins ${inherited.name}, at ${inherited.refWhere}`, hint);
   }
+  const withoutReasons = pins.reduce((edited, { refPath }) => removeCommentAt(edited, refPath), configText);
   const text =
-    names.length === ownPins.length
-      ? removeAt(configText, ['pins'])
-      : names.reduce((edited, name) => removeAt(edited, ['pins', name]), configText);
-  return syncWith(text, `Unpinned ${firstFew(names)}. \`skills update\` moves it again.`, loaded, options);
+    pins.length === config.pins.filter(({ preset }) => !preset).length
+      ? removeAt(withoutReasons, ['pins'])
+      : pins.reduce((edited, { refPath }) => removeAt(edited, refPath), withoutReasons);
+  const message = `Unpinned ${firstFew(pins.map(({ name }) => name))}. \`skills update\` moves it again.`;
+  return syncWith(text, message, loaded, options);
 }

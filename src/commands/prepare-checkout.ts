@@ -65,5 +65,5 @@ export async function prepareCheckout(project: Project): Promise<string | undefi
     return "This project's skills are missing or out of date, and are being installed now. If a skill's file is not there yet, look again shortly, or run `skillsrc sync`.";
   if (valueAt(result, 'ok') === true)
     return "This project's skills have just been installed. The Skills section of AGENTS.md says how to find them.";
-  return `This project's skills are missing or out of date, and \`skillsrc sync --locked\` failed: ${reasonOf(result)}. Tell the user to run \`skillsrc sync\`.`;
+  return `This project's skills are missing or out of date, and \`skillsrc sync --locked\` failed: ${reasonOf(result).replace(/\.$/, '')}. Tell the user to run \`skillsrc sync\`.`;
 }

@@ -6,8 +6,8 @@ import { didYouMean } from '../base/suggest.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { configFolderOf } from '../project/config/config.js';
 import type { Origin, SourceRequest } from '../project/config/types.js';
-import type { LoadedProject } from '../project/load.js';
-import { workingFolder } from '../project/locate.js';
+import { type LoadedProject, loadNearestOrEmpty } from '../project/load.js';
+import { nearestProject, workingFolder } from '../project/locate.js';
 import { checkSource } from '../project/policy.js';
 import {
   GITHUB_SHORTHAND,
@@ -34,6 +34,7 @@ import { listRefs } from '../sources/open.js';
 import { isPackageAddress } from '../sources/packages/name.js';
 import { type Snapshot, type SourceAccess, sourceAccess } from '../sources/snapshot.js';
 import type { RunOptions } from '../sync/options.js';
+import { loadWithPresets } from '../sync/resolve/presets.js';
 import { lockedPins, type Resolved, resolveOne, resolveSources } from '../sync/resolve/resolve.js';
 
 // These functions read a source as people type or paste it on the command line, and open it.
@@ -50,6 +51,13 @@ const WHERE = 'the command line';
 
 export function sourceLookupFor(loaded: LoadedProject, options: RunOptions): SourceLookup {
   return { loaded, access: sourceAccess(options), cwd: workingFolder(options) };
+}
+
+/** The lookup for a command that needs no project. Inside one, its presets are read, so that their policy holds. */
+export async function nearestSourceLookup(options: RunOptions): Promise<SourceLookup> {
+  const [project, access] = [nearestProject(options), sourceAccess(options)];
+  const loaded = project ? (await loadWithPresets(project, access)).loaded : loadNearestOrEmpty(options);
+  return { loaded, access, cwd: workingFolder(options) };
 }
 
 /** Opens a source at its newest commit, or at its locked one if the lock has it. */

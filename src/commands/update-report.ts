@@ -1,5 +1,7 @@
-import { groupBy, sum, uniqueBy } from '../base/collections.js';
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy, sum, unique, uniqueBy, valueAt } from '../base/collections.js';
 import { writeAtomic } from '../base/files.js';
+import { joinPath } from '../base/paths.js';
 import { countOf, printable, shorten } from '../base/text.js';
 import type { Catalog } from '../indexes/catalog.js';
 import { cell, code, table } from '../indexes/markdown.js';
@@ -56,6 +58,23 @@ function versionRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
     .map((row) => row.map((text) => (text ? code(text) : 'none')));
 }
 
+/** The presets that have moved, each with the keys whose values it has changed. */
+function presetRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
+  const placeOf = (key: string): string => joinPath(sourceOfKey(key).id, sourceOfKey(key).base ?? '');
+  return [...lockAfter.presets].flatMap(([key, { settings }]) => {
+    const [keyBefore, earlier] = [...lockBefore.presets].find(([other]) => placeOf(other) === placeOf(key)) ?? [];
+    const [from, to] = [
+      versionOf({ sources: lockBefore.presets }, keyBefore),
+      versionOf({ sources: lockAfter.presets }, key),
+    ];
+    const changedKeys = [earlier?.settings, settings]
+      .flatMap((values) => Object.keys(values ?? {}))
+      .filter((name) => !isDeepStrictEqual(valueAt(earlier?.settings, name), valueAt(settings, name)));
+    const cells = [placeOf(key), from, to, unique(changedKeys).join(', ')];
+    return from === to && changedKeys.length === 0 ? [] : [cells.map((text) => (text ? code(text) : 'none'))];
+  });
+}
+
 function commitLines({ label, from, to, compareUrl, commits }: SourceMove): string[] {
   const range = `${from.slice(0, 7)}...${to.slice(0, 7)}`;
   const lines = (commits ?? []).map(
@@ -88,7 +107,7 @@ function formatReport({ plan, report, catalogBefore, moves }: Update): string {
     return section(`${heading} (${rows.length})`, table(['Name', 'Kind', 'Tokens', 'Note'], rows), MAX_ROWS);
   });
   const attention = report.notices
-    .filter((notice) => notice.level !== 'info' || notice.code === 'major_available')
+    .filter((notice) => notice.level !== 'info' || ['major_available', 'pinned'].includes(notice.code))
     .map(
       ({ level, name, message }) =>
         `- ${level}: ${name ? `${cell(name)}: ` : ''}${code(message.slice(0, MAX_NOTICE_LENGTH))}`,
@@ -102,6 +121,7 @@ function formatReport({ plan, report, catalogBefore, moves }: Update): string {
       ? 'Everything is up to date.'
       : `${countOf(after.size, 'skill')}. Estimated tokens in their SKILL.md files: ${tokens}.`,
     '',
+    ...section('Presets', table(['Preset', 'From', 'To', 'Changed keys'], presetRows(plan)), MAX_ROWS),
     ...section('Versions', table(['Category', 'From', 'To'], versionRows(plan)), MAX_ROWS),
     ...changeSections,
     ...section('Commits', moves.flatMap(commitLines), MAX_COMMIT_LINES),

@@ -4,7 +4,7 @@ import { SkillsError } from '../base/errors.js';
 import { matchesGlob } from '../base/glob.js';
 import { ancestorsOf } from '../base/paths.js';
 import { GITHUB_SHORTHAND, type SourceAddress } from '../sources/address.js';
-import type { Policy, PolicyRule } from './config/types.js';
+import type { Pattern, Policy, PolicyRule } from './config/types.js';
 
 // A policy guards against mistakes. Whoever can edit a project's config can also delete its `extends`.
 
@@ -13,7 +13,7 @@ function canonical(written: string): string {
   const text = percentDecode(written.trim())
     .toLowerCase()
     .replaceAll('\\', '/')
-    .replace(/^(git\+|github:)/, '');
+    .replace(/^(git\+|github:)|(?<=[^/:])\/+$/g, '');
   if (/^(npm|pypi):/.test(text)) return text;
   if (/^(\.|~|\/|[a-z]:\/|file:)/.test(text)) {
     const path = posix.normalize(text.replace(/^file:(\/\/)?/, '')).replace(/(\.git)?\/*$/, '');
@@ -32,13 +32,28 @@ function canonical(written: string): string {
   return posix.normalize(withoutScheme.replace(/^(www|ssh)\.(?=git(hub|lab)\.com)/, '')).replace(/(\.git)?\/*$/, '');
 }
 
+/** Refuses a glob that can match no address, since it would deny nothing without a word. */
+export function checkAddressGlob({ text, where }: Pattern): void {
+  const refusal = (problem: string, hint: string): SkillsError =>
+    new SkillsError('config_invalid', `${where}: "${text}" ${problem}`, hint);
+  if (text.includes('#')) throw refusal('names a ref, and a policy is about whole sources', 'leave the ref out.');
+  if (/^(?!localhost\/)[\w-]+\/[^/]+\/(?!\**$)/.test(text))
+    throw refusal('names a folder, and a policy is about whole sources', 'write owner/repo, or a URL with its scheme.');
+}
+
+/** A name alone is an owner on GitHub. What lies below a repository is matched anyway. */
+function canonicalGlob(glob: string): string {
+  return canonical(glob.replace(/^(?!localhost$)([\w-]+)\/?$/, '$1/*').replace(/^([\w-]+\/[^/]+)\/\*+$/, '$1'));
+}
+
 /** Whether a glob of a policy means a source. It also means whatever lies below an address that it matches. */
 function matchesAddress(glob: string, { kind, id, label, location }: SourceAddress): boolean {
   if (/^\*+$/.test(glob)) return true;
   if (kind === 'builtin') return glob === id;
+  if (glob === 'built-in') return false;
   const address = canonical(kind === 'folder' ? label : location);
   // The prefix gives every glob a slash, without which it would match the last part of any address.
-  return [address, ...ancestorsOf(address)].some((part) => matchesGlob(`any/${canonical(glob)}`, `any/${part}`));
+  return [address, ...ancestorsOf(address)].some((part) => matchesGlob(`any/${canonicalGlob(glob)}`, `any/${part}`));
 }
 
 /** Names a rule's place and its preset, for a message. */

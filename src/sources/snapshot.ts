@@ -11,6 +11,8 @@ export interface Snapshot {
   readonly ref: string | undefined;
   readonly pin: Pin;
   readonly tree: Tree;
+  /** The tree before its links were followed. Each entry of `tree` stands in it once, at the path that really holds it. */
+  readonly storedTree: Tree;
   readonly contents: SourceContents;
   /** Whether the folder to look in does not exist at this commit. */
   readonly isFolderGone: boolean;

@@ -83,7 +83,9 @@ async function openHold(
   access: SourceAccess,
 ): Promise<Hold | undefined> {
   const { config, lock } = loaded;
-  const skill = named.find((candidate) => candidate.name === name);
+  const skill =
+    named.find((candidate) => candidate.name === name) ??
+    named.find((candidate) => candidate.request.rename.get(name) === candidate.name);
   const member = skill ?? named.find(({ category }) => category === name && !lock.skills.has(name));
   const request =
     member?.request ??
@@ -139,6 +141,8 @@ export async function resolveHolds(input: HoldsInput, loaded: LoadedProject, acc
   }
   // A skill's own pin wins over its category's, so it is applied last.
   const isSkill = ({ name }: Hold): number =>
-    Number(named.some((skill) => skill.name === name) || loaded.lock.skills.has(name));
+    Number(
+      named.some((skill) => skill.name === name || skill.request.rename.has(name)) || loaded.lock.skills.has(name),
+    );
   return holds.sort((a, b) => isSkill(a) - isSkill(b));
 }

@@ -11,6 +11,7 @@ import { resolveHolds } from './holds.js';
 import type { PlanOptions } from './options.js';
 import { type Rendered, renderDesiredFiles } from './render/render.js';
 import type { SyncRequest } from './request.js';
+import { checkRequiredStandIns } from './required-stand-ins.js';
 import { resolveRequests } from './resolve/plugins.js';
 import type { Inspection } from './select/inspect.js';
 import { checkRequiredSelected } from './select/required-by-policy.js';
@@ -49,7 +50,10 @@ export async function planInstallation(
   // 2. Select the artifacts to install.
   access.progress?.step('Reading skills');
   const selection = await selectArtifacts({ resolved, holds }, known, access, inspections, options.corrections);
-  if (!team) checkRequiredSelected(selection, config);
+  if (!team) {
+    checkRequiredSelected(selection, config);
+    await checkRequiredStandIns(selection, loaded, access);
+  }
 
   // 3. Render them to the files that the project should hold.
   const visible = { ...loaded, personalFolders: ownCopies.personalFolders };

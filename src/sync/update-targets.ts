@@ -4,8 +4,7 @@ import { firstFew } from '../base/text.js';
 import { ALL_CATEGORIES } from '../project/config/config.js';
 import type { LoadedProject } from '../project/load.js';
 import { sourceOfKey } from '../project/lock/lock.js';
-import { requestOfLocked } from '../project/lock/request-of.js';
-import { pinOn } from './resolve/pins.js';
+import { pinnableNamesOf, requestOfLocked } from '../project/lock/request-of.js';
 import { isPresetUpdated, isUpdated, type UpdateTargets, withMarketplaces } from './resolve/update.js';
 
 type Input = Pick<LoadedProject, 'project' | 'config' | 'lock'>;
@@ -33,12 +32,15 @@ function unknownTarget(name: string, { project, config, lock }: Input): SkillsEr
   return new SkillsError('usage', message, `${didYouMean(name, known)}\`skills outdated\` shows what can be updated.`);
 }
 
+function isHeld(name: string, { config, lock }: Omit<Input, 'project'>): boolean {
+  return config.pins.some((pin) => pinnableNamesOf(name, config.requests, lock).includes(pin.name));
+}
+
 /** The category or source that has to move for a skill to move. Only a skill on a branch can move without the rest. */
 function groupThatMovesWith(name: string, { config, lock }: Input): { target: string; others: string[] } | undefined {
   const { source = '', category = '' } = lock.skills.get(name) ?? {};
   const request = requestOfLocked(name, config.requests, lock);
-  if (!request || pinOn(request, config) || config.pins.some((pin) => [name, category].includes(pin.name)))
-    return undefined;
+  if (!request || isHeld(name, { config, lock })) return undefined;
   const others = [...lock.skills.keys()].filter(
     (other) => other !== name && requestOfLocked(other, config.requests, lock) === request,
   );
@@ -49,7 +51,7 @@ function groupThatMovesWith(name: string, { config, lock }: Input): { target: st
 
 function pinNotices(names: readonly string[], { config, lock }: Input): Notice[] {
   const holds = (pinned: string, name: string): boolean =>
-    [name, lock.skills.get(name)?.category, requestOfLocked(name, config.requests, lock)?.name].includes(pinned);
+    pinnableNamesOf(name, config.requests, lock).includes(pinned);
   const held = config.pins.filter((pin) => names.length === 0 || names.some((name) => holds(pin.name, name)));
   if (held.length === 0) return [];
   const message = `Pinned, and so not updated: ${firstFew(held.map(({ name }) => name))}. \`skills unpin\` releases a pin.`;
@@ -71,10 +73,9 @@ export function readUpdateTargets(
       throw unknownTarget(name, input);
     }
     const group = groupThatMovesWith(name, input);
-    const isInPinnedCategory = input.config.pins.some((pin) => pin.name === input.lock.skills.get(name)?.category);
-    if (!group && !isInPinnedCategory) skills.push(name);
+    if (!group && !isHeld(name, input)) skills.push(name);
     if (group?.others.length) {
-      const message = `${name} has no version of its own, so all of ${group.target} is updated.`;
+      const message = `${name} has no version of its own, and moves only with all of ${group.target}.`;
       notices.push({ level: 'info', code: 'ref_moved', message });
     }
     return group?.target ?? name;

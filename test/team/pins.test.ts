@@ -108,6 +108,28 @@ test('a pinned skill outlives its removal from the source, and goes when the con
   await p.ok('unpin', 'review');
 });
 
+test('a pin outlasts a rename, and unpin takes its comment along', async () => {
+  const source = publish(gitRegistry({}), 'Old.', 'v1');
+  publish(source, 'New.');
+  const config = `agents: [claude]\nsources: [{from: "${source.url}", rename: {review: checks}}]\n`;
+  const p = project(`${config}pins:\n  review: v1  # The next one is bad.\n`);
+  await p.ok('sync');
+  expect([codes(await p.report('update', 'checks')), having(p, 'Old.')]).toEqual([['pinned'], ['checks']]);
+  expect((await p.report('outdated')).outdated).toMatchObject([{ name: 'review', skills: ['checks'] }]);
+  await p.ok('unpin', 'checks');
+  expect([p.read('.skillsrc'), having(p, 'Old.')]).toEqual([config, []]);
+});
+
+test('pinning a category changes no skill, even one that was updated on its own', async () => {
+  const registry = publish(gitRegistry({}), 'Old.');
+  const p = await synced(registry, { skills: ['common'] });
+  publish(registry, 'New.');
+  await p.ok('update', 'review');
+  await p.ok('pin', 'common');
+  expect([having(p, 'New.'), having(p, 'Old.')]).toEqual([['review'], ['tdd']]);
+  expect((await p.report('unpin', 'tdd')).error.message).toBe('tdd is held by the pin of common');
+});
+
 test('a skill of a plugin, and one that is only a dependency, can be pinned', async () => {
   const files = (body) => ({
     '.claude-plugin/marketplace.json': catalogue([{ name: 'kit', source: './kit' }]),
@@ -197,6 +219,20 @@ describe('diff --patch', () => {
     p.replace('.gemini/commands/ship.toml', 'Then rest.', 'Then tell the team.');
     await applied(p, registry);
     expect(registry.read('.agents/workflows/ship.md')).toBe(text.replace('rest', 'tell the team'));
+  });
+
+  test('follows a link to the file that holds the text, and deletes what the user has deleted', async () => {
+    const source = gitRegistry({
+      ...skills('a/one'),
+      'shared/rules.md': 'Rule.\n',
+      'skills/a/one/rules.md': { link: '../../../shared/rules.md' },
+      'skills/a/one/old.sh': { run: 'true\n' },
+    });
+    const p = await synced(source, { agents: ['claude', 'codex'] });
+    p.write({ '.claude/skills/one/old.sh': null, '.claude/skills/one/rules.md': 'Better rule.\n' });
+    expect(await applied(p, source)).toEqual(['M shared/rules.md', 'D skills/a/one/old.sh']);
+    p.write({ '.claude': null, '.agents': null });
+    expect((await p.ok('diff', '--patch')).stdout).toBe('');
   });
 
   test('is for one source, and names what it has to leave out', async () => {

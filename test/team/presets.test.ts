@@ -118,6 +118,41 @@ test("add and remove edit only the project's file, and keep the rest of what it 
   expect(repos['acme/preset'].git('status', '--porcelain')).toBe('');
 });
 
+test("what remove wrote holds only the difference, so the preset's later changes still arrive", async () => {
+  const { p, repos } = organisation(`${BASE}pins: {pages: v1.0.0}`);
+  for (const args of [
+    ['remove', 'readme'],
+    ['add', 'common/tdd'],
+  ])
+    await p.ok(...args);
+  repos['acme/preset'].commit({ [FILE]: BASE.replace('[tdd]', '[tdd, security]').replace('acme/more', '') });
+  expect((await p.report('sync')).notices).toEqual([]);
+  await p.ok('update', '--report', 'report.md');
+  expect(p.installed()).toEqual(['tdd']);
+  expect(p.read('report.md')).toMatch(/acme\/preset.* \| `\w{7}` \| `\w{7}` \| `skills, sources, pins` \|/);
+  await p.ok('add', 'acme/more');
+  expect(p.installed()).toEqual(['changelog', 'readme', 'tdd']);
+});
+
+test("add undoes the removal of an inherited entry, which keeps the preset's ref and exclusions", async () => {
+  const { p, repos } = organisation(BASE.replace('[acme/more]', '[{from: acme/more, exclude: [readme]}]'));
+  await p.ok('sync');
+  const before = p.installed();
+  await p.ok('remove', 'common', 'acme/more');
+  for (const target of ['common', 'acme/more']) await p.ok('add', target, '-y');
+  expect([p.installed(), p.read('.skillsrc')]).toEqual([before, expect.not.stringMatching(/common|more/)]);
+  expect((await p.report('add', 'acme/preset#v2', '--list')).code).toBe(2);
+  repos['acme/preset'].commit({ skills: null });
+  expect((await p.report('add', 'acme/preset')).error.hint).toContain('under `extends`');
+});
+
+test("a nested project can extend its repository's own config", async () => {
+  const p = project('agents: [claude]\npolicy: {deny: [evil]}', {
+    'apps/web/.skillsrc': 'extends: ../../.skillsrc\nsources: [evil/kit]',
+  });
+  expect((await p.report('sync', '--cwd', 'apps/web')).error.code).toBe('policy_refused');
+});
+
 test('init --extends sets a repository up, and leaves to the preset what it decides', async () => {
   const { p } = organisation(BASE);
   await p.write({ '.skillsrc': null }).ok('init', '--extends', 'acme/preset#v1.0.0');
@@ -140,6 +175,11 @@ test.each([
   ['extends: [acme/preset]', 'in a circle'],
   ['extends: [acme/more]', `no file ${FILE}`],
   ['policy: {alow: [x]}', 'unknown key'],
+  ['deny: [evil/*]', 'indented below `policy`'],
+  ['policies: {deny: [evil/*]}', 'spelt `policy`'],
+  ['policy: {deny: [evil/kit#v1]}', 'names a ref'],
+  ['policy: {deny: [evil/kit/skills/*]}', 'names a folder'],
+  ['policy: {require: [sec*]}', 'is a glob'],
   ['skills: 3: 4', `acme/preset/${FILE}:1`],
 ])('a preset with `%s` is refused, and nothing is written', async (preset, message) => {
   const { p } = organisation(preset);
@@ -176,6 +216,11 @@ describe('a policy', () => {
     ['acme/*', 'git@github.com:Acme/kit.git', true],
     ['https://github.com/acme/kit.git', 'acme/kit', true],
     ['github.com/acme', 'acme/kit', true],
+    ['acme', 'acme/kit', true],
+    ['acme', 'other/acme', false],
+    ['acme/kit.git/', 'acme/kit', true],
+    ['acme/kit/**', 'acme/kit', true],
+    ['built-in', 'built-in/kit', false],
     ['acme/kit', 'acme/kit-two', false],
     ['acme/{kit,box}', 'acme/box', true],
     ['*/kit', 'https://example.com/kit', false],
@@ -236,6 +281,32 @@ describe('a policy', () => {
       code: 2,
       error: { message: expect.stringContaining('security is required') },
     });
+  });
+
+  test.each([
+    'skills: {common: false}\nsources: [acme/other]',
+    'skills: {common: false}\nsources: [{from: acme/more, rename: {readme: security}}]',
+    'registry: acme/other',
+  ])('lets no other skill stand in for a required one, as with `%s`', async (config) => {
+    const other = { 'acme/other': gitRegistry(skills('common/security', 'common/tdd')) };
+    const { p } = organisation(POLICY.replace('[security]', '[common/security]'), config, other);
+    expect((await p.report('sync')).error.message).toMatch(/^security is required .* the one from acme\/skills$/);
+  });
+
+  test('lets a project bring a required skill that the preset does not install', async () => {
+    const { p } = organisation(POLICY.replace('[security]', '[house-style]'), 'sources: [acme/preset]');
+    await p.ok('sync');
+    expect(p.installed()).toContain('house-style');
+  });
+
+  test('holds for a look at a source before the first sync', async () => {
+    const { p } = organisation(POLICY);
+    for (const args of [
+      ['add', 'evil/kit', '--list'],
+      ['audit', 'evil/kit'],
+    ])
+      expect((await p.report(...args)).error.code).toBe('policy_refused');
+    expect(fetched(p)).toEqual(['preset']);
   });
 
   test('fails --check on an edit of a required skill or a file added to it, and on no other', async () => {

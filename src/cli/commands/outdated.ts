@@ -28,7 +28,7 @@ export const outdated: CommandSpec<{ exitCode?: boolean }> = {
     const advice = [
       ...(movable.length > 0 ? [`\`skills update\` moves to Wanted${major}.`] : []),
       ...(movable.length < rows.length
-        ? ['A pin stays until you `skills unpin` it, or change its `ref` in .skillsrc.']
+        ? ['A pin stays until `skills unpin` releases it. A commit under `ref` is changed by hand.']
         : []),
     ];
     out.notices(notices);

@@ -9,6 +9,7 @@ import { newestReleases } from '../newest-releases.js';
 import { openOrigin, type SourceLookup } from '../source-argument.js';
 import { type Addition, type AddOptions, requireSkills, widenRequest } from './addition.js';
 import { addFromKnownSources } from './from-source.js';
+import { leftOutEntry, withEntryTakenIn } from './left-out.js';
 
 /** Adds `category`, `category/skill` or `skill` of the registry or of a source. The result is `undefined` if the target is none of those. */
 export async function addFromRegistry(
@@ -19,6 +20,11 @@ export async function addFromRegistry(
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
   const { config, configText, disk, team } = lookup.loaded;
+  const leftOut = config.disabled.includes(category) && leftOutEntry(category, lookup.loaded);
+  if (leftOut) {
+    const loaded = withEntryTakenIn(leftOut, (skill ?? '*') !== '*' || options.skills !== undefined, lookup.loaded);
+    return addFromRegistry(target, { ...lookup, loaded }, options);
+  }
   const categories = config.requests.filter(({ kind }) => kind === 'category');
   const request =
     categories.find(({ name }) => name === category) ?? categories.find(({ name }) => name === ALL_CATEGORIES);

@@ -8,6 +8,7 @@ import { addTo, asMap } from '../../project/config/edit.js';
 import { setRef } from '../../project/config/set-ref.js';
 import type { SourceRequest } from '../../project/config/types.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
+import { PRESET_FILE } from '../../project/presets/layers.js';
 import { isTakenByDefault, skillsCalled } from '../../sources/discovery/matching.js';
 import { promptNameOf } from '../../sources/plugins/load.js';
 import { findPlugin } from '../../sources/plugins/marketplace.js';
@@ -30,6 +31,7 @@ import {
   widenRequest,
   withoutExclusions,
 } from './addition.js';
+import { leftOutEntry, withEntryTakenIn } from './left-out.js';
 
 /** Adds plugins to a source of the config. `plugins` ends the default of taking every skill, so that is written out. */
 function withPlugins(
@@ -65,7 +67,9 @@ async function choose(snapshot: Snapshot, lookup: SourceLookup, { pick }: AddOpt
   const hint =
     submodules.length > 0
       ? `its submodules are not read (${firstFew(submodules)}); add their repositories instead.`
-      : 'check the address.';
+      : snapshot.tree.has(PRESET_FILE)
+        ? 'it holds a preset, which goes under `extends` in .skillsrc.'
+        : 'check the address.';
   throw new SkillsError('skill_not_found', `there is no SKILL.md in ${where}`, hint);
 }
 
@@ -151,6 +155,11 @@ export async function addFromKnownSources(
 export async function addSource(target: string, lookup: SourceLookup, options: AddOptions): Promise<Addition> {
   const { entry, existing, origin, snapshot } = await openSourceArgument(target, lookup, refuseCredentials);
   const asked = entry.skill ? { ...options, skills: unique([entry.skill, ...(options.skills ?? [])]) } : options;
+  const leftOut = existing ? undefined : leftOutEntry(origin, lookup.loaded);
+  if (leftOut) {
+    const loaded = withEntryTakenIn(leftOut, Boolean(asked.skills || asked.plugins || options.pick), lookup.loaded);
+    return addSource(target, { ...lookup, loaded }, options);
+  }
   const choice = asked.skills || asked.plugins ? asked : await choose(snapshot, lookup, options);
   if (existing) {
     const restored =

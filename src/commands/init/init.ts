@@ -85,12 +85,12 @@ function installHint(disk: Disk): Notice[] {
   return use === 'depends' ? [] : [{ level: 'info', code: 'package_missing', message }];
 }
 
-function refuseExisting(project: Project): void {
+function refuseExisting(project: Project, options: InitOptions): void {
   if (hasConfig(project))
     throw new SkillsError(
       'config_exists',
       `${project.config} exists already, and is left as it is`,
-      'edit it or use `skills add`, then run `skills sync`.',
+      `${options.extends ? 'write the preset under `extends` in it' : 'edit it or use `skills add`'}, then run \`skills sync\`.`,
     );
 }
 
@@ -115,7 +115,7 @@ const NOTHING_CHOSEN = warning(
 
 async function writeAndSync(project: Project, text: string, options: InitOptions): Promise<SyncReport> {
   const editConfig = (): string => {
-    refuseExisting(project);
+    refuseExisting(project, options);
     return text;
   };
   return (await runSync(project, { ...options, editConfig, marksIndexes: true })).report;
@@ -125,7 +125,7 @@ async function writeAndSync(project: Project, text: string, options: InitOptions
 export async function init(options: InitOptions): Promise<Initialized> {
   const { ask } = options;
   const project = projectInWorkingFolder(options);
-  refuseExisting(project);
+  refuseExisting(project, options);
   const givenAgents = options.agents && inTableOrder(options.agents.map((name) => requireAgent(name, '--agents')));
   const registryLine = await registryLineFor(project, options);
   const choose = async (question: string, proposals: readonly Proposal[], isRequired: boolean): Promise<Proposal[]> => {

@@ -111,6 +111,11 @@ function readFilter(
   return { path, where: file.where(...path), include, exclude: readPatterns(file, raw.exclude, ...path, 'exclude') };
 }
 
+/** Merging takes `inherited` off an entry that adjusts a preset's. One that still has it has nothing to adjust. */
+export function isLeftOut({ enabled, inherited }: Pick<RawCategory, 'enabled' | 'inherited'>): boolean {
+  return enabled === false || inherited === true;
+}
+
 interface CategoryEntry {
   readonly name: string;
   readonly raw: RawCategory;
@@ -136,7 +141,7 @@ function readCategories(file: ConfigFile, entries: readonly CategoryEntry[], reg
   const { specialists_ref: specialistsRef } = file.raw;
   const specialistsOrigin = specialistsRef && readOrigin(file, registry, specialistsRef, ['specialists_ref']);
   const requests = entries
-    .filter((entry) => entry.raw.enabled !== false)
+    .filter((entry) => !isLeftOut(entry.raw))
     .map(({ name, raw, path }): SourceRequest => {
       const usesSpecialistsRef = specialistsOrigin && name === SPECIALISTS && !raw.ref;
       const origin = usesSpecialistsRef ? specialistsOrigin : readOrigin(file, registry, raw.ref, [...path, 'ref']);
@@ -220,11 +225,11 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
     requests: [
       ...categories,
       ...(raw.sources ?? []).flatMap((entry, index) =>
-        typeof entry === 'object' && entry.enabled === false ? [] : readSource(file, entry, index, folder),
+        typeof entry === 'object' && isLeftOut(entry) ? [] : readSource(file, entry, index, folder),
       ),
       ...readWorkflows(file, address),
     ],
-    disabled: entries.filter((entry) => entry.raw.enabled === false).map((entry) => entry.name),
+    disabled: entries.filter((entry) => isLeftOut(entry.raw)).map((entry) => entry.name),
     overrides: readStrings(raw.custom_overrides).map(normalizeOverride),
     pins: readPins(file, address),
     mirror: raw.mirror ?? false,

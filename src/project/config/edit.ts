@@ -162,6 +162,15 @@ export function removeAt(text: string, path: KeyPath): string {
   return splice(moved, from, to + lineEnd.length, comments.join(''));
 }
 
+/** Removes the comment at the end of an entry's line. */
+export function removeCommentAt(text: string, path: KeyPath): string {
+  const item = itemAt(parse(text), path);
+  if (!item) return text;
+  const end = endOf(item, text);
+  const rest = text.slice(end, endOfLine(text, end));
+  return /^\s*#/.test(rest) ? splice(text, end, end + rest.length, '') : text;
+}
+
 /**
  * Rewrites a list of names, or a single name, as a map, so that settings can be added to it.
  * Each name becomes a key. If `key` is given, the old value becomes the value of that key instead.

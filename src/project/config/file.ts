@@ -15,6 +15,7 @@ import {
   mcpSchema,
   personalSchema,
   policySchema,
+  type presetFileSchema,
   presetSchema,
   type RawConfig,
   sourceSchema,
@@ -41,8 +42,8 @@ export interface ConfigFile {
   where(...path: KeyPath): string;
 }
 
-/** The shape of a whole file: that of `.skillsrc` and of a preset, or that of the personal file. */
-type FileSchema = typeof configSchema | typeof personalSchema;
+/** The shape of a whole file. */
+type FileSchema = typeof configSchema | typeof presetFileSchema | typeof personalSchema;
 
 function offsetOf(document: Document, path: KeyPath): number {
   let node: unknown = document.contents;
@@ -59,7 +60,18 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-const SWITCH_KEYS = ['prune', 'detect', 'gitignore', 'hooks', 'stats', 'enabled', 'workflows', 'mcp', 'mirror'];
+const SWITCH_KEYS = [
+  'prune',
+  'detect',
+  'gitignore',
+  'hooks',
+  'stats',
+  'enabled',
+  'workflows',
+  'mcp',
+  'mirror',
+  'inherited',
+];
 
 /** YAML reads `ref: 1.10` as a number, but `budget: 2,000` and `hooks: yes` as text. People mean the opposite. */
 function intendedValue(key: string, { value, source }: Scalar): unknown {

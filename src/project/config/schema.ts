@@ -19,8 +19,13 @@ const include = optional(
 );
 const exclude = optional(names, 'Names or globs to leave out, applied last.');
 
+const inherited = optional(
+  flag,
+  "true adjusts a preset's entry, and asks for nothing by itself. Its lists add to the preset's, and `!name` takes a name out.",
+);
+
 export const categorySchema = z.object(
-  { ref, include, exclude, enabled: optional(flag, 'false leaves the category out.') },
+  { ref, include, exclude, enabled: optional(flag, 'false leaves the category out.'), inherited },
   'a map with ref, include or exclude',
 );
 
@@ -38,6 +43,7 @@ export const sourceSchema = z.object(
     category: optional(text, 'One category for all skills of this source.'),
     rename: optional(z.record(text, text, 'a map of old names to new ones'), 'Old name to installed name.'),
     enabled: optional(flag, 'false leaves the source out, even if a preset has it.'),
+    inherited,
   },
   'a source with `from`',
 );
@@ -130,6 +136,16 @@ export const configSchema = z.object(
   },
   'a map of settings',
 );
+
+const misplacedRule = z.optional(z.never('indented below `policy`'));
+
+/** A preset's file. An unknown key is only a warning, but a policy that is ignored would guard nothing. */
+export const presetFileSchema = z.extend(configSchema, {
+  allow: misplacedRule,
+  deny: misplacedRule,
+  require: misplacedRule,
+  policies: z.optional(z.never('spelt `policy`')),
+});
 
 /** `.skillsrc.local.yaml`, which holds one person's additions and switches. */
 export const personalSchema = z.object(

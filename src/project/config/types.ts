@@ -43,6 +43,8 @@ export interface Preset extends Origin {
 export interface PinnedName extends Pick<Origin, 'refPath' | 'refWhere'> {
   readonly name: string;
   readonly ref: string;
+  /** The preset that has the pin, unless the project does. */
+  readonly preset?: Preset;
 }
 
 /** What the config asks for from one place: a category of the registry, the registry's workflows, or a source. */

@@ -22,3 +22,10 @@ export function requestOfLocked<T extends SourceRequest>(
     requests.find(({ plugins }) => plugins?.some(({ text }) => text === skill.plugin))
   );
 }
+
+/** The names under which a pin holds a locked skill, the narrowest first. A pin outlasts a `rename`. */
+export function pinnableNamesOf(name: string, requests: readonly SourceRequest[], lock: Lock): string[] {
+  const request = requestOfLocked(name, requests, lock);
+  const oldName = [...(request?.rename ?? [])].find(([, newName]) => newName === name)?.[0];
+  return [name, oldName, lock.skills.get(name)?.category, request?.name].filter((other) => other !== undefined);
+}

@@ -6,7 +6,8 @@ import { addTo, asMap, removeAt, setKey } from '../config/edit.js';
 import { type ConfigFile, readConfigFile } from '../config/file.js';
 import type { LoadedProject } from '../load.js';
 import type { Project } from '../locate.js';
-import { categoryEntries, type Entry, sourceEntries } from './entries.js';
+import { LIST_KEYS, listAdjustment } from './adjustments.js';
+import { categoryEntries, definedValues, type Entry, sourceEntries } from './entries.js';
 import { configLayers } from './inherit.js';
 import { mergeLayers } from './merge.js';
 
@@ -44,11 +45,23 @@ function sourcesIn(folder: string): Section {
 /** The value with which a project cancels a key that it inherits. */
 const NEUTRAL_VALUES: Readonly<Record<string, unknown>> = { include: ['*'], exclude: [], plugins: [], enabled: true };
 
-function changedValues(before: Entry | undefined, after: Entry | undefined): Record<string, unknown> {
-  if (!after) return { enabled: false };
+/** The keys that an edit has changed, each with its value for the project's file. `undefined` takes the key out. */
+function changedValues(
+  { before, after, inherited }: Readonly<Record<'inherited' | 'before' | 'after', Entry | undefined>>,
+  isAdjustment: boolean,
+): [string, unknown][] {
+  if (!after) return [['enabled', false]];
   const keys = Object.keys({ ...before?.values, ...after.values });
-  const changed = keys.filter((key) => !isDeepStrictEqual(before?.values[key], after.values[key]));
-  return Object.fromEntries(changed.map((key) => [key, after.values[key] ?? NEUTRAL_VALUES[key] ?? null]));
+  return keys
+    .filter((key) => !isDeepStrictEqual(before?.values[key], after.values[key]))
+    .map((key) => {
+      const [fromPreset, wanted] = [inherited?.values[key], after.values[key]];
+      if (isDeepStrictEqual(fromPreset, wanted)) return [key, undefined];
+      const value = wanted ?? NEUTRAL_VALUES[key] ?? null;
+      if (!isAdjustment || !LIST_KEYS.includes(key)) return [key, value];
+      const changes = listAdjustment(fromPreset, value);
+      return [key, changes.length === 0 && fromPreset !== undefined ? undefined : changes];
+    });
 }
 
 function withSectionEdited(
@@ -61,21 +74,24 @@ function withSectionEdited(
   const [inherited, before, after] = [byId(files.inherited), byId(files.before), byId(files.after)];
   let text = ownText;
   for (const [id, entry] of new Map([...before, ...after])) {
-    const values = changedValues(before.get(id), after.get(id));
-    if (before.has(id) && Object.keys(values).length === 0) continue;
+    const versions = { inherited: inherited.get(id), before: before.get(id), after: after.get(id) };
+    if (isDeepStrictEqual(versions.before?.values, versions.after?.values)) continue;
     const own = byId(parse(text)).get(id);
-    if (!own) {
-      text = section.add(text, entry, values);
-      continue;
+    const isAdjustment = inherited.has(id) && (!own || own.values.inherited === true);
+    const changes = changedValues(versions, isAdjustment);
+    const values = definedValues({ ...(versions.before && own?.values), ...Object.fromEntries(changes) });
+    const adjustsNothing =
+      isAdjustment && Object.keys(values).every((key) => ['from', 'path', 'inherited'].includes(key));
+    // An adjustment that a preset has left without an entry gives way to a new entry of the project's.
+    const isRemoved = adjustsNothing || !versions.before || (!versions.after && !versions.inherited);
+    if (own) {
+      const { text: expanded, path } = section.expand(text, own);
+      const edit = (edited: string, [key, value]: [string, unknown]): string =>
+        value === undefined ? removeAt(edited, [...path, key]) : setKey(edited, path, key, value);
+      text = isRemoved ? removeAt(expanded, path) : changes.reduce(edit, expanded);
     }
-    const expanded = section.expand(text, own);
-    text =
-      after.has(id) || inherited.has(id)
-        ? Object.entries(values).reduce(
-            (edited, [key, value]) => setKey(edited, expanded.path, key, value),
-            expanded.text,
-          )
-        : removeAt(expanded.text, expanded.path);
+    if (!versions.before || (!own && !adjustsNothing))
+      text = section.add(text, entry, { ...(isAdjustment && { inherited: true }), ...values });
   }
   return text;
 }

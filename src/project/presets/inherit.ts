@@ -1,8 +1,11 @@
+import { SkillsError } from '../../base/errors.js';
+import { isGlob } from '../../base/glob-syntax.js';
 import { nameOf } from '../../base/paths.js';
 import { configFolderOf, readPatterns, readSettings } from '../config/config.js';
 import { readConfigFile } from '../config/file.js';
-import type { Config, Policy, PolicyRule } from '../config/types.js';
+import type { Config, Pattern, Policy, PolicyRule, Settings } from '../config/types.js';
 import type { Project } from '../locate.js';
+import { checkAddressGlob } from '../policy.js';
 import { categoryEntries } from './entries.js';
 import { type Layer, type Layers, layersOf, type PresetTexts } from './layers.js';
 import { mergeLayers } from './merge.js';
@@ -12,9 +15,20 @@ export function configLayers(project: Project, text: string, presets: PresetText
   return layersOf(readConfigFile(text, nameOf(project.config)), configFolderOf(project), presets);
 }
 
+/** Installed skills have one namespace, so a required `category/name` means that name. */
+function requiredName({ text, where }: Pattern): string {
+  if (!isGlob(text)) return nameOf(text);
+  throw new SkillsError('config_invalid', `${where}: "${text}" is a glob`, '`require` takes the names of skills.');
+}
+
+function rulesOf({ file, preset }: Layer, key: keyof Policy): PolicyRule[] {
+  return readPatterns(file, file.raw.policy?.[key], 'policy', key).map((rule) => {
+    if (key !== 'require') checkAddressGlob(rule);
+    return { ...rule, text: key === 'require' ? requiredName(rule) : rule.text, preset: preset?.label };
+  });
+}
+
 export function policyOf(layers: readonly Layer[]): Policy {
-  const rulesOf = ({ file, preset }: Layer, key: keyof Policy): PolicyRule[] =>
-    readPatterns(file, file.raw.policy?.[key], 'policy', key).map((rule) => ({ ...rule, preset: preset?.label }));
   const usesBuiltIn = ({ file }: Layer): boolean => !file.raw.registry && categoryEntries(file).length > 0;
   const allow = layers
     .filter(({ file }) => (file.raw.policy?.allow ?? undefined) !== undefined)
@@ -41,5 +55,12 @@ export function inheritConfig(project: Project, text: string, presetTexts: Prese
   const merged = mergeLayers(layers, folder);
   const settings = readSettings(merged, folder);
   const requests = settings.requests.map((request) => ({ ...request, preset: merged.presetOf(request.path) }));
-  return { ...settings, requests, presets, policy };
+  const pins = settings.pins.map((pin) => ({ ...pin, preset: merged.presetOf(pin.refPath) }));
+  return { ...settings, requests, pins, presets, policy };
+}
+
+/** What the presets of a config ask for, before the project's own file changes it. */
+export function presetSettings(project: Project, text: string, presetTexts: PresetTexts): Settings {
+  const folder = configFolderOf(project);
+  return readSettings(mergeLayers(configLayers(project, text, presetTexts).layers.slice(0, -1), folder), folder);
 }

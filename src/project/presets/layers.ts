@@ -4,13 +4,14 @@ import { joinPath, nameOf } from '../../base/paths.js';
 import { isFolderAddress, parseAddress } from '../../sources/address.js';
 import { readOrigin, readSourceBase } from '../config/config.js';
 import { type ConfigFile, readConfigFile } from '../config/file.js';
-import type { RawConfig } from '../config/schema.js';
+import { presetFileSchema, type RawConfig } from '../config/schema.js';
 import type { Preset } from '../config/types.js';
 import { readWrittenAddress } from '../config/written-address.js';
 import { type Lock, sourceKey } from '../lock/lock.js';
 import { confinePreset } from './confine.js';
 
-const PRESET_FILE = 'skillsrc.preset.yaml';
+export const PRESET_FILE = 'skillsrc.preset.yaml';
+const NAMES_FILE = /\.ya?ml$|(^|\/)\.skillsrc$/i;
 const MAX_PRESETS = 50;
 
 /** The text of each preset's file, by the preset's key. */
@@ -42,7 +43,7 @@ function extendsOf({ extends: written }: RawConfig): { from: string; ref?: strin
 /** A local path may name the preset's file itself. */
 function splitLocalFile(from: string): { from: string; path?: string } {
   const portable = from.trim().replaceAll('\\', '/');
-  const isFile = isFolderAddress(portable) && /\.ya?ml$/i.test(portable);
+  const isFile = isFolderAddress(portable) && NAMES_FILE.test(portable);
   return isFile ? { from: posix.dirname(portable), path: nameOf(portable) } : { from };
 }
 
@@ -61,7 +62,7 @@ export function presetsNamedIn(file: ConfigFile, folder: string): Preset[] {
       throw new SkillsError('preset_invalid', message, 'write a Git URL, owner/repo or ./folder.');
     }
     const named = readSourceBase(entry.path ?? written.path, where);
-    const base = /\.ya?ml$|(^|\/)\.skillsrc$/i.test(named) ? named : joinPath(named, PRESET_FILE);
+    const base = NAMES_FILE.test(named) ? named : joinPath(named, PRESET_FILE);
     const origin = readOrigin(file, address, entry.ref || written.ref, [...path, 'ref'], base);
     const label = base === PRESET_FILE ? address.label : `${address.label}/${base}`;
     return {
@@ -76,7 +77,7 @@ export function presetsNamedIn(file: ConfigFile, folder: string): Preset[] {
 
 /** Reads a preset's file as its authors wrote it. */
 export function readPresetFile({ address, base }: Preset, text: string): ConfigFile {
-  return readConfigFile(text, `${address.label}/${base}`);
+  return readConfigFile(text, `${address.label}/${base}`, presetFileSchema);
 }
 
 /** Follows `extends` from the project's file. A preset that is reached twice counts once, where it is first reached. */

@@ -2,6 +2,7 @@ import { groupBy } from '../../base/collections.js';
 import type { ConfigFile, KeyPath } from '../config/file.js';
 import type { RawConfig } from '../config/schema.js';
 import type { Preset } from '../config/types.js';
+import { applyAdjustment } from './adjustments.js';
 import { categoryEntries, definedValues, type Entry, sourceEntries } from './entries.js';
 import type { Layer } from './layers.js';
 
@@ -20,6 +21,17 @@ interface Place {
   readonly path: KeyPath;
 }
 
+/** Applies the adjustments among the parts of one entry. One that follows no other part is dropped. */
+function withAdjustmentsApplied<T extends Entry>(parts: readonly T[]): T[] {
+  const applied: T[] = [];
+  for (const part of parts) {
+    const inherited = Object.assign({}, ...applied.map(({ values }) => values));
+    if (!part.values.inherited) applied.push(part);
+    else if (applied.length > 0) applied.push({ ...part, values: applyAdjustment(inherited, part.values) });
+  }
+  return applied;
+}
+
 /** Merges the layers. The later value of each key wins, and categories and sources add up. */
 export function mergeLayers(layers: readonly Layer[], folder: string): MergedFile {
   const places = new Map<string, Place>();
@@ -33,12 +45,12 @@ export function mergeLayers(layers: readonly Layer[], folder: string): MergedFil
     );
     return Object.fromEntries(entries);
   };
-  const entriesById = (read: (file: ConfigFile) => Entry[]): [string, (Entry & Place)[]][] => [
-    ...groupBy(
-      layers.flatMap((layer) => read(layer.file).map((entry) => ({ ...entry, layer }))),
-      ({ id }) => id,
-    ),
-  ];
+  const entriesById = (read: (file: ConfigFile) => Entry[]): [string, (Entry & Place)[]][] => {
+    const entries = layers.flatMap((layer) => read(layer.file).map((entry) => ({ ...entry, layer })));
+    return [...groupBy(entries, ({ id }) => id)]
+      .map(([id, parts]): [string, (Entry & Place)[]] => [id, withAdjustmentsApplied(parts)])
+      .filter(([, parts]) => parts.length > 0);
+  };
 
   const raw = mergeAt(
     [],

@@ -21,7 +21,12 @@ export interface FileVersions {
   readonly mine?: Uint8Array;
   readonly theirs?: Uint8Array;
   /** The file of the source that `theirs` is rendered from. */
-  readonly source?: { readonly label: string; readonly path: string; readonly bytes: Uint8Array };
+  readonly source?: {
+    readonly label: string;
+    readonly path: string;
+    readonly bytes: Uint8Array;
+    readonly executable: boolean;
+  };
 }
 
 /**

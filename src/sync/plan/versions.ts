@@ -1,6 +1,4 @@
 import type { Disk } from '../../base/disk.js';
-import { isWithin } from '../../base/paths.js';
-import type { Owner } from '../../installed/owners.js';
 import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
 import type { Snapshot } from '../../sources/snapshot.js';
 import type { BlobLoader } from '../../sources/tree.js';
@@ -30,23 +28,23 @@ export async function readVersions(
     differing.flatMap(({ path }) => desired.files.get(path) ?? []),
     blobs,
   );
-  const sourceOf = ({ content, renderedFrom }: DesiredFile, owner: Owner | undefined): FileVersions['source'] => {
+  const places = new Map(
+    snapshots.flatMap(({ address, storedTree }) =>
+      Array.from(storedTree, ([path, entry]) => [entry, { label: address.label, path }] as const),
+    ),
+  );
+  const sourceOf = ({ content, renderedFrom }: DesiredFile): FileVersions['source'] => {
     const entry = Buffer.isBuffer(content) ? renderedFrom : content;
-    const skill = desired.skills.get(owner?.name ?? '');
-    // A link in a source has the entry of its target, so the path inside the skill's own folder is preferred.
-    const places = snapshots.flatMap(({ address, tree }) =>
-      [...tree].flatMap(([path, other]) => (other === entry ? { label: address.label, path } : [])),
-    );
-    const place = places.find(({ path }) => skill && isWithin(skill.path, path)) ?? places[0];
-    return entry && place && { ...place, bytes: blobs.get(entry) };
+    const place = entry && places.get(entry);
+    return entry && place && { ...place, bytes: blobs.get(entry), executable: entry.executable };
   };
   return new Map(
-    differing.map(({ path, from, base, owner, outcome }) => {
+    differing.map(({ path, from, base }) => {
       const theirs = desired.files.get(path);
-      const source = theirs && outcome !== 'written' ? sourceOf(theirs, owner) : undefined;
+      const mine = disk.read(from ?? path);
       return [
         path,
-        { base: bases.get(base ?? ''), mine: disk.read(from ?? path), theirs: theirs && bytesOf(theirs), source },
+        { base: bases.get(base ?? ''), mine, theirs: theirs && bytesOf(theirs), source: theirs && sourceOf(theirs) },
       ];
     }),
   );

@@ -140,5 +140,8 @@ export async function snapshotOf(
     ]))
       notices.push(warning('catalogue_ignored', `${address.label}: ${problem}, so it is ignored`));
   }
-  return { snapshot: { key, address, ref, pin, tree, contents, isFolderGone: isGone }, notices };
+  return {
+    snapshot: { key, address, ref, pin, tree, storedTree: fetched.tree, contents, isFolderGone: isGone },
+    notices,
+  };
 }

@@ -38,15 +38,17 @@ export function withHolds(found: Candidates, holds: readonly Hold[]): Candidates
   };
 }
 
+/** A preset's pin is there for all its projects, so it is no fault if one of them lacks the skill. */
 export function unusedPinNotices(
   { pins, requests }: Config,
   selected: readonly { readonly name: string; readonly category: string }[],
 ): Notice[] {
   return pins
     .filter(
-      ({ name }) =>
-        ![...requests, ...selected].some((item) => item.name === name) &&
-        !selected.some(({ category }) => category === name),
+      ({ name, preset }) =>
+        !preset &&
+        !requests.some((request) => request.name === name || request.rename.has(name)) &&
+        !selected.some((skill) => skill.name === name || skill.category === name),
     )
     .map(({ name, refWhere }) =>
       warning(
