@@ -122,6 +122,8 @@ export type NoticeCode =
   | 'nothing_registered'
   | 'not_mirrored'
   | 'not_told'
+  | 'edit_overwritten'
+  | 'switch_unused'
   | 'orphaned'
   | 'overridden'
   | 'package_has_skills'

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { groupBy, sortBy } from '../base/collections.js';
+import { Disk } from '../base/disk.js';
 import { decode } from '../base/encoding.js';
 import { SkillsError } from '../base/errors.js';
 import { pathBelow } from '../base/paths.js';
@@ -7,7 +8,7 @@ import { didYouMean } from '../base/suggest.js';
 import { isBinary, toLf } from '../base/text.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { installedFiles } from '../installed/files.js';
-import type { Owner } from '../installed/owners.js';
+import { type Owner, skillFolderOf } from '../installed/owners.js';
 import { readRecords } from '../installed/records.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
@@ -75,6 +76,18 @@ async function addedFileComparisons({ project, files }: SyncPlan): Promise<Compa
     .map(({ path }) => ({ path, owner: installed.ownerOf(path), side: 'yours', after: loaded.disk.read(path) }));
 }
 
+/** An own skill whose copies clash is left as it is, so no plan compares them with its original. */
+function clashComparisons({ project, files, lockAfter, notices }: SyncPlan): Comparison[] {
+  const disk = new Disk(project.root);
+  const clashing = new Set(notices.filter(({ code }) => code === 'copies_clash').map(({ name }) => name));
+  return files.flatMap(({ path, owner, base }): Comparison[] => {
+    const original = owner && clashing.has(owner.name) && lockAfter.originals.get(owner.name);
+    if (!original || disk.hashAt(path) === base) return [];
+    const before = disk.read(`${original}/${pathBelow(skillFolderOf(owner), path)}`);
+    return [{ path, owner, side: 'yours', before, after: disk.read(path) }];
+  });
+}
+
 function requireInstalled(name: string, plans: readonly SyncPlan[]): void {
   const names = new Set(
     plans.flatMap(({ files, catalog }) => [...files.map(nameOf), ...catalog.skills.map((skill) => skill.name)]),
@@ -103,7 +116,11 @@ export async function diff(project: Project, name: string | undefined, options: 
   const planned = plans.flatMap(({ files, versions }) =>
     files.flatMap((file) => (versions?.has(file.path) ? comparisonsOf(file, versions.get(file.path) ?? {}) : [])),
   );
-  const patches = [...(await addedFileComparisons(plans[0] as SyncPlan)), ...planned]
+  const patches = [
+    ...(await addedFileComparisons(plans[0] as SyncPlan)),
+    ...planned,
+    ...plans.flatMap(clashComparisons),
+  ]
     .filter((comparison) => only === undefined || nameOf(comparison) === only)
     .map((comparison) => ({ ...comparison, patch: patchOf(comparison) }))
     .filter(({ patch }) => patch !== '');

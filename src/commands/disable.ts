@@ -22,7 +22,8 @@ async function requireSkill(
   const { catalog } = scanReadable(loaded, loaded.lock);
   const inLock = [...loaded.lock.skills].filter(([, { folders }]) => folders.length > 0).map(([name]) => name);
   const known = [...catalog.skills.map(({ name }) => name), ...inLock, ...others];
-  const name = known.includes(written) ? written : await installedNameOf(written, options);
+  const inCategory = catalog.skills.find(({ category, name }) => `${category}/${name}` === written)?.name;
+  const name = inCategory ?? (known.includes(written) ? written : await installedNameOf(written, options));
   if (known.includes(name)) return name;
   if (loaded.lock.skills.has(name)) {
     const message = `${name} is a command or a sub-agent, and only a skill can be switched off`;

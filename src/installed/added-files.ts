@@ -3,6 +3,7 @@ import { nameOf, parentOf } from '../base/paths.js';
 import { isIndexName } from '../indexes/category-index.js';
 import type { LoadedProject } from '../project/load.js';
 import type { InstalledFiles } from './files.js';
+import { isHidingFile } from './hiding-file.js';
 import { skillFolderOf } from './owners.js';
 
 /** File browsers leave these in any folder that they show. */
@@ -38,5 +39,5 @@ export function findAddedFiles(
       return disk.filesBelow(folder).map((path) => ({ name, path }));
     })
     .filter(({ path }) => !lock.files.has(path) && files.classify(path).base === undefined)
-    .filter(({ path }) => !isCategoryIndex(path) && !isFileBrowserLitter(path));
+    .filter(({ path }) => !isCategoryIndex(path) && !isFileBrowserLitter(path) && !isHidingFile(path, disk));
 }

@@ -65,8 +65,12 @@ export function findOriginals(
   return [...inside, ...outside];
 }
 
-/** The files that make up an own skill in a folder, as their real paths by their paths in the skill. */
-export async function ownFilePaths(folder: string, loaded: LoadedProject): Promise<Map<string, string>> {
+/** The files that make up an own skill in a folder, as their real paths by their paths in the skill. A copy names its `original`. */
+export async function ownFilePaths(
+  folder: string,
+  loaded: LoadedProject,
+  original?: string,
+): Promise<Map<string, string>> {
   const { disk } = loaded;
   const real = disk.realPath(folder);
   const files = contentsOf(real, loaded)
@@ -74,6 +78,7 @@ export async function ownFilePaths(folder: string, loaded: LoadedProject): Promi
       innerPath: pathBelow(real, path),
       path: disk.kind(path) === 'file' ? path : disk.realPath(path),
       folder: real,
+      otherFolders: original === undefined ? [] : [disk.realPath(original)],
     }))
     .filter(({ innerPath, path }) => !isIndexName(innerPath) && isFollowed(path, loaded) && disk.kind(path) === 'file');
   const privateFiles = await findPrivateFiles(

@@ -1,8 +1,9 @@
-import { pathBelow } from '../base/paths.js';
+import { isWithin, parentOf, pathBelow } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
 import { readPersonalLock } from '../project/personal.js';
 import { isFileBrowserLitter } from './added-files.js';
+import { hasHidingFile, isHidingFile } from './hiding-file.js';
 import type { Records } from './records.js';
 import { findCopies, type SkillCopy } from './scan.js';
 
@@ -56,16 +57,36 @@ const TOOL_FOLDERS = ['.git', 'node_modules', '__pycache__', '.venv'];
 export function contentsOf(folder: string, { disk }: Pick<LoadedProject, 'disk'>): string[] {
   return disk
     .list(folder)
-    .filter(({ name }) => !TOOL_FOLDERS.includes(name) && !isFileBrowserLitter(name))
+    .filter(
+      ({ name }) =>
+        !TOOL_FOLDERS.includes(name) && !isFileBrowserLitter(name) && !isHidingFile(`${folder}/${name}`, disk),
+    )
     .flatMap(({ name, kind }) => (kind === 'folder' ? contentsOf(`${folder}/${name}`, { disk }) : `${folder}/${name}`));
 }
 
-/** Those of the files in skills that Git ignores by themselves, such as an `.env`, and not just with their whole folder. */
+interface FileInSkill {
+  readonly path: string;
+  /** The folder of its skill. */
+  readonly folder: string;
+  /** The folders of that skill's other copies. */
+  readonly otherFolders?: readonly string[];
+}
+
+/**
+ * Those of the files in skills that Git ignores by themselves, such as an `.env`, and not just with their whole folder.
+ * In a folder that is ignored as a whole, that shows only in whether Git would ignore the file in another copy.
+ */
 export async function findPrivateFiles(
-  files: readonly { readonly path: string; readonly folder: string }[],
-  { project, gitIgnores }: Pick<LoadedProject, 'project' | 'gitIgnores'>,
+  files: readonly FileInSkill[],
+  { project, gitIgnores, disk }: Pick<LoadedProject, 'project' | 'gitIgnores' | 'disk'>,
 ): Promise<Set<string>> {
   if (project.global) return new Set();
-  const ignored = await gitIgnores.ignoredAmong(files.flatMap(({ path, folder }) => [path, folder]));
-  return new Set(files.filter(({ path, folder }) => ignored.has(path) && !ignored.has(folder)).map(({ path }) => path));
+  const placesOf = ({ path, folder, otherFolders = [] }: FileInSkill): FileInSkill[] => {
+    const twins = otherFolders.map((other) => ({ folder: other, path: `${other}/${pathBelow(folder, path)}` }));
+    const askable = isWithin(folder, path) ? twins.filter((twin) => !disk.obstacle(parentOf(twin.path))) : [];
+    return [{ path, folder }, ...askable].filter((place) => !hasHidingFile(place.folder, disk));
+  };
+  const ignored = await gitIgnores.ignoredAmong(files.flatMap(placesOf).flatMap(({ path, folder }) => [path, folder]));
+  const isPrivate = ({ path, folder }: FileInSkill): boolean => ignored.has(path) && !ignored.has(folder);
+  return new Set(files.filter((file) => placesOf(file).some(isPrivate)).map(({ path }) => path));
 }

@@ -2,7 +2,7 @@ import { SHARED_FOLDER } from '../agents/table.js';
 import { groupBy, unique } from '../base/collections.js';
 import { messageOf, type Notice, resultOrError, SkillsError, warning } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
-import { leavesRoot, nameOf, parentOf } from '../base/paths.js';
+import { ancestorsOf, leavesRoot, nameOf, parentOf } from '../base/paths.js';
 import { buildCatalog, type Catalog, type FoundSkill, ownCategory } from '../indexes/catalog.js';
 import { parseSkill, SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
@@ -68,15 +68,15 @@ export function findCopies(
       isRefusedLink: !allowedLinkTarget(disk, disk.root, path),
     };
   };
-  const plannedSkills = [...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf);
-  const plannedByRoot = groupBy(plannedSkills, parentOf);
+  const plannedSkills = [...overlay.keys()].filter((path) => nameOf(path) === SKILL_FILE);
+  const plannedFolders = groupBy(unique(plannedSkills.flatMap(ancestorsOf)), parentOf);
   const allRoots = skillsFoldersOf(context);
   const copies = allRoots.flatMap((root) =>
     walkSkills(disk, root, {
       kind: 'agent',
       allRoots,
       skillIn: (folder) => copyIn(root, folder),
-      plannedFolders: plannedByRoot.get(root)?.map(nameOf),
+      plannedFolders,
       onError,
     }),
   );

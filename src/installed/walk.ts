@@ -1,6 +1,6 @@
 import { lazy } from '../base/collections.js';
 import type { Disk, ListedEntry } from '../base/disk.js';
-import { leavesRoot, portablePath } from '../base/paths.js';
+import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 
 const MAX_DEPTH = 8;
 
@@ -21,8 +21,8 @@ export interface WalkOptions<Found> {
   readonly allRoots: readonly string[];
   /** Describes the skill in a folder, or returns `undefined` if the folder has no `SKILL.md`. */
   readonly skillIn: (folder: string) => Found | undefined;
-  /** The names of folders directly in the root that do not exist yet, but that a plan will create. */
-  readonly plannedFolders?: readonly string[];
+  /** For each folder, the folders in it that a plan will write skills into. They need not exist yet. */
+  readonly plannedFolders?: ReadonlyMap<string, readonly string[]>;
   /** Receives each folder that cannot be read. Without it, such a folder ends the walk with an error. */
   readonly onError?: (folder: string, error: unknown) => void;
 }
@@ -48,7 +48,7 @@ export function walkSkills<Found>(disk: Disk, root: string, options: WalkOptions
 
   const subfoldersOf = (folder: string, depth: number): [string, ListedEntry['kind']][] => {
     const kinds = new Map<string, ListedEntry['kind']>();
-    if (depth === 0) for (const name of options.plannedFolders ?? []) kinds.set(name, 'folder');
+    for (const planned of options.plannedFolders?.get(folder) ?? []) kinds.set(nameOf(planned), 'folder');
     for (const entry of disk.list(folder, SUBFOLDERS[kind])) kinds.set(entry.name, entry.kind);
     // A category's shared references may hold an example of a skill, which is not installed.
     if (kind === 'agent' && depth > 0) kinds.delete('references');

@@ -34,13 +34,23 @@ export async function ignoredPaths(root: string, paths: readonly string[]): Prom
   return checkIgnore(root, paths, []);
 }
 
-async function checkIgnore(root: string, paths: readonly string[], flags: readonly string[]): Promise<Set<string>> {
+/** Those of the paths that a `!` rule keeps from being ignored. */
+export async function pathsKeptByRule(root: string, paths: readonly string[]): Promise<Set<string>> {
+  return checkIgnore(root, paths, [], true);
+}
+
+async function checkIgnore(
+  root: string,
+  paths: readonly string[],
+  flags: readonly string[],
+  isNegated = false,
+): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   // Git answers for every path in this form, which spares the 50 ms that simple-git waits after a silent command.
   const args = ['check-ignore', '-z', '--stdin', '--verbose', '--non-matching', ...flags];
   const output = (await askGit(root, args, paths.join('\0')))?.toString() ?? '';
   const answers = [...output.matchAll(/[^\0]*\0\d*\0([^\0]*)\0([^\0]*)\0/g)];
-  return new Set(answers.flatMap(([, rule, path]) => (rule && path && !rule.startsWith('!') ? path : [])));
+  return new Set(answers.flatMap(([, rule, path]) => (rule && path && rule.startsWith('!') === isNegated ? path : [])));
 }
 
 async function readBlobs(root: string, names: readonly string[]): Promise<(Buffer | undefined)[]> {

@@ -2,7 +2,7 @@ import { type Layout, managedFolders, realProjectPath, type SkillsFolder } from 
 import { type Agent, SHARED_FOLDER } from '../agents/table.js';
 import { Memo } from '../base/cache.js';
 import { Disk } from '../base/disk.js';
-import { pathProblem } from '../base/paths.js';
+import { nameOf, pathProblem } from '../base/paths.js';
 import { configFolderOf, readConfigText, readPatterns, readSettings } from './config/config.js';
 import { readConfigFile } from './config/file.js';
 import { personalSchema } from './config/schema.js';
@@ -37,7 +37,8 @@ export function readPersonalLock(project: Project, disk: Disk): Lock | undefined
 
 export function disabledIn(text: string, project: Project): Pattern[] {
   const file = readConfigFile(text, personalLayerOf(project).config, personalSchema);
-  return readPatterns(file, file.raw.disabled, 'disabled');
+  // Installed skills have one namespace, so `category/name` means that name.
+  return readPatterns(file, file.raw.disabled, 'disabled').map(({ text, where }) => ({ text: nameOf(text), where }));
 }
 
 /** The skills that the user has switched off. A switch does not count for a skill that a policy requires. */

@@ -1,5 +1,9 @@
 import { Disk } from '../base/disk.js';
+import { type Notice, warning } from '../base/errors.js';
+import { didYouMean } from '../base/suggest.js';
+import type { Catalog } from '../indexes/catalog.js';
 import { basePackPaths } from '../project/base-packs.js';
+import type { Pattern } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import {
   checkPersonalPolicy,
@@ -74,6 +78,19 @@ function withoutRecords(planned: PlannedSync): PlannedSync {
   return { ...planned, plan: { ...plan, transaction: { ...plan.transaction, records } } };
 }
 
+function unusedSwitchNotices(disabled: readonly Pattern[], { skills }: Catalog, { lock }: LoadedProject): Notice[] {
+  const names = [...skills.map(({ name }) => name), ...lock.skills.keys()];
+  return disabled
+    .filter(({ text }) => !names.includes(text))
+    .map(({ text, where }) =>
+      warning(
+        'switch_unused',
+        `${where}: no skill of this project is called "${text}"`,
+        `${didYouMean(text, names)}\`skills enable ${text}\` takes it off the list.`,
+      ),
+    );
+}
+
 /** Works out what a sync would do in one person's layer. It goes through the same stages, but generates no index. */
 export async function planPersonal(team: LoadedProject, options: PlanOptions): Promise<PlannedSync> {
   const access = sourceAccess(options);
@@ -87,13 +104,14 @@ export async function planPersonal(team: LoadedProject, options: PlanOptions): P
     loaded,
   );
   const hasConfig = request.isConfigEdited || disk.kind(project.config) !== 'missing';
+  const disabled = disabledIn(configText, project);
   const generated = await generatePersonalFiles(
     {
       lock,
-      changes: files.flatMap(({ change }) => change ?? []),
+      files,
       hasConfig,
       catalog: scanned.catalog,
-      disabled: new Set(disabledIn(configText, project).map(({ text }) => text)),
+      disabled: new Set(disabled.map(({ text }) => text)),
       enabling: options.enabling ?? [],
     },
     { ...loaded, team },
@@ -101,7 +119,14 @@ export async function planPersonal(team: LoadedProject, options: PlanOptions): P
   const planned = await finishPlan(
     request,
     installation,
-    { scanned, generated, notices: generated.notices },
+    {
+      scanned,
+      generated,
+      notices: [
+        ...generated.notices,
+        ...(options.removesPersonal ? [] : unusedSwitchNotices(disabled, scanned.catalog, team)),
+      ],
+    },
     options,
     access,
   );

@@ -71,6 +71,45 @@ describe.each([
     expect(texts(p, copiesOf('review'))).toEqual([expect.stringMatching(/One rule.*Published/s)]);
   });
 
+  test("a dropped agent's edit is merged into the copies that stay, also while the source changes", async () => {
+    const { p, registry } = await mirrored(config);
+    await p.write({ '.kiro/skills/review/notes.md': 'Notes.' }).ok('sync');
+    p.write({ '.kiro/skills/review/new.md': 'New.' }).replace(KIRO, 'First', 'Mine');
+    publish(registry, 'Fourth', 'Published');
+    p.replace('.skillsrc', /,\s*"kiro"/, '');
+    await p.ok('update');
+    expect([texts(p, [CLAUDE, CODEX]), p.has('.kiro/skills')]).toEqual([
+      [skill('review').replace('First', 'Mine').replace('Fourth', 'Published')],
+      false,
+    ]);
+    expect(p.read('.claude/skills/review/new.md')).toBe('New.');
+
+    p.replace(CODEX, 'Mine', 'Last');
+    p.replace('.skillsrc', /,\s*"codex"/, '');
+    await p.ok('sync');
+    expect([p.read(CLAUDE), (await p.report('sync')).files]).toEqual([expect.stringContaining('Last'), []]);
+  });
+
+  test('copies that are edited while their skill is deferred are merged, or clash', async () => {
+    const { p } = await mirrored(config);
+    for (const name of ['review', 'tdd']) {
+      p.replace(`.claude/skills/${name}/SKILL.md`, 'First', 'One');
+      p.replace(`.kiro/skills/${name}/SKILL.md`, name === 'tdd' ? 'First' : 'Fourth', 'Other');
+    }
+    p.configure({ ...p.json('.skillsrc'), context: { deferred: ['review', 'tdd'] } });
+    for (const _ of [1, 2]) {
+      const { code, notices } = await p.report('sync');
+      expect([code, notices.filter(({ level }) => level === 'error')]).toMatchObject([
+        1,
+        [{ code: 'copies_clash', name: 'tdd' }],
+      ]);
+    }
+    const remaining = p.files().filter((path) => /^\.(?!skillsrc).*review\/SKILL/.test(path));
+    expect(remaining.map((path) => p.read(path))).toEqual([
+      skill('review').replace('First', 'One').replace('Fourth', 'Other'),
+    ]);
+  });
+
   test('a file that is added to one copy comes and goes in all, with its run bit, unless Git ignores it', async () => {
     const { p } = await mirrored(config, { '.gitignore': '.env\n' });
     p.write({ '.kiro/skills/review/run.sh': { run: 'true\n' }, '.kiro/skills/review/.env': 'SECRET=1' });
@@ -267,6 +306,32 @@ describe('an own skill', () => {
       { ours: '.agents/skills/ours' },
     ]);
     await p.ok('sync', '--check');
+  });
+
+  test("takes the edit of a dropped agent's copy", async () => {
+    const { p } = await mirrored({}, { '.claude/skills/ours/SKILL.md': skill('ours') });
+    p.replace('.kiro/skills/ours/SKILL.md', 'First', 'Mine');
+    p.replace('.skillsrc', /,\s*"kiro"/, '');
+    await p.ok('sync');
+    expect(texts(p, copiesOf('ours'))).toEqual([skill('ours').replace('First', 'Mine'), null]);
+  });
+
+  test('that is nested is complete after one sync', async () => {
+    const { p } = await mirrored({}, { '.kiro/skills/team/ours/SKILL.md': skill('ours') });
+    await p.ok('sync', '--check');
+    expect(texts(p, copiesOf('team/ours'))).toEqual([skill('ours')]);
+  });
+
+  test('takes no secret from a copy that Git ignores, and diff shows a clash', async () => {
+    const files = { '.claude/skills/ours/SKILL.md': skill('ours'), '.gitignore': '.env\n' };
+    const { p } = await mirrored({ gitignore: true }, files);
+    await p.write({ '.kiro/skills/ours/.env': 'KEY=1', '.kiro/skills/ours/notes.md': 'Notes.' }).ok('sync');
+    expect(['.env', 'notes.md'].map((file) => p.has(`.claude/skills/ours/${file}`))).toEqual([false, true]);
+    expect((await p.report('doctor')).findings).toEqual([]);
+
+    p.replace('.claude/skills/ours/SKILL.md', 'First', 'One');
+    p.replace('.kiro/skills/ours/SKILL.md', 'First', 'Other');
+    expect((await p.run('diff', 'ours')).stdout).toMatch(/-One rule.*\+Other rule/s);
   });
 
   test('that cannot be read is an error, and keeps its last good copies', async () => {

@@ -110,6 +110,51 @@ test('the team takes over a personal skill, whether it is added here or arrives 
   expect(p.installed()).toEqual(['diary', 'review', 'tdd', 'todo']);
 });
 
+test('a personal skill stays hidden against a `!` rule, and does not hide the same skill in another worktree', async () => {
+  const { p, mine } = await team({}, { '.gitignore': '.claude/*\n!.claude/skills\n!.claude/skills/**\n' });
+  mine.commit({ 'skills/notes/references/style.md': 'Style.', 'skills/notes/todo/.gitignore': 'out\n' });
+  await unseen(p, 'add', '--local', mine.url, '--skill', 'diary');
+  expect((await p.report('doctor')).findings).toEqual([]);
+  const worktree = new Project();
+  p.git('worktree', 'add', '-q', worktree.root);
+  await worktree.ok('add', mine.url, '--skill', 'diary');
+  expect(statusOf(worktree)).toContain('?? .agents/skills/diary/SKILL.md');
+
+  // A skill with a .gitignore of its own has to be hidden by a rule, which the project's rule outranks.
+  expect(codes(await p.report('add', '--local', mine.url, '--skill', 'todo'))).toContain('personal_incomplete');
+  expect([p.read('.agents/skills/todo/.gitignore'), statusOf(p)]).toEqual([
+    'out\n',
+    expect.not.stringContaining('.agents'),
+  ]);
+
+  await worktree.ok('disable', 'tdd');
+  p.git('worktree', 'remove', '--force', worktree.root);
+  await p.ok('sync');
+  expect(p.read('.git/info/exclude').match(/# Start/g)).toHaveLength(1);
+});
+
+test('an edit of a personal skill outlives a pull that brings the same skill', async () => {
+  const { p, mine } = await team();
+  const [teammate, SPARE] = [p.clone(), '.skillsrc.local/personal/edits/.claude/skills/diary/SKILL.md'];
+  await p.ok('add', '--local', mine.url, '--skill', 'diary');
+  p.replace('.claude/skills/diary/SKILL.md', 'First', 'My');
+  await unseen(p, 'sync');
+  await teammate.ok('add', mine.url, '--skill', 'diary');
+  p.git('pull', '-q', teammate.commit().root, 'main');
+  const { notices } = await unseen(p, 'sync');
+  expect([notices.map(({ hint }) => hint), p.read(SPARE), p.has('.claude/skills/diary/.gitignore')]).toEqual([
+    expect.arrayContaining([expect.stringContaining(SPARE)]),
+    expect.stringContaining('My rule'),
+    false,
+  ]);
+
+  // The team's removal succeeds, and the personal skill comes back once that is committed.
+  expect(codes(await p.report('remove', 'diary'))).toContain('folder_taken');
+  await p.ok('sync');
+  await unseen(p.commit(), 'sync');
+  expect(p.installed()).toContain('diary');
+});
+
 test("a personal skill cannot take the name of one of the team's", async () => {
   const { p } = await team({}, { '.claude/skills/ours/SKILL.md': skill('ours') });
   for (const name of ['review', 'ours']) {
@@ -227,6 +272,14 @@ describe('disable', () => {
     const { notices } = await unseen(p, 'disable', 'review');
     expect(notices.filter(({ code }) => code === 'not_told').map(({ name }) => name)).toEqual(['claude', 'codex']);
     expect(p.home.read(CODEX)).toBe('not toml [');
+  });
+
+  test('takes category/name, is known to doctor, and warns of a name that matches nothing', async () => {
+    const { p } = await team();
+    await unseen(p, 'disable', 'common/review');
+    expect((await p.report('doctor', 'review')).warnings).toMatchObject([{ code: 'switched_off' }]);
+    const { notices } = await unseen(p.write({ [PERSONAL]: 'disabled: [common/tdd, reveiw]' }), 'sync');
+    expect(notices).toMatchObject([{ code: 'switch_unused', hint: expect.stringContaining('"review"') }]);
   });
 
   test('refuses a name that is not installed', async () => {

@@ -24,7 +24,7 @@ export const sync: CommandSpec<Flags> = {
     ['--force [skills...]', "replace your edits with the source's version, after a backup"],
     ['--keep [skills...]', 'settle conflicts in favour of your files as they are now'],
     ['-r, --recursive', 'also sync every .skillsrc below this one'],
-    ['--watch', 'sync again whenever .skillsrc or a local source changes'],
+    ['--watch', 'sync again whenever a config, a local source or a mirrored skill changes'],
     GLOBAL,
   ],
   examples: [

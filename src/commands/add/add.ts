@@ -62,7 +62,8 @@ function requireSomethingInstalled(
   if (isInstalled) return;
 
   const problem = plan.notices.find(
-    ({ level, name }) => level === 'error' && skills.some((skill) => skill.name === name),
+    ({ level, code, name }) =>
+      (level === 'error' || code === 'folder_taken') && skills.some((skill) => skill.name === name),
   );
   const leftOutBecause = [...identities].map((identity) => plan.reasons.get(identity)).find(Boolean);
   const reason = problem ? `${problem.name}: ${problem.message}` : leftOutBecause;

@@ -20,6 +20,7 @@ export type DiagnosisCode =
   | 'router_too_late'
   | 'bridge_missing'
   | 'ignored'
+  | 'switched_off'
   | 'dead_reference'
   | 'listing_too_large';
 

@@ -4,8 +4,10 @@ import { isWithin, nameOf, parentOf } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
 import { groupCopies } from '../../installed/copies.js';
 import { scanReadable } from '../../installed/scan.js';
+import { SKILL_FILE } from '../../model/skill.js';
 import { loadNearestOrEmpty } from '../../project/load.js';
 import type { ProjectOptions } from '../../project/locate.js';
+import { readPersonalLock } from '../../project/personal.js';
 import { withEitherName } from '../either-name.js';
 import { suggestPackages } from '../package-suggestions.js';
 import type { Diagnosis } from './diagnosis.js';
@@ -13,7 +15,7 @@ import { checkManualOnly } from './manual-only.js';
 import { checkReferences } from './references.js';
 import { checkRouter } from './router.js';
 import { checkCopy, checkFileNames } from './skill-files.js';
-import { checkIgnored, checkListing, checkLockedSkills, checkVisibility } from './visibility.js';
+import { checkIgnored, checkListing, checkLockedSkills, checkSwitches, checkVisibility } from './visibility.js';
 
 export interface DoctorReport {
   readonly findings: readonly Diagnosis[];
@@ -33,8 +35,14 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   const groups = groupCopies(copies);
   const nameOfCopy = new Map(groups.flatMap((group) => group.copies.map((copy) => [copy, group.name])));
   const isReadable = (folder: string): boolean => ![...failures.keys()].some((failed) => isWithin(failed, folder));
-  const listedCopies = copies.filter(
-    ({ skillsFolder: root, folder }) => parentOf(folder) === root && root !== loaded.layout.deferredFolder,
+  // The personal layer's copies are hidden from Git on purpose, and only some of them are for the team's agents.
+  const personalLock = readPersonalLock(loaded.project, loaded.disk);
+  const teamCopies = copies.filter(({ folder }) => !personalLock?.files.has(`${folder}/${SKILL_FILE}`));
+  const isMirroredForUser = (folder: string): boolean =>
+    personalLock?.originals.get(nameOf(folder)) === folder && !loaded.lock.originals.has(nameOf(folder));
+  const listedCopies = teamCopies.filter(
+    ({ skillsFolder: root, folder }) =>
+      parentOf(folder) === root && root !== loaded.layout.deferredFolder && !isMirroredForUser(folder),
   );
   const findings = [
     ...Array.from(
@@ -55,7 +63,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     ...checkManualOnly(catalog, copies, loaded),
     ...checkFileNames(loaded, isReadable),
     ...checkRouter(loaded),
-    ...(await checkIgnored(copies, loaded)),
+    ...(await checkIgnored(teamCopies, loaded)),
     ...checkListing(catalog, loaded),
   ];
 
@@ -68,7 +76,10 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   const checked = catalog.skills.filter(({ name }) => isWanted(name));
   return {
     findings: findings.filter(({ skill }) => skill === undefined || isWanted(skill)),
-    warnings: await checkReferences(nameOfCopy, isWanted, loaded),
+    warnings: [
+      ...checkSwitches(loaded).filter(({ skill }) => skill === onlySkill),
+      ...(await checkReferences(nameOfCopy, isWanted, loaded)),
+    ],
     // A command or a sub-agent that is asked for by name is in no catalog, but its files have been checked.
     skills: onlySkill !== undefined && loaded.lock.skills.has(onlySkill) ? 1 : checked.length,
     deferred: checked.filter(({ tier }) => tier === 'deferred').map(({ name }) => name),

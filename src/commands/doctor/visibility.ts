@@ -8,6 +8,8 @@ import type { SkillCopy } from '../../installed/scan.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { ignoredPaths } from '../../project/checkout.js';
 import type { LoadedProject } from '../../project/load.js';
+import { PERSONAL_CONFIG } from '../../project/locate.js';
+import { readDisabled } from '../../project/personal.js';
 import type { Diagnosis } from './diagnosis.js';
 
 /** The folders that an agent lists skills from. The first is the one that a sync installs into. */
@@ -26,9 +28,9 @@ function agentIds(agents: readonly Agent[]): string {
 export function checkVisibility(
   skill: string,
   copies: NonEmpty<SkillCopy>,
-  context: Pick<LoadedProject, 'layout' | 'disk' | 'lock'>,
+  context: Pick<LoadedProject, 'layout' | 'disk' | 'lock' | 'config'>,
 ): Diagnosis[] {
-  const { layout, lock, disk } = context;
+  const { layout, lock, disk, config } = context;
   const foldersSeenBy = (agent: Agent): string[] => {
     const roots = foldersReadBy(agent, context);
     const folders = copies.filter(({ skillsFolder: root }) => roots.includes(root)).map(({ folder }) => folder);
@@ -40,7 +42,12 @@ export function checkVisibility(
   if (seeingTwice[0]) {
     const folders = foldersSeenBy(seeingTwice[0]);
     const message = `${agentIds(seeingTwice)} finds it twice, in ${folders.join(' and ')}`;
-    found.push({ code: 'double_listing', skill, path: folders.at(-1) ?? '', message, fix: `keep only ${folders[0]}` });
+    // Deleting an original would remove its copies too.
+    const original = folders.slice(1).find((folder) => folder === lock.originals.get(skill));
+    const fix = original
+      ? `move ${original} out of the project, sync, and put it back as ${folders[0]}`
+      : `keep only ${folders[0]}`;
+    found.push({ code: 'double_listing', skill, path: folders.at(-1) ?? '', message, fix });
   }
 
   // A missing copy of a locked skill is reported by `checkLockedSkills`.
@@ -48,7 +55,9 @@ export function checkVisibility(
   if (notSeeing.length > 0) {
     const targets = unique(notSeeing.map((agent) => foldersReadBy(agent, context)[0]));
     const message = `it is not in the skills folder of ${agentIds(notSeeing)}`;
-    const fix = `copy it to ${targets.join(' and ')}, or list its parent folder under \`sources\``;
+    const fix = config.mirror
+      ? 'run `skills sync`'
+      : `copy it to ${targets.join(' and ')}, or set \`mirror: true\` and sync`;
     found.push({ code: 'unseen', skill, path: copies[0].folder, message, fix });
   }
   return found;
@@ -80,7 +89,8 @@ export async function checkIgnored(
   ]);
   const isLockShared = lock.agents.length > 0 && !ignored.has(project.lock);
   const comesWithLock = ({ skillsFolder: root, folder }: SkillCopy): boolean =>
-    isLockShared && lock.skills.has(pathBelow(root, folder));
+    isLockShared &&
+    (lock.skills.has(pathBelow(root, folder)) || (lock.originals.get(pathBelow(root, folder)) ?? folder) !== folder);
   const unshared = copies.filter((copy) => ignored.has(`${copy.folder}/${SKILL_FILE}`) && !comesWithLock(copy));
   const toStopIgnoring = isLockShared ? 'the whole folder' : `it or ${project.lock}`;
   return Array.from(
@@ -96,6 +106,17 @@ export async function checkIgnored(
       };
     },
   );
+}
+
+export function checkSwitches(loaded: LoadedProject): Diagnosis[] {
+  const path = PERSONAL_CONFIG;
+  return Array.from(readDisabled(loaded), (skill) => ({
+    code: 'switched_off',
+    skill,
+    path,
+    message: 'you have switched it off',
+    fix: `run \`skills enable ${skill}\``,
+  }));
 }
 
 export function checkListing(catalog: Catalog, { layout }: Pick<LoadedProject, 'layout'>): Diagnosis[] {

@@ -106,14 +106,11 @@ export function onlyPersonalFiles(
   const originals = [...desired.originals].filter(([name]) => places.has(name.split('/')[0] ?? ''));
   const notices = Array.from(blocked, ([name, path]): Notice => {
     const message = `not installed for you, since Git tracks ${path}`;
-    return {
-      level: 'error',
-      code: 'folder_taken',
-      name,
-      path,
-      message,
-      hint: `give yours another name with \`rename\` in ${loaded.project.config}.`,
-    };
+    const isLeaving = disk.kind(path) === 'missing';
+    const hint = isLeaving
+      ? 'commit its removal, then sync again.'
+      : `give yours another name with \`rename\` in ${loaded.project.config}.`;
+    return { level: isLeaving ? 'warning' : 'error', code: 'folder_taken', name, path, message, hint };
   });
   return {
     desired: {

@@ -1,4 +1,5 @@
 import { groupBy, sortBy, uniqueBy } from '../../base/collections.js';
+import { parentOf } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
 import type { Owner } from '../../installed/owners.js';
 import type { ArtifactKind } from '../../model/artifact.js';
@@ -58,13 +59,14 @@ function changeOf(artifact: ArtifactFiles, plan: SyncPlan): Change | undefined {
   const isNew = files.every((file) => file.isNew && file.change?.bytes);
   const isMerged = changed.some(({ outcome }) => outcome === 'merged');
   const isReplaced = changed.some(({ replacesEdit }) => replacesEdit);
-  const isMirrored = stays && (changed.some((file) => file.isMirrored) || plan.lockAfter.originals.has(name));
+  const original = plan.lockAfter.originals.get(name);
+  const isMirrored = stays && (changed.some((file) => file.isMirrored) || original !== undefined);
   const neededBy = isNew ? plan.neededBy.get(name) : undefined;
   const details = [
     ...(neededBy ? [`needed by ${firstFew(neededBy)}`] : []),
     ...detailsOf(name, stays, plan),
     ...(isMerged ? ['merged with your edit'] : []),
-    ...(isMirrored ? [plan.lockAfter.originals.has(name) ? 'your skill, mirrored' : 'your edit, mirrored'] : []),
+    ...(isMirrored ? [original ? `your skill, mirrored from ${parentOf(original)}` : 'your edit, mirrored'] : []),
     ...(isReplaced ? ['replaced your edit'] : []),
   ];
   const locked = plan.lockAfter.skills.get(name) ?? plan.lockBefore.skills.get(name);

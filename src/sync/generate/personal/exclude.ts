@@ -1,4 +1,5 @@
 import type { Disk } from '../../../base/disk.js';
+import { parentOf } from '../../../base/paths.js';
 import { toLf } from '../../../base/text.js';
 import type { FileChange } from '../../../model/transaction.js';
 import { locateExcludeFile } from '../../../project/checkout.js';
@@ -13,6 +14,8 @@ export interface ExcludeBlock {
   changeTo(paths: readonly string[]): FileChange[];
 }
 
+const ANY_BLOCK = /^# Start of the (personal files of skillsrc in ([^/\n]+)\/.*)\n(?:\/.*\n)*# End of the \1\n/gm;
+
 const NO_REPOSITORY: ExcludeBlock = { paths: [], changeTo: () => [] };
 
 export async function readExcludeBlock(disk: Disk): Promise<ExcludeBlock> {
@@ -21,7 +24,10 @@ export async function readExcludeBlock(disk: Disk): Promise<ExcludeBlock> {
   const path = disk.realPath(place.file);
   const title = `personal files of skillsrc in ${place.worktree}/${place.prefix}`;
   const [start, end] = [`# Start of the ${title}\n`, `# End of the ${title}\n`];
-  const text = toLf(disk.read(path)?.toString() ?? '');
+  const onDisk = toLf(disk.read(path)?.toString() ?? '');
+  const isGone = (worktree: string): boolean =>
+    worktree !== '.' && disk.kind(`${parentOf(parentOf(path))}/worktrees/${worktree}`) === 'missing';
+  const text = onDisk.replace(ANY_BLOCK, (block, _title, worktree) => (isGone(worktree) ? '' : block));
   const [from, to] = [text.indexOf(start), text.indexOf(end)];
   const hasBlock = from !== -1 && to > from;
   const [before, after] = hasBlock ? [text.slice(0, from), text.slice(to + end.length)] : [text, ''];
@@ -39,7 +45,7 @@ export async function readExcludeBlock(disk: Disk): Promise<ExcludeBlock> {
         .map((ignored) => `${`/${place.prefix}${ignored}`.replace(/[\\*?[\]]/g, '\\$&')}\n`);
       const gap = before === '' || before.endsWith('\n') ? '' : '\n';
       const next = before + (lines.length > 0 ? gap + start + lines.join('') + end : '') + after;
-      return next === text ? [] : [{ path, bytes: Buffer.from(next) }];
+      return next === onDisk ? [] : [{ path, bytes: Buffer.from(next) }];
     },
   };
 }

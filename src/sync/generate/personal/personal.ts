@@ -1,23 +1,23 @@
 import { AGENTS, type Agent, type Bridge } from '../../../agents/table.js';
 import { unique } from '../../../base/collections.js';
 import { type Notice, warning } from '../../../base/errors.js';
-import { isWithin, pathProblem } from '../../../base/paths.js';
-import { ownersIn, skillFolderOf } from '../../../installed/owners.js';
-import { SKILL_FILE } from '../../../model/skill.js';
-import type { FileChange } from '../../../model/transaction.js';
-import { trackedFiles } from '../../../project/checkout.js';
+import { isWithin, parentOf, pathProblem } from '../../../base/paths.js';
+import { isHidingFile } from '../../../installed/hiding-file.js';
+import { pathsKeptByRule, trackedFiles } from '../../../project/checkout.js';
 import type { LoadedProject } from '../../../project/load.js';
 import type { Lock } from '../../../project/lock/lock.js';
+import type { PlannedFile } from '../../plan/planned-file.js';
 import { bridgeBlock, planBlocks } from '../blocks.js';
 import type { Generated } from '../generate.js';
 import { readExcludeBlock } from './exclude.js';
+import { formerHiddenFolders, planHiding } from './hiding.js';
+import { pathsWithSpareCopy, planSpareCopies } from './spare-copies.js';
 import { planSwitches, type Switches } from './switches.js';
 
 /** What a personal layer is going to hold. */
 export interface PersonalInstallation extends Omit<Switches, 'isTracked'> {
   readonly lock: Pick<Lock, 'files' | 'bases'>;
-  /** The changes to its installed files. */
-  readonly changes: readonly FileChange[];
+  readonly files: readonly PlannedFile[];
   readonly hasConfig: boolean;
 }
 
@@ -25,18 +25,6 @@ type Input = LoadedProject & { readonly team: LoadedProject };
 
 function personalBridgeOf({ bridge }: Agent): Bridge[] {
   return bridge ? [{ ...bridge, path: bridge.personalPath ?? bridge.path }] : [];
-}
-
-/** A personal skill is ignored as a folder, which covers whatever the user or an agent adds to it. */
-function installedPathsToIgnore({ lock }: PersonalInstallation, input: Input): string[] {
-  const ownerOf = ownersIn(input);
-  const paths = new Set([...lock.files.keys(), ...lock.bases.keys()]);
-  const isSharedWithTeam = (name: string): boolean => input.team.lock.categories.has(name);
-  return Array.from(paths, (path) => {
-    const owner = ownerOf(path);
-    const isWholeFolder = owner && paths.has(`${skillFolderOf(owner)}/${SKILL_FILE}`) && !isSharedWithTeam(owner.name);
-    return isWholeFolder ? `${skillFolderOf(owner)}/` : path;
-  });
 }
 
 /** Plans the bridges of a person's further agents, their switches, and the rules that hide all of it from Git. */
@@ -54,6 +42,8 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
     ...settingsFiles,
     ...bridges.map(({ path }) => path),
     ...exclude.paths,
+    ...formerHiddenFolders(input),
+    ...pathsWithSpareCopy(input),
   ];
   const tracked = [
     ...((await trackedFiles(
@@ -66,7 +56,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
   const teamBridges = team.layout.agents.flatMap(({ bridge }) => bridge?.path ?? []);
   const isTeams = (path: string): boolean => isTracked(path) || teamBridges.includes(path);
   const formerBridges = [...state.generated.keys()].filter(
-    (key) => !key.startsWith('switch ') && !pathProblem(key) && !isTeams(key),
+    (key) => !/^(switch|hidden) /.test(key) && !pathProblem(key) && !isTeams(key),
   );
   const formerBlocks = formerBridges.map(
     (path) => AGENTS.flatMap(personalBridgeOf).find((bridge) => bridge.path === path) ?? { path },
@@ -84,16 +74,26 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
 
   // A file that was there already is left as visible to Git as it was. What the user has put into a folder stays hidden.
   const created = changes.filter(({ path, bytes }) => bytes && !path.startsWith('..') && disk.kind(path) === 'missing');
-  const deleted = new Set([...installation.changes, ...changes].filter(({ bytes }) => !bytes).map(({ path }) => path));
+  const fileChanges = installation.files.flatMap(({ change }) => change ?? []);
+  const deleted = new Set([...fileChanges, ...changes].filter(({ bytes }) => !bytes).map(({ path }) => path));
   const stays = (path: string): boolean => {
     const files = path.endsWith('/') ? disk.filesBelow(path.slice(0, -1)) : disk.kind(path) === 'missing' ? [] : [path];
     return (
-      !isTeams(path) && files.some((file) => !deleted.has(file)) && !files.some((file) => team.lock.files.has(file))
+      !isTeams(path) &&
+      files.some((file) => !deleted.has(file) && !isHidingFile(file, disk)) &&
+      !files.some((file) => team.lock.files.has(file))
     );
   };
+  const { lock } = installation;
+  const hiding = planHiding(
+    new Set([...lock.files.keys(), ...lock.bases.keys()]),
+    (folder) => stays(`${folder}/`),
+    input,
+  );
+  const spares = planSpareCopies(installation.files, isTracked, input);
   const ignored = unique([
     ...(installation.hasConfig ? [project.config] : []),
-    ...installedPathsToIgnore(installation, input),
+    ...hiding.toExclude,
     ...created.map(({ path }) => path),
     ...exclude.paths.filter(stays),
   ]);
@@ -117,12 +117,27 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
           ),
         ]
       : []),
-    ...switches.flatMap((plan) => plan.notices),
+    ...Array.from(
+      await pathsKeptByRule(
+        project.root,
+        ignored.filter((path) => !disk.obstacle(parentOf(path))),
+      ),
+      (path) =>
+        warning(
+          'personal_incomplete',
+          `a \`!\` rule of the project keeps Git from ignoring ${path}`,
+          'take care not to commit it.',
+        ),
+    ),
+    ...[...switches, spares].flatMap((plan) => plan.notices),
   ];
   return {
-    firstChanges: exclude.changeTo(ignored),
-    changes,
-    hashes: new Map([...blocks.hashes, ...switches.flatMap(({ keys }) => keys).map((key) => [key, ''] as const)]),
+    firstChanges: [...exclude.changeTo(ignored), ...hiding.written],
+    changes: [...changes, ...hiding.deleted, ...spares.changes],
+    hashes: new Map([
+      ...blocks.hashes,
+      ...[...switches, hiding].flatMap(({ keys }) => keys).map((key) => [key, ''] as const),
+    ]),
     notices,
     router: undefined,
     registered: [],

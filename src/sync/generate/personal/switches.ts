@@ -127,8 +127,9 @@ export function planSwitches(
     const change = { path, bytes: after === '' ? null : encodeLike(bytes, after, path), backup: replacesChoice };
     return { changes: after === before ? [] : [change], keys: off.map((entry) => prefix + entry), notices: [] };
   } catch (error) {
-    const message = `cannot tell ${agent.id} which skills are off, since ${path} cannot be edited: ${messageOf(error).split('\n')[0]}`;
-    const notice = { ...warning('not_told', message, 'mend the file, then sync again.'), name: agent.id };
+    const message = `not told which skills are off, since ${path} cannot be edited: ${messageOf(error).split('\n')[0]}`;
+    const remedy = isTracked(path) ? `run \`git rm --cached ${path}\`` : 'mend the file';
+    const notice = { ...warning('not_told', message, `${remedy}, then sync again.`), name: agent.id };
     return { changes: [], keys: former.map((entry) => prefix + entry), notices: [notice] };
   }
 }

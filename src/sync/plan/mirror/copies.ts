@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from '../../../base/collections.js';
 import type { Disk } from '../../../base/disk.js';
 import type { Notice } from '../../../base/errors.js';
 import { hashContent } from '../../../base/hash.js';
+import { skillFileOf } from '../../../installed/owners.js';
 import { UNKNOWN_BASE } from '../../../installed/ownership.js';
 import { carryEdit } from '../../../model/carry-edit.js';
 import { type DesiredFile, loadDesired } from '../../../sources/desired-file.js';
@@ -59,9 +60,8 @@ function mergeCopies(copies: readonly [FileCopy, ...FileCopy[]], agreedOnEdit: b
     if (!merged || hashContent(content) !== hashContent(merged))
       merged = merged && start && mergeFile(first.path, start, merged, content);
   }
-  const takesSourceChange = copies.some(
-    ({ planned }) => planned?.outcome === 'merged' || planned?.outcome === 'written',
-  );
+  const takesSourceChange =
+    first.isLeaving || copies.some(({ planned }) => planned?.outcome === 'merged' || planned?.outcome === 'written');
   if (merged && first.wanted && takesSourceChange && first.base !== first.wanted.hash)
     merged = base && mergeFile(first.path, base, merged, versions.bytesOf(first.wanted));
   return merged
@@ -78,7 +78,7 @@ function decide(group: FileGroup, versions: Versions): Decision {
   const [first = unchanged, ...others] = uniqueBy(changed, ({ hash }) => hash);
   if (!first) return { kind: 'leave' };
   if ([first, ...others].some(({ planned }) => planned?.outcome === 'conflict')) return { kind: 'wait' };
-  if (others.length > 0) return mergeCopies([first, ...others], agreedOnEdit, versions);
+  if (others.length > 0 || first.isLeaving) return mergeCopies([first, ...others], agreedOnEdit, versions);
   return { kind: 'content', bytes: first.planned?.change?.bytes ?? contentOf(first, versions), from: first };
 }
 
@@ -128,6 +128,13 @@ function deleted({ path, owner, hash, planned }: FileCopy): PlannedFile[] {
   return [{ path, owner, outcome: 'deleted', isNew: false, isWanted: false, isMirrored: true, change }];
 }
 
+/** Deletes a copy that has given its edit away, and the files that stayed only for the sake of its `SKILL.md`. */
+function departed(copy: FileCopy, plannedFiles: readonly PlannedFile[]): PlannedFile[] {
+  const isSpared = ({ owner, outcome, change }: PlannedFile): boolean =>
+    outcome === 'retained' && !change && skillFileOf(owner) === copy.path;
+  return [...deleted(copy), ...plannedFiles.filter(isSpared).flatMap(({ path }) => deleted({ ...copy, path }))];
+}
+
 /** Leaves a file as it is, at the version that it started from. A file that moves with its skill still moves. */
 function leftAsItIs(file: PlannedFile, base: string | undefined): PlannedFile {
   const { path, owner, isNew, isWanted, outcome, from, replacesEdit } = file;
@@ -161,7 +168,7 @@ export async function mirrorCopies(
       notices.push(
         clashNotice(
           name,
-          copies.map(({ foundAt }) => foundAt),
+          copies.map(({ path }) => path),
           isStartKnown,
         ),
       );
@@ -175,11 +182,13 @@ export async function mirrorCopies(
       } else if (decision.kind === 'delete') {
         for (const file of group.flatMap(deleted)) files.set(file.path, file);
       } else if (decision.kind === 'content') {
-        for (const copy of group) {
+        const leaving = group.filter(({ isLeaving }) => isLeaving);
+        for (const file of leaving.flatMap((copy) => departed(copy, plannedFiles))) files.set(file.path, file);
+        for (const copy of group.filter(({ isLeaving }) => !isLeaving)) {
           const { file, bytes } = withContent(copy, decision, versions);
           if (file.change || copy.planned) files.set(copy.path, file);
           const hash = hashContent(bytes);
-          if (hash === file.base) continue;
+          if (hash === file.base || group.length - leaving.length === 1) continue;
           agreed.set(copy.path, hash);
           agreedBytes.set(hash, bytes);
         }

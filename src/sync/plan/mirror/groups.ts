@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../../base/collections.js';
 import { nameOf, pathBelow } from '../../../base/paths.js';
 import { isIndexName } from '../../../indexes/category-index.js';
 import { contentsOf, findPrivateFiles } from '../../../installed/own-skills.js';
-import type { Owner } from '../../../installed/owners.js';
+import { type Owner, skillFileOf, skillFolderOf } from '../../../installed/owners.js';
 import type { Records } from '../../../installed/records.js';
 import { SKILL_FILE } from '../../../model/skill.js';
 import type { LoadedProject } from '../../../project/load.js';
@@ -28,6 +28,8 @@ export interface FileCopy {
   readonly agreed: string | undefined;
   /** Whether the user has deleted a file that they had added. */
   readonly isDeleted: boolean;
+  /** Whether its folder no longer gets the skill. It gives its edit to the others, and `wanted` is then theirs. */
+  readonly isLeaving?: boolean;
 }
 
 /** The copies of one file. */
@@ -43,20 +45,46 @@ async function findExtraFiles(
   input: Input,
 ): Promise<{ extras: string[]; privateFiles: Set<string> }> {
   const { disk } = input;
-  const folders = [...desired.skills]
+  const copies = [...desired.skills]
     .filter(([, skill]) => skill.folders.length > 1)
-    .flatMap(([name, skill]) => skill.folders.map((folder) => `${folder}/${name}`));
+    .map(([name, skill]) => skill.folders.map((folder) => `${folder}/${name}`))
+    .flatMap((folders) =>
+      folders.map((folder) => ({ folder, otherFolders: folders.filter((other) => other !== folder) })),
+    );
   const isCategoryIndex = (path: string, folder: string): boolean =>
     isIndexName(pathBelow(folder, path)) && desired.categories.has(nameOf(folder));
-  const found = folders
-    .filter((folder) => disk.obstacle(folder) === undefined)
-    .flatMap((folder) => contentsOf(folder, input).map((path) => ({ path, folder })))
+  const found = copies
+    .filter(({ folder }) => disk.obstacle(folder) === undefined)
+    .flatMap((copy) => contentsOf(copy.folder, input).map((path) => ({ path, ...copy })))
     .filter(({ path, folder }) => !desired.files.has(path) && !isCategoryIndex(path, folder));
   const added = found.filter(({ path }) => installed.classify(path).base === undefined);
   const privateFiles = await findPrivateFiles(added, input);
   const arriving = files.filter(({ from, isWanted }) => from !== undefined && !isWanted);
   const paths = [...found, ...arriving].map(({ path }) => path);
   return { extras: [...paths, ...records.mirrored.keys()].filter((path) => !privateFiles.has(path)), privateFiles };
+}
+
+/** The edited and added files in folders that no longer get a skill which other folders still do. */
+async function findLeavingFiles(
+  { desired }: PlannedActions,
+  files: readonly PlannedFile[],
+  input: Input,
+): Promise<{ path: string; owner: Owner }[]> {
+  const inFormerCopies = files.flatMap(({ path, owner, outcome }) => {
+    const folders = (owner && !owner.singleFileOf && desired.skills.get(owner.name)?.folders) || [];
+    return owner && folders.length > 0 && !folders.includes(owner.folder) ? { path, owner, outcome } : [];
+  });
+  const plannedPaths = new Set(inFormerCopies.map(({ path }) => path));
+  const added = inFormerCopies
+    .filter(({ path, owner, outcome }) => path === skillFileOf(owner) && ['deleted', 'orphaned'].includes(outcome))
+    .map(({ owner }) => ({ owner, folder: skillFolderOf(owner) }))
+    .flatMap((copy) => contentsOf(copy.folder, input).map((path) => ({ path, ...copy })))
+    .filter(({ path }) => !plannedPaths.has(path) && !isIndexName(nameOf(path)) && !desired.files.has(path));
+  const privateFiles = await findPrivateFiles(added, input);
+  return [
+    ...inFormerCopies.filter(({ outcome }) => outcome === 'orphaned'),
+    ...added.filter(({ path }) => !privateFiles.has(path)),
+  ];
 }
 
 /** Finds the files of installed skills that someone has changed, added or deleted in some copy. */
@@ -70,6 +98,7 @@ export async function findFileGroups(
   const { disk, state } = input;
   const { extras, privateFiles } = await findExtraFiles(planned, files, records, input);
   const edited = files.filter(({ isWanted, outcome }) => isWanted && outcome !== 'unchanged' && outcome !== 'written');
+  const leaving = await findLeavingFiles(planned, files, input);
   const plannedByPath = new Map(files.map((file) => [file.path, file]));
   const skillsFolders = unique([...desired.skills.values()].flatMap(({ folders }) => folders));
 
@@ -88,7 +117,7 @@ export async function findFileGroups(
     return [{ path, owner, planned: file, wanted, foundAt, hash, base, agreed, isDeleted }];
   };
 
-  const touched = [...edited.map(({ path }) => path), ...extras].flatMap((path) => {
+  const touched = [...[...edited, ...leaving].map(({ path }) => path), ...extras].flatMap((path) => {
     const owner = installed.ownerOf(path);
     return owner && !owner.singleFileOf && !desired.originals.has(owner.name)
       ? { owner, inFolder: pathBelow(owner.folder, path) }
@@ -98,7 +127,13 @@ export async function findFileGroups(
     const wanting = skillsFolders.filter((folder) => desired.files.has(`${folder}/${inFolder}`));
     const folders = wanting.length > 0 ? wanting : (desired.skills.get(owner.name)?.folders ?? []);
     const [first, ...others] = folders.flatMap((folder) => copyAt(`${folder}/${inFolder}`, { ...owner, folder }));
-    return first && others.length > 0 ? [[first, ...others]] : [];
+    const leavingCopies = leaving
+      .filter((file) => pathBelow(file.owner.folder, file.path) === inFolder)
+      .flatMap((file) => copyAt(file.path, file.owner))
+      // A file that its source has dropped stays where it is, as any orphan does.
+      .filter(({ base }) => first?.wanted || base === undefined)
+      .map((copy) => ({ ...copy, wanted: first?.wanted, isLeaving: true }));
+    return first && others.length + leavingCopies.length > 0 ? [[first, ...others, ...leavingCopies]] : [];
   });
 }
 
@@ -127,9 +162,10 @@ export function changesIn(group: FileGroup): Changes {
 /** The earlier versions that are needed to merge copies which were changed in different ways. */
 export function versionsToMerge(groups: readonly FileGroup[]): { path: string; hash: string }[] {
   return groups.flatMap((group) => {
-    const { changed, agreedOnEdit } = changesIn(group);
-    if (unique(changed.map(({ hash }) => hash)).length < 2) return [];
-    return changed.flatMap(({ foundAt: path, base, agreed, wanted }) =>
+    const { changed, holders, agreedOnEdit } = changesIn(group);
+    const leaving = holders.filter(({ isLeaving }) => isLeaving);
+    if (unique(changed.map(({ hash }) => hash)).length < 2 && leaving.length === 0) return [];
+    return [...changed, ...leaving].flatMap(({ foundAt: path, base, agreed, wanted }) =>
       [base === wanted?.hash ? undefined : base, agreedOnEdit ? agreed : undefined].flatMap((hash) =>
         hash ? { path, hash } : [],
       ),

@@ -6,6 +6,7 @@ import type { OwnCopies } from '../../../installed/own-skills.js';
 import { SKILL_FILE } from '../../../model/skill.js';
 import { pastVersions } from '../../../project/checkout.js';
 import type { LoadedProject } from '../../../project/load.js';
+import { otherProfileFolders } from '../../../project/profiles.js';
 import type { DesiredFile } from '../../../sources/desired-file.js';
 import type { Desired } from '../../render/render.js';
 import type { PlannedFile } from '../planned-file.js';
@@ -90,6 +91,28 @@ async function lastSharedVersion(
   return (await pastVersions(project.root, path)).find((version) => otherHashes.has(hashContent(version)));
 }
 
+/** The edits in the copies of agents that are no longer chosen. Nothing is rendered there, so the original stands in. */
+async function editsInFormerFolders(
+  { name, original, files }: Original,
+  { loaded, installed, findBases }: OriginalsInput,
+): Promise<CopyEdit[]> {
+  const inUse = [...loaded.layout.roots.map(({ path }) => path), ...otherProfileFolders(loaded)];
+  const copies = [...loaded.managedFolders]
+    .filter((folder) => !inUse.includes(folder))
+    .map((folder) => `${folder}/${name}`);
+  const edits: CopyEdit[] = [];
+  for (const copy of copies.filter((folder) => folder !== original && loaded.disk.kind(folder) === 'folder')) {
+    for (const [innerPath, { bytes }] of files) {
+      const path = `${copy}/${innerPath}`;
+      const { state, base: hash = '' } = installed.classify(path);
+      if (state !== 'edited') continue;
+      const base = hash === hashContent(bytes) ? bytes : (await findBases([{ path, hash }])).get(hash);
+      if (base) edits.push({ path, innerPath, rendered: bytes, base, file: readOwnFile(path, loaded) });
+    }
+  }
+  return edits;
+}
+
 /** Finds what someone has changed in the copies of an own skill since a sync wrote them. */
 export async function findEdits(
   skill: Original,
@@ -102,7 +125,9 @@ export async function findEdits(
   const copies = skill.folders.map((folder) => `${folder}/${skill.name}`);
   // What the personal layer has installed is taken over as it is, and says nothing about the team's text.
   for (const copy of copies.filter((folder) => loaded.team || !input.ownCopies.personalFolders.has(folder))) {
-    const present = [...(await ownFilePaths(copy, loaded)).keys()].map((innerPath) => `${copy}/${innerPath}`);
+    const present = [...(await ownFilePaths(copy, loaded, skill.original)).keys()].map(
+      (innerPath) => `${copy}/${innerPath}`,
+    );
     const expected = rendered.map(({ path }) => path).filter((path) => isWithin(copy, path));
     for (const path of new Set([...present, ...expected])) {
       const [innerPath, wanted] = [pathBelow(copy, path), renderedAt.get(path)];
@@ -125,7 +150,7 @@ export async function findEdits(
       edits.push({ ...edit, file: readOwnFile(path, loaded) });
     }
   }
-  return edits;
+  return [...edits, ...(await editsInFormerFolders(skill, input))];
 }
 
 /** The files added to a copy whose place in the original is taken by something that is not mirrored, such as a link. */
