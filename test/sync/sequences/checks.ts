@@ -2,6 +2,7 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect } from 'vitest';
 import { sync } from '../../../src/index.js';
+import { HIDING_TEXT } from '../../../src/installed/hiding-file.js';
 import { expectNothingLost, filesOf, hasMerge, marksOf } from './marks.js';
 import { excludeFileOf, personalFilesOf } from './personal.js';
 import { configOf, copyFolder, LOCK } from './team.js';
@@ -85,7 +86,9 @@ function expectPinsHold({ checkout, registry, count }, before) {
 }
 
 function filesOfCopy(files, folder) {
-  const inside = Object.entries(files).filter(([path]) => path.startsWith(`${folder}/`) && !path.endsWith('_INDEX.md'));
+  const inside = Object.entries(files).filter(
+    ([path, text]) => path.startsWith(`${folder}/`) && !path.endsWith('_INDEX.md') && text !== HIDING_TEXT,
+  );
   return Object.fromEntries(inside.map(([path, text]) => [path.slice(folder.length), text]));
 }
 

@@ -6,6 +6,7 @@ import { SkillsError } from '../../../src/base/errors.js';
 import { add } from '../../../src/commands/add/add.js';
 import { disable, enable } from '../../../src/commands/disable.js';
 import { remove } from '../../../src/commands/remove.js';
+import { HIDING_TEXT } from '../../../src/installed/hiding-file.js';
 import { findProject } from '../../../src/project/locate.js';
 import { skill } from '../../support/world.js';
 
@@ -14,11 +15,18 @@ const PERSONAL = '.skillsrc.local.yaml';
 export const excludeFileOf = (checkout) =>
   resolve(checkout.root, checkout.git('rev-parse', '--git-path', 'info/exclude'));
 
-/** The files that only this clone's own ignore rules hide. */
+/** The files that only this clone's own ignore rules hide, and those in the folders that hide themselves. */
 export function personalFilesOf(checkout) {
   const rules = excludeFileOf(checkout);
   if (!existsSync(rules)) return [];
-  return checkout.git('ls-files', '--others', '--ignored', `--exclude-from=${rules}`).split('\n').filter(Boolean);
+  const folders = checkout
+    .files()
+    .filter((path) => path.endsWith('/.gitignore') && checkout.read(path) === HIDING_TEXT);
+  const patterns = [`--exclude-from=${rules}`, ...folders.map((path) => `--exclude=/${dirname(path)}/`)];
+  return checkout
+    .git('ls-files', '--others', '--ignored', ...patterns)
+    .split('\n')
+    .filter(Boolean);
 }
 
 /** All that Git shows of a checkout. The diff is in it, since a status would hide a further change to a modified file. */
