@@ -185,6 +185,15 @@ test("an edit keeps each copy's own paths, even on the line that holds one", asy
   await p.ok('sync', '--check');
 });
 
+test('an added file that Git brings back to a former folder follows its skill', async () => {
+  const { p } = await mirrored({ agents: ['claude'], gitignore: true });
+  p.configure({ ...p.json('.skillsrc'), context: { deferred: ['review'] } });
+  await p.commit({ '.claude/skills/review/notes.md': 'Notes.' }).ok('sync');
+  p.git('checkout', '-q', '.');
+  await p.write({ '.agents/skill-library/review/notes.md': null }).ok('sync');
+  expect(p.files().filter((path) => path.endsWith('notes.md'))).toEqual(['.agents/skill-library/review/notes.md']);
+});
+
 test('an overridden copy may differ on purpose', async () => {
   const { p } = await mirrored({ custom_overrides: [CLAUDE] });
   p.replace(CLAUDE, 'First', 'Only Claude');

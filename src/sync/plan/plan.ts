@@ -173,7 +173,11 @@ export function planActions(
       installed.ownerOf,
       [lock, ...records.locks],
     );
-  const misplaced = [...migration.misplaced, ...misplacedAmong(installed.recordedPaths)].filter(
+  // Git may bring back a file that was added to a copy whose installed files it ignores. That file moves too.
+  const onlyLocked = [...lock.files.keys()].filter(
+    (path) => !desired.files.has(path) && !written.has(path) && disk.kind(path) === 'missing',
+  );
+  const misplaced = [...migration.misplaced, ...misplacedAmong([...installed.recordedPaths, ...onlyLocked])].filter(
     ({ path }) => !ownFolders.has(path),
   );
   // A copy that takes over from its original stops being ours.
