@@ -16,6 +16,7 @@ import {
   type OwnSkill,
   type RenderedOwnFile,
   readOriginal,
+  removalsOfAdded,
 } from './plan/mirror/original.js';
 import { type OwnFiles, takeEdits } from './plan/mirror/own-edits.js';
 import type { MirroredSkill, OwnSkillsPlan } from './plan/mirror/own-skills-plan.js';
@@ -104,7 +105,7 @@ async function mirrorFrom(skill: Original, input: OwnSkillsInput): Promise<Mirro
     original,
     notices: skippedLinkNotices(skill, input),
     files: final,
-    changes: changesToOriginal(skill, files, input),
+    changes: [...changesToOriginal(skill, files, input), ...removalsOfAdded(skill, edits, input)],
     taken,
   };
 }

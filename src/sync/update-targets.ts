@@ -54,7 +54,7 @@ function pinNotices(names: readonly string[], { config, lock }: Input): Notice[]
     pinnableNamesOf(name, config.requests, lock).includes(pinned);
   const held = config.pins.filter((pin) => names.length === 0 || names.some((name) => holds(pin.name, name)));
   if (held.length === 0) return [];
-  const message = `Pinned, and so not updated: ${firstFew(held.map(({ name }) => name))}. \`skills unpin\` releases a pin.`;
+  const message = `An update does not move these pins: ${firstFew(held.map(({ name }) => name))}. \`skills unpin\` releases a pin.`;
   return [{ level: 'info', code: 'pinned', message }];
 }
 

@@ -319,10 +319,11 @@ describe('an own skill', () => {
 
   test("takes the edit of a dropped agent's copy", async () => {
     const { p } = await mirrored({}, { '.claude/skills/ours/SKILL.md': skill('ours') });
-    p.replace('.kiro/skills/ours/SKILL.md', 'First', 'Mine');
+    p.write({ '.kiro/skills/ours/new.md': 'New.' }).replace('.kiro/skills/ours/SKILL.md', 'First', 'Mine');
     p.replace('.skillsrc', /,\s*"kiro"/, '');
     await p.ok('sync');
     expect(texts(p, copiesOf('ours'))).toEqual([skill('ours').replace('First', 'Mine'), null]);
+    expect(texts(p, copiesOf('ours', 'new.md'))).toEqual(['New.', null]);
   });
 
   test('that is nested is complete after one sync', async () => {

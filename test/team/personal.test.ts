@@ -133,6 +133,15 @@ test('a personal skill stays hidden against a `!` rule, and does not hide the sa
   expect(p.read('.git/info/exclude').match(/# Start/g)).toHaveLength(1);
 });
 
+test('an edited personal skill stays hidden after its removal, and doctor finds no fault in that', async () => {
+  const { p, mine } = await team();
+  await p.ok('add', '--local', mine.url, '-y');
+  p.replace('.claude/skills/diary/SKILL.md', 'First', 'My');
+  for (const args of [['remove', '--local', 'diary'], ['doctor'], ['sync', '--keep', 'diary'], ['doctor']])
+    await unseen(p, ...args);
+  expect(p.read('.agents/skills/diary/SKILL.md')).toContain('My rule');
+});
+
 test('an edit of a personal skill outlives a pull that brings the same skill', async () => {
   const { p, mine } = await team();
   const [teammate, SPARE] = [p.clone(), '.skillsrc.local/personal/edits/.claude/skills/diary/SKILL.md'];

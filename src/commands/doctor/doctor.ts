@@ -3,6 +3,7 @@ import { type Notice, SkillsError } from '../../base/errors.js';
 import { isWithin, nameOf, parentOf } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
 import { groupCopies } from '../../installed/copies.js';
+import { hasHidingFile } from '../../installed/hiding-file.js';
 import { scanReadable } from '../../installed/scan.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { loadNearestOrEmpty } from '../../project/load.js';
@@ -37,7 +38,9 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   const isReadable = (folder: string): boolean => ![...failures.keys()].some((failed) => isWithin(failed, folder));
   // The personal layer's copies are hidden from Git on purpose, and only some of them are for the team's agents.
   const personalLock = readPersonalLock(loaded.project, loaded.disk);
-  const teamCopies = copies.filter(({ folder }) => !personalLock?.files.has(`${folder}/${SKILL_FILE}`));
+  const teamCopies = copies.filter(
+    ({ folder }) => !personalLock?.files.has(`${folder}/${SKILL_FILE}`) && !hasHidingFile(folder, loaded.disk),
+  );
   const isMirroredForUser = (folder: string): boolean =>
     personalLock?.originals.get(nameOf(folder)) === folder && !loaded.lock.originals.has(nameOf(folder));
   const listedCopies = teamCopies.filter(

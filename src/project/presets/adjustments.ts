@@ -25,6 +25,6 @@ export function applyAdjustment(inherited: Values, { inherited: _, ...adjustment
 /** The list of an adjusting entry that turns an inherited list into the wanted one. */
 export function listAdjustment(inherited: unknown, wanted: unknown): string[] {
   const [before, after] = [namesIn(inherited), namesIn(wanted)];
-  const lifted = before.filter((name) => !after.includes(name)).map((name) => `!${name}`);
+  const lifted = before.filter((name) => !after.includes(name) && !after.includes('*')).map((name) => `!${name}`);
   return [...after.filter((name) => !before.includes(name)), ...lifted];
 }

@@ -1,14 +1,14 @@
-import { AGENTS, type Agent, type Bridge } from '../../../agents/table.js';
+import { AGENTS } from '../../../agents/table.js';
 import { unique } from '../../../base/collections.js';
 import { type Notice, warning } from '../../../base/errors.js';
-import { isWithin, parentOf, pathProblem } from '../../../base/paths.js';
+import { isWithin, parentOf } from '../../../base/paths.js';
 import { isHidingFile } from '../../../installed/hiding-file.js';
 import { pathsKeptByRule, trackedFiles } from '../../../project/checkout.js';
 import type { LoadedProject } from '../../../project/load.js';
 import type { Lock } from '../../../project/lock/lock.js';
 import type { PlannedFile } from '../../plan/planned-file.js';
-import { bridgeBlock, planBlocks } from '../blocks.js';
 import type { Generated } from '../generate.js';
+import { personalBridges, planPersonalBridges } from './bridges.js';
 import { readExcludeBlock } from './exclude.js';
 import { formerHiddenFolders, planHiding } from './hiding.js';
 import { pathsWithSpareCopy, planSpareCopies } from './spare-copies.js';
@@ -23,16 +23,32 @@ export interface PersonalInstallation extends Omit<Switches, 'isTracked'> {
 
 type Input = LoadedProject & { readonly team: LoadedProject };
 
-function personalBridgeOf({ bridge }: Agent): Bridge[] {
-  return bridge ? [{ ...bridge, path: bridge.personalPath ?? bridge.path }] : [];
+/** Warns of the personal files that Git shows whatever we do. */
+async function visibleFileNotices(
+  ignored: readonly string[],
+  isTracked: (path: string) => boolean,
+  { project, disk }: Input,
+): Promise<Notice[]> {
+  const kept = await pathsKeptByRule(
+    project.root,
+    ignored.filter((path) => !disk.obstacle(parentOf(path))),
+  );
+  const notices = Array.from(kept, (path) =>
+    warning(
+      'personal_incomplete',
+      `a \`!\` rule of the project keeps Git from ignoring ${path}`,
+      'take care not to commit it.',
+    ),
+  );
+  if (!isTracked(project.config)) return notices;
+  const message = `Git tracks ${project.config}, so it is not only yours`;
+  return [warning('personal_incomplete', message, `run \`git rm --cached ${project.config}\`.`), ...notices];
 }
 
 /** Plans the bridges of a person's further agents, their switches, and the rules that hide all of it from Git. */
 export async function generatePersonalFiles(installation: PersonalInstallation, input: Input): Promise<Generated> {
-  const { project, disk, layout, state, team } = input;
+  const { project, disk, team } = input;
   const exclude = await readExcludeBlock(disk);
-  const further = layout.agents.filter((agent) => !team.layout.agents.includes(agent));
-  const bridges = team.lock.skills.size > 0 ? further.flatMap(personalBridgeOf) : [];
   const settingsFiles = AGENTS.flatMap(({ personalSwitch }) =>
     personalSwitch?.isUserWide === false ? personalSwitch.file : [],
   );
@@ -40,7 +56,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
     team.project.config,
     project.config,
     ...settingsFiles,
-    ...bridges.map(({ path }) => path),
+    ...personalBridges(input).map(({ path }) => path),
     ...exclude.paths,
     ...formerHiddenFolders(input),
     ...pathsWithSpareCopy(input),
@@ -55,20 +71,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
 
   const teamBridges = team.layout.agents.flatMap(({ bridge }) => bridge?.path ?? []);
   const isTeams = (path: string): boolean => isTracked(path) || teamBridges.includes(path);
-  const formerBridges = [...state.generated.keys()].filter(
-    (key) => !/^(switch|hidden) /.test(key) && !pathProblem(key) && !isTeams(key),
-  );
-  const formerBlocks = formerBridges.map(
-    (path) => AGENTS.flatMap(personalBridgeOf).find((bridge) => bridge.path === path) ?? { path },
-  );
-  const blocks = planBlocks(
-    [
-      ...bridges.filter(({ path }) => !isTeams(path)).map((bridge) => bridgeBlock(bridge, true)),
-      ...formerBlocks.map((bridge) => bridgeBlock(bridge, false)),
-    ],
-    state.generated,
-    disk,
-  );
+  const blocks = planPersonalBridges({ isTracked, isTeams }, input);
   const switches = AGENTS.map((agent) => planSwitches(agent, { ...installation, isTracked }, input));
   const changes = [...blocks.changes, ...switches.flatMap((plan) => plan.changes)];
 
@@ -98,38 +101,9 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
     ...exclude.paths.filter(stays),
   ]);
 
-  const notices: Notice[] = [
-    ...bridges
-      .filter(({ path }) => isTracked(path))
-      .map(({ path }) =>
-        warning(
-          'personal_incomplete',
-          `Git tracks ${path}, so it is not pointed at the router for you`,
-          'add the agent to .skillsrc instead.',
-        ),
-      ),
-    ...(isTracked(project.config)
-      ? [
-          warning(
-            'personal_incomplete',
-            `Git tracks ${project.config}, so it is not only yours`,
-            `run \`git rm --cached ${project.config}\`.`,
-          ),
-        ]
-      : []),
-    ...Array.from(
-      await pathsKeptByRule(
-        project.root,
-        ignored.filter((path) => !disk.obstacle(parentOf(path))),
-      ),
-      (path) =>
-        warning(
-          'personal_incomplete',
-          `a \`!\` rule of the project keeps Git from ignoring ${path}`,
-          'take care not to commit it.',
-        ),
-    ),
-    ...[...switches, spares].flatMap((plan) => plan.notices),
+  const notices = [
+    ...(await visibleFileNotices(ignored, isTracked, input)),
+    ...[blocks, ...switches, spares].flatMap((plan) => plan.notices),
   ];
   return {
     firstChanges: [...exclude.changeTo(ignored), ...hiding.written],

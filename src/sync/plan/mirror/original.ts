@@ -101,16 +101,38 @@ async function editsInFormerFolders(
     .filter((folder) => !inUse.includes(folder))
     .map((folder) => `${folder}/${name}`);
   const edits: CopyEdit[] = [];
-  for (const copy of copies.filter((folder) => folder !== original && loaded.disk.kind(folder) === 'folder')) {
-    for (const [innerPath, { bytes }] of files) {
-      const path = `${copy}/${innerPath}`;
-      const { state, base: hash = '' } = installed.classify(path);
-      if (state !== 'edited') continue;
-      const base = hash === hashContent(bytes) ? bytes : (await findBases([{ path, hash }])).get(hash);
-      if (base) edits.push({ path, innerPath, rendered: bytes, base, file: readOwnFile(path, loaded) });
+  const isInstalled = (copy: string): boolean => installed.classify(`${copy}/${SKILL_FILE}`).base !== undefined;
+  for (const copy of copies.filter((folder) => folder !== original && isInstalled(folder))) {
+    for (const innerPath of (await ownFilePaths(copy, loaded, original)).keys()) {
+      const [path, rendered] = [`${copy}/${innerPath}`, files.get(innerPath)?.bytes];
+      const { state, base: hash } = installed.classify(path);
+      const isAdded = state === 'own' && !rendered && loaded.disk.kind(path) === 'file';
+      if (isAdded) edits.push({ path, innerPath, rendered, base: undefined, file: readOwnFile(path, loaded) });
+      if (state !== 'edited' || !rendered || !hash) continue;
+      const base = hash === hashContent(rendered) ? rendered : (await findBases([{ path, hash }])).get(hash);
+      if (base) edits.push({ path, innerPath, rendered, base, file: readOwnFile(path, loaded) });
     }
   }
   return edits;
+}
+
+/** Deletes the files that were added to the copy of a former agent, once the original has them. No record lists those. */
+export function removalsOfAdded(
+  { name, folders }: Original,
+  edits: readonly CopyEdit[],
+  { installed }: OriginalsInput,
+): PlannedFile[] {
+  return edits
+    .filter(({ path, rendered }) => !rendered && !folders.some((folder) => isWithin(`${folder}/${name}`, path)))
+    .map(({ path }) => ({
+      path,
+      owner: installed.ownerOf(path),
+      outcome: 'deleted',
+      isNew: false,
+      isWanted: false,
+      isMirrored: true,
+      change: { path, bytes: null, backup: true },
+    }));
 }
 
 /** Finds what someone has changed in the copies of an own skill since a sync wrote them. */
