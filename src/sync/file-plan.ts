@@ -53,7 +53,7 @@ export interface FilePlan {
   readonly checkoutOnly: Pick<Lock, 'bases' | 'mirrored'>;
   /** Whether the lock was spared a change that only a later merge of copies would profit from. */
   readonly sparesLock: boolean;
-  /** Whether the plan leaves a skill that the next run will mirror as the user's own. */
+  /** Whether the plan leaves a skill that the next run will take for the user's own. */
   readonly makesOwnSkills: boolean;
   readonly notices: readonly Notice[];
 }
@@ -200,7 +200,7 @@ export async function planInstalledFiles(fromSources: Desired, input: FilePlanIn
     mergeBases,
     sharing,
     ...nextLock({ planned, files, agreed, keepsLock }, loaded, records, sharing),
-    makesOwnSkills: config.mirror && leavesOwnSkills(files, own),
+    makesOwnSkills: leavesOwnSkills(files, own),
     notices: [
       ...[wanted, planned, sparseCheckout].flatMap(({ notices }) => notices),
       ...(mirrored?.notices ?? suggestion),

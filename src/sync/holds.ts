@@ -125,7 +125,7 @@ async function openHold(
   }
   const covers = (candidate: Candidate): boolean =>
     candidate.snapshot.address.id === request.address.id && isMember(candidate);
-  return { name, isPinned: pin !== undefined, snapshot: source.snapshot, covers, asked, offered };
+  return { name, staysLocked: !pin && member !== undefined, snapshot: source.snapshot, covers, asked, offered };
 }
 
 /** Opens the commits of the skills and categories that do not follow their source. */

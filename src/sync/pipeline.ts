@@ -32,7 +32,7 @@ export interface PlannedSync {
   readonly inspections: Memo<Inspection>;
   /** Whether the next run may come to another plan although no file has changed, as when Git starts to track one. */
   readonly isProvisional: boolean;
-  /** Whether the plan leaves a skill that the next run will mirror as the user's own. */
+  /** Whether the plan leaves a skill that the next run will take for the user's own. */
   readonly makesOwnSkills: boolean;
 }
 

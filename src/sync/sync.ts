@@ -82,7 +82,7 @@ async function applyUntilSettled(
   makePlan: (options: PlanOptions) => Promise<PlannedSync>,
 ): Promise<Applied> {
   const first = await applyPlan(project, options, () => makePlan(options));
-  if (!first.planned.makesOwnSkills || options.dryRun) return first;
+  if (!first.planned.makesOwnSkills || !first.planned.loaded.config.mirror || options.dryRun) return first;
   const plain = { offline: options.offline, locked: options.locked, progress: options.progress };
   const second = await applyPlan(project, plain, () => makePlan(plain));
   return { ...second, summary: withEarlierChanges(second.summary, [first.summary]) };

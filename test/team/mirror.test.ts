@@ -216,6 +216,14 @@ test('a config without the key behaves as released, and is told of it while its 
   expect(codes(await p.report('sync'))).toEqual(['edited']);
 });
 
+test('without the key, the differing copies that --keep has left are mentioned by the next sync', async () => {
+  const { p } = await mirrored({ mirror: false });
+  p.replace(CLAUDE, 'First', 'One');
+  p.replace(KIRO, 'First', 'Other');
+  await p.configure({ ...p.json('.skillsrc'), skills: { common: { exclude: ['review'] } } }).ok('sync', '--keep');
+  expect(codes(await p.report('sync'))).toEqual(['copies_differ']);
+});
+
 describe('an own skill', () => {
   const [ORIGINAL, COPY, OTHER_COPY] = copiesOf('ours');
   const OWN = { [ORIGINAL]: skill('ours'), '.claude/skills/ours/references/more.md': 'More.\n' };

@@ -108,6 +108,15 @@ test('a pinned skill outlives its removal from the source, and goes when the con
   await p.ok('unpin', 'review');
 });
 
+test('the commit of a skill that was updated alone leaves the lock together with that skill', async () => {
+  const registry = publish(gitRegistry({}), 'Old.');
+  const p = await synced(registry, { skills: ['common', 'web'] });
+  publish(registry, 'New.');
+  await p.ok('update', 'tdd');
+  await p.ok('remove', 'common');
+  expect(Object.keys(p.json('.skillsrc.lock').sources)).toHaveLength(1);
+});
+
 test('a pin outlasts a rename, and unpin takes its comment along', async () => {
   const source = publish(gitRegistry({}), 'Old.', 'v1');
   publish(source, 'New.');

@@ -6,7 +6,8 @@ import type { Candidate, Candidates } from './candidates.js';
 /** A skill or a category that comes from another commit than the rest of its source. */
 export interface Hold {
   readonly name: string;
-  readonly isPinned: boolean;
+  /** Whether the lock needs its commit even if no skill comes from it, as when an update of one skill has removed that. */
+  readonly staysLocked: boolean;
   readonly snapshot: Snapshot;
   /** Whether a candidate of any commit belongs to it. */
   covers(candidate: Candidate): boolean;

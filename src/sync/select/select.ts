@@ -86,7 +86,7 @@ async function selectAmong(
   corrections: Corrections,
 ): Promise<Selection> {
   const usedHolds = holds.filter(
-    (hold) => !hold.isPinned || candidates.some(({ snapshot }) => snapshot === hold.snapshot),
+    (hold) => hold.staysLocked || candidates.some(({ snapshot }) => snapshot === hold.snapshot),
   );
   const opened = [...resolved.flatMap((source) => [source, ...source.plugins]), ...usedHolds];
   const snapshots = unique(opened.map(({ snapshot }) => snapshot));
