@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { runsSlowTests, slowSuite } from '../support/slow.js';
 import { gitRegistry, isWindows, project, projectOn, skill, skills, synced } from '../support/world.js';
 
 const AGENTS = ['claude', 'codex', 'kiro'];
@@ -21,105 +22,108 @@ function publish(registry, from, to) {
   registry.commit();
 }
 
-describe.each([
-  ['committed', {}],
-  ['ignored', { gitignore: true }],
-])("a source's skill, %s", (_, config) => {
-  test('an edit reaches every copy, and so do a second edit of that line and its undoing', async () => {
-    const { p } = await mirrored(config);
-    const original = p.read(CLAUDE);
-    for (const [path, from, to] of [
-      [CLAUDE, 'First', 'Mine'],
-      [KIRO, 'Mine', 'Better'],
-      [CODEX, 'Better', 'First'],
-    ]) {
-      p.replace(path, from, to);
-      expect((await p.run('sync', '--check')).code).toBe(1);
+describe.each([['committed', {}], ...(runsSlowTests ? [['ignored', { gitignore: true }]] : [])])(
+  "a source's skill, %s",
+  (_, config) => {
+    test('an edit reaches every copy, and so do a second edit of that line and its undoing', async () => {
+      const { p } = await mirrored(config);
+      const original = p.read(CLAUDE);
+      for (const [path, from, to] of [
+        [CLAUDE, 'First', 'Mine'],
+        [KIRO, 'Mine', 'Better'],
+        [CODEX, 'Better', 'First'],
+      ]) {
+        p.replace(path, from, to);
+        expect((await p.run('sync', '--check')).code).toBe(1);
+        await p.ok('sync');
+        expect(texts(p, copiesOf('review'))).toEqual([original.replace('First', to)]);
+        await p.ok('sync', '--check');
+        if (config.gitignore) expect(p.git('status', '--porcelain')).toBe('');
+      }
+      expect(p.git('status', '--porcelain')).toBe('');
+    });
+
+    test("edits of two copies are merged with each other and with the source's change", async () => {
+      const { p, registry } = await mirrored(config);
+      p.replace(CLAUDE, 'First', 'Earlier');
       await p.ok('sync');
-      expect(texts(p, copiesOf('review'))).toEqual([original.replace('First', to)]);
-      await p.ok('sync', '--check');
-      if (config.gitignore) expect(p.git('status', '--porcelain')).toBe('');
-    }
-    expect(p.git('status', '--porcelain')).toBe('');
-  });
+      p.replace(CLAUDE, 'Earlier', 'By Claude');
+      p.replace(KIRO, 'Third', 'By Kiro');
+      publish(registry, 'Fourth', 'Published');
+      await p.ok('update');
+      expect(texts(p, copiesOf('review'))).toEqual([expect.stringMatching(/By Claude.*Second.*By Kiro.*Published/s)]);
+    });
 
-  test("edits of two copies are merged with each other and with the source's change", async () => {
-    const { p, registry } = await mirrored(config);
-    p.replace(CLAUDE, 'First', 'Earlier');
-    await p.ok('sync');
-    p.replace(CLAUDE, 'Earlier', 'By Claude');
-    p.replace(KIRO, 'Third', 'By Kiro');
-    publish(registry, 'Fourth', 'Published');
-    await p.ok('update');
-    expect(texts(p, copiesOf('review'))).toEqual([expect.stringMatching(/By Claude.*Second.*By Kiro.*Published/s)]);
-  });
+    test('a clash exits 1 and changes no file of the skill, until the copies are made the same', async () => {
+      const { p, registry } = await mirrored(config);
+      p.replace(CLAUDE, 'First', 'One');
+      p.replace(CODEX, 'First', 'Other');
+      p.write({ '.claude/skills/review/notes.md': 'Notes.' });
+      publish(registry, 'Fourth', 'Published');
+      const before = p.tree({ without: /^(?!.*\/review\/)/ });
+      for (const command of [['update'], ['sync'], ['sync', '--check']]) {
+        const report = await p.report(...command);
+        expect([report.code, codes(report)]).toEqual([1, expect.arrayContaining(['copies_clash'])]);
+      }
+      expect(p.tree({ without: /^(?!.*\/review\/)/ })).toEqual(before);
 
-  test('a clash exits 1 and changes no file of the skill, until the copies are made the same', async () => {
-    const { p, registry } = await mirrored(config);
-    p.replace(CLAUDE, 'First', 'One');
-    p.replace(CODEX, 'First', 'Other');
-    p.write({ '.claude/skills/review/notes.md': 'Notes.' });
-    publish(registry, 'Fourth', 'Published');
-    const before = p.tree({ without: /^(?!.*\/review\/)/ });
-    for (const command of [['update'], ['sync'], ['sync', '--check']]) {
-      const report = await p.report(...command);
-      expect([report.code, codes(report)]).toEqual([1, expect.arrayContaining(['copies_clash'])]);
-    }
-    expect(p.tree({ without: /^(?!.*\/review\/)/ })).toEqual(before);
+      await p.write({ [CODEX]: p.read(CLAUDE) }).ok('sync');
+      expect(texts(p, copiesOf('review'))).toEqual([expect.stringMatching(/One rule.*Published/s)]);
+    });
 
-    await p.write({ [CODEX]: p.read(CLAUDE) }).ok('sync');
-    expect(texts(p, copiesOf('review'))).toEqual([expect.stringMatching(/One rule.*Published/s)]);
-  });
-
-  test("a dropped agent's edit is merged into the copies that stay, also while the source changes", async () => {
-    const { p, registry } = await mirrored(config);
-    await p.write({ '.kiro/skills/review/notes.md': 'Notes.' }).ok('sync');
-    p.write({ '.kiro/skills/review/new.md': 'New.' }).replace(KIRO, 'First', 'Mine');
-    publish(registry, 'Fourth', 'Published');
-    p.replace('.skillsrc', /,\s*"kiro"/, '');
-    await p.ok('update');
-    expect([texts(p, [CLAUDE, CODEX]), p.has('.kiro/skills')]).toEqual([
-      [skill('review').replace('First', 'Mine').replace('Fourth', 'Published')],
-      false,
-    ]);
-    expect(p.read('.claude/skills/review/new.md')).toBe('New.');
-
-    p.replace(CODEX, 'Mine', 'Last');
-    p.replace('.skillsrc', /,\s*"codex"/, '');
-    await p.ok('sync');
-    expect([p.read(CLAUDE), (await p.report('sync')).files]).toEqual([expect.stringContaining('Last'), []]);
-  });
-
-  test('copies that are edited while their skill is deferred are merged, or clash', async () => {
-    const { p } = await mirrored(config);
-    for (const name of ['review', 'tdd']) {
-      p.replace(`.claude/skills/${name}/SKILL.md`, 'First', 'One');
-      p.replace(`.kiro/skills/${name}/SKILL.md`, name === 'tdd' ? 'First' : 'Fourth', 'Other');
-    }
-    p.configure({ ...p.json('.skillsrc'), context: { deferred: ['review', 'tdd'] } });
-    for (const _ of [1, 2]) {
-      const { code, notices } = await p.report('sync');
-      expect([code, notices.filter(({ level }) => level === 'error')]).toMatchObject([
-        1,
-        [{ code: 'copies_clash', name: 'tdd' }],
+    test("a dropped agent's edit is merged into the copies that stay, also while the source changes", async () => {
+      const { p, registry } = await mirrored(config);
+      await p.write({ '.kiro/skills/review/notes.md': 'Notes.' }).ok('sync');
+      p.write({ '.kiro/skills/review/new.md': 'New.' }).replace(KIRO, 'First', 'Mine');
+      publish(registry, 'Fourth', 'Published');
+      p.replace('.skillsrc', /,\s*"kiro"/, '');
+      await p.ok('update');
+      expect([texts(p, [CLAUDE, CODEX]), p.has('.kiro/skills')]).toEqual([
+        [skill('review').replace('First', 'Mine').replace('Fourth', 'Published')],
+        false,
       ]);
-    }
-    const remaining = p.files().filter((path) => /^\.(?!skillsrc).*review\/SKILL/.test(path));
-    expect(remaining.map((path) => p.read(path))).toEqual([
-      skill('review').replace('First', 'One').replace('Fourth', 'Other'),
-    ]);
-  });
+      expect(p.read('.claude/skills/review/new.md')).toBe('New.');
 
-  test('a file that is added to one copy comes and goes in all, with its run bit, unless Git ignores it', async () => {
-    const { p } = await mirrored(config, { '.gitignore': '.env\n' });
-    p.write({ '.kiro/skills/review/run.sh': { run: 'true\n' }, '.kiro/skills/review/.env': 'SECRET=1' });
-    await p.ok('sync');
-    expect([texts(p, copiesOf('review', 'run.sh')), p.has('.claude/skills/review/.env')]).toEqual([['true\n'], false]);
-    if (!isWindows) expect(p.tree()['.claude/skills/review/run.sh']).toMatch(/ 64 $/);
-    const { backup } = await p.write({ '.claude/skills/review/run.sh': null }).report('sync');
-    expect([texts(p, copiesOf('review', 'run.sh')), backup]).toEqual([[null], expect.anything()]);
-  });
-});
+      p.replace(CODEX, 'Mine', 'Last');
+      p.replace('.skillsrc', /,\s*"codex"/, '');
+      await p.ok('sync');
+      expect([p.read(CLAUDE), (await p.report('sync')).files]).toEqual([expect.stringContaining('Last'), []]);
+    });
+
+    test('copies that are edited while their skill is deferred are merged, or clash', async () => {
+      const { p } = await mirrored(config);
+      for (const name of ['review', 'tdd']) {
+        p.replace(`.claude/skills/${name}/SKILL.md`, 'First', 'One');
+        p.replace(`.kiro/skills/${name}/SKILL.md`, name === 'tdd' ? 'First' : 'Fourth', 'Other');
+      }
+      p.configure({ ...p.json('.skillsrc'), context: { deferred: ['review', 'tdd'] } });
+      for (const _ of [1, 2]) {
+        const { code, notices } = await p.report('sync');
+        expect([code, notices.filter(({ level }) => level === 'error')]).toMatchObject([
+          1,
+          [{ code: 'copies_clash', name: 'tdd' }],
+        ]);
+      }
+      const remaining = p.files().filter((path) => /^\.(?!skillsrc).*review\/SKILL/.test(path));
+      expect(remaining.map((path) => p.read(path))).toEqual([
+        skill('review').replace('First', 'One').replace('Fourth', 'Other'),
+      ]);
+    });
+
+    test('a file that is added to one copy comes and goes in all, with its run bit, unless Git ignores it', async () => {
+      const { p } = await mirrored(config, { '.gitignore': '.env\n' });
+      p.write({ '.kiro/skills/review/run.sh': { run: 'true\n' }, '.kiro/skills/review/.env': 'SECRET=1' });
+      await p.ok('sync');
+      expect([texts(p, copiesOf('review', 'run.sh')), p.has('.claude/skills/review/.env')]).toEqual([
+        ['true\n'],
+        false,
+      ]);
+      if (!isWindows) expect(p.tree()['.claude/skills/review/run.sh']).toMatch(/ 64 $/);
+      const { backup } = await p.write({ '.claude/skills/review/run.sh': null }).report('sync');
+      expect([texts(p, copiesOf('review', 'run.sh')), backup]).toEqual([[null], expect.anything()]);
+    });
+  },
+);
 
 test("a teammate's edit that was committed without a sync is mirrored in a fresh clone", async () => {
   const { p } = await mirrored();
@@ -224,7 +228,7 @@ test('without the key, the differing copies that --keep has left are mentioned b
   expect(codes(await p.report('sync'))).toEqual(['copies_differ']);
 });
 
-describe('an own skill', () => {
+slowSuite('an own skill', () => {
   const [ORIGINAL, COPY, OTHER_COPY] = copiesOf('ours');
   const OWN = { [ORIGINAL]: skill('ours'), '.claude/skills/ours/references/more.md': 'More.\n' };
 

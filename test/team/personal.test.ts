@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { catalogue, command } from '../support/marketplaces.js';
 import { Folder } from '../support/scratch.js';
+import { runsSlowTests } from '../support/slow.js';
 import { gitRegistry, Project, project, projectOn, Repo, skill, skills, triggers } from '../support/world.js';
 
 const PERSONAL = '.skillsrc.local.yaml';
@@ -24,7 +25,7 @@ async function unseen(p, ...args) {
   return report;
 }
 
-describe.each([{}, { gitignore: true }, { mirror: false }])('with %j', (config) => {
+describe.each([{}, ...(runsSlowTests ? [{ gitignore: true }, { mirror: false }] : [])])('with %j', (config) => {
   test('a personal source is installed, updated and removed, and Git never sees it', async () => {
     const { p, mine } = await team(config);
     const before = p.tree({ without: /^\.skillsrc\.local/ });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { catalogue } from '../support/marketplaces.js';
+import { runsSlowTests } from '../support/slow.js';
 import { gitRegistry, project, projectOn, Repo, skill, skills, synced } from '../support/world.js';
 
 const IDS = ['common/review', 'common/tdd', 'web/pages'];
@@ -17,7 +18,7 @@ const SETUPS = {
   'a source': (registry) => project({ agents: ['claude'], sources: [registry.url] }),
 };
 
-describe.each(Object.keys(SETUPS))('with %s', (setup) => {
+describe.each(runsSlowTests ? Object.keys(SETUPS) : ['a source'])('with %s', (setup) => {
   test.each([
     ['review', ['review']],
     ['common', ['review', 'tdd']],

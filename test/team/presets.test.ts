@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { catalogue, mapGitHub } from '../support/marketplaces.js';
+import { slowSuite, slowTest } from '../support/slow.js';
 import { gitRegistry, project, Repo, skill, skills } from '../support/world.js';
 
 const FILE = 'skillsrc.preset.yaml';
@@ -187,7 +188,7 @@ test.each([
   expect([code, error.message, p.files()]).toEqual([2, expect.stringContaining(message), ['.skillsrc']]);
 });
 
-describe('a policy', () => {
+slowSuite('a policy', () => {
   const POLICY = `${BASE}policy:\n  allow: [acme/*]\n  deny: [acme/old*]\n  require: [security]\n`;
   const fetched = (p) =>
     p.home.entries('.cache/skillsrc/git').flatMap((name) => name.match(/git\/([a-z]+)-\w+\/$/)?.[1] ?? []);
@@ -334,73 +335,76 @@ describe('a policy', () => {
   });
 });
 
-test("an organisation's path: one preset, three repositories, a release, a forbidden source, and a fix that goes back", async () => {
-  const SECURITY = 'skills/common/security/SKILL.md';
-  const published =
-    '---\nname: Security Rules\ndescription: Use when: handling secrets\n---\nSee [pages](../../web/pages/SKILL.md) first.\nNever log a token.\n\nRotate keys.\n';
-  const preset = (ref, categories) =>
-    `registry: acme/skills\nagents: [claude, codex]\nskills: {${categories.map((name) => `${name}: {ref: ${ref}}`)}}\npolicy: {allow: [acme/*], require: [security]}\n`;
-  const registry = gitRegistry(
-    {
-      ...skills('common/tdd', 'web/pages', 'api/errors'),
-      [SECURITY]: published,
-      'skills/common/tdd/SKILL.md': published.replace('Security Rules', 'TDD'),
-    },
-    'v1.0.0',
-  );
-  const repos = {
-    'acme/skills': registry,
-    'acme/preset': new Repo().commit({ [FILE]: preset('v1.0.0', ['common', 'web']) }, 'v3.0.0'),
-    'evil/kit': gitRegistry(skills('x/evil')),
-  };
-  const inCi = (p) => mapGitHub(p.commit().clone(), repos).report('sync', '--check');
-  const projects = [project(), project(), project()].map((p) => mapGitHub(p.commit(), repos));
-  const [shop, blog, admin] = projects;
-  for (const p of projects) {
-    await p.ok('init', '--extends', 'acme/preset#v3.0.0');
-    expect([p.installed(), (await inCi(p)).code]).toEqual([['pages', 'security', 'tdd'], 0]);
-  }
+slowTest(
+  "an organisation's path: one preset, three repositories, a release, a forbidden source, and a fix that goes back",
+  async () => {
+    const SECURITY = 'skills/common/security/SKILL.md';
+    const published =
+      '---\nname: Security Rules\ndescription: Use when: handling secrets\n---\nSee [pages](../../web/pages/SKILL.md) first.\nNever log a token.\n\nRotate keys.\n';
+    const preset = (ref, categories) =>
+      `registry: acme/skills\nagents: [claude, codex]\nskills: {${categories.map((name) => `${name}: {ref: ${ref}}`)}}\npolicy: {allow: [acme/*], require: [security]}\n`;
+    const registry = gitRegistry(
+      {
+        ...skills('common/tdd', 'web/pages', 'api/errors'),
+        [SECURITY]: published,
+        'skills/common/tdd/SKILL.md': published.replace('Security Rules', 'TDD'),
+      },
+      'v1.0.0',
+    );
+    const repos = {
+      'acme/skills': registry,
+      'acme/preset': new Repo().commit({ [FILE]: preset('v1.0.0', ['common', 'web']) }, 'v3.0.0'),
+      'evil/kit': gitRegistry(skills('x/evil')),
+    };
+    const inCi = (p) => mapGitHub(p.commit().clone(), repos).report('sync', '--check');
+    const projects = [project(), project(), project()].map((p) => mapGitHub(p.commit(), repos));
+    const [shop, blog, admin] = projects;
+    for (const p of projects) {
+      await p.ok('init', '--extends', 'acme/preset#v3.0.0');
+      expect([p.installed(), (await inCi(p)).code]).toEqual([['pages', 'security', 'tdd'], 0]);
+    }
 
-  await admin.ok('pin', 'tdd');
-  registry.replace(SECURITY, 'Rotate keys.', 'Rotate keys monthly.');
-  registry.replace('skills/common/tdd/SKILL.md', 'Rotate keys.', 'A bad change.');
-  registry.git('commit', '-qam', 'Say how often, @everyone <img src=x>');
-  registry.git('tag', 'v1.1.0');
-  repos['acme/preset'].commit({ [FILE]: preset('v1.1.0', ['common', 'web', 'api']) }, 'v3.1.0');
-  for (const p of projects) {
-    const { code, outdated } = await p.report('outdated', '--exit-code');
-    expect([code, outdated[0]]).toMatchObject([1, { name: 'acme/preset', current: 'v3.0.0', wanted: 'v3.1.0' }]);
-    await p.ok('update', '--report', p.home.path('report.md'));
-    expect([p.read('.skillsrc'), p.read('.agents/skills/security/SKILL.md')]).toEqual([
-      expect.stringContaining('acme/preset#v3.1.0'),
-      expect.stringContaining('monthly'),
+    await admin.ok('pin', 'tdd');
+    registry.replace(SECURITY, 'Rotate keys.', 'Rotate keys monthly.');
+    registry.replace('skills/common/tdd/SKILL.md', 'Rotate keys.', 'A bad change.');
+    registry.git('commit', '-qam', 'Say how often, @everyone <img src=x>');
+    registry.git('tag', 'v1.1.0');
+    repos['acme/preset'].commit({ [FILE]: preset('v1.1.0', ['common', 'web', 'api']) }, 'v3.1.0');
+    for (const p of projects) {
+      const { code, outdated } = await p.report('outdated', '--exit-code');
+      expect([code, outdated[0]]).toMatchObject([1, { name: 'acme/preset', current: 'v3.0.0', wanted: 'v3.1.0' }]);
+      await p.ok('update', '--report', p.home.path('report.md'));
+      expect([p.read('.skillsrc'), p.read('.agents/skills/security/SKILL.md')]).toEqual([
+        expect.stringContaining('acme/preset#v3.1.0'),
+        expect.stringContaining('monthly'),
+      ]);
+      expect([p.installed(), (await inCi(p)).code]).toEqual([['errors', 'pages', 'security', 'tdd'], 0]);
+    }
+    expect(shop.home.read('report.md')).toMatch(
+      /\(https:\/\/github\.com\/acme\/skills\/compare\/\w{40}\.\.\.\w{40}\)\n {2}- `\w{7}` `Say how often, @everyone <img src=x>`\n/,
+    );
+    await shop.ok('outdated', '--exit-code');
+
+    blog.append('.skillsrc', 'sources: [evil/kit]\n');
+    expect(await inCi(blog)).toMatchObject({
+      code: 2,
+      error: { message: expect.stringMatching(/evil\/kit.*policy\.allow.*acme\/preset/) },
+    });
+
+    const TDD = '.claude/skills/tdd/SKILL.md';
+    expect(admin.read(TDD)).toMatch(/name: tdd.*\(\.\.\/pages\/SKILL\.md\).*Rotate keys/s);
+    expect((await admin.report('outdated')).outdated).toMatchObject([
+      { name: 'tdd', pinned: true, current: 'v1.0.0', latest: 'v1.1.0' },
     ]);
-    expect([p.installed(), (await inCi(p)).code]).toEqual([['errors', 'pages', 'security', 'tdd'], 0]);
-  }
-  expect(shop.home.read('report.md')).toMatch(
-    /\(https:\/\/github\.com\/acme\/skills\/compare\/\w{40}\.\.\.\w{40}\)\n {2}- `\w{7}` `Say how often, @everyone <img src=x>`\n/,
-  );
-  await shop.ok('outdated', '--exit-code');
-
-  blog.append('.skillsrc', 'sources: [evil/kit]\n');
-  expect(await inCi(blog)).toMatchObject({
-    code: 2,
-    error: { message: expect.stringMatching(/evil\/kit.*policy\.allow.*acme\/preset/) },
-  });
-
-  const TDD = '.claude/skills/tdd/SKILL.md';
-  expect(admin.read(TDD)).toMatch(/name: tdd.*\(\.\.\/pages\/SKILL\.md\).*Rotate keys/s);
-  expect((await admin.report('outdated')).outdated).toMatchObject([
-    { name: 'tdd', pinned: true, current: 'v1.0.0', latest: 'v1.1.0' },
-  ]);
-  admin.replace(TDD, 'first.\nNever log a token.', 'before all.\nNever log a token or a key.');
-  await admin.ok('sync');
-  registry.git('checkout', '-q', 'v1.0.0');
-  registry.home.write({ 'fix.patch': (await admin.ok('diff', '--patch', 'tdd')).stdout });
-  registry.git('apply', registry.home.path('fix.patch'));
-  expect(registry.read('skills/common/tdd/SKILL.md')).toBe(
-    published
-      .replace('Security Rules', 'TDD')
-      .replace('first.\nNever log a token.', 'before all.\nNever log a token or a key.'),
-  );
-});
+    admin.replace(TDD, 'first.\nNever log a token.', 'before all.\nNever log a token or a key.');
+    await admin.ok('sync');
+    registry.git('checkout', '-q', 'v1.0.0');
+    registry.home.write({ 'fix.patch': (await admin.ok('diff', '--patch', 'tdd')).stdout });
+    registry.git('apply', registry.home.path('fix.patch'));
+    expect(registry.read('skills/common/tdd/SKILL.md')).toBe(
+      published
+        .replace('Security Rules', 'TDD')
+        .replace('first.\nNever log a token.', 'before all.\nNever log a token or a key.'),
+    );
+  },
+);
