@@ -60,7 +60,6 @@ function isReusable({ planned, diskChanges, report }: AppliedSync, options: Plan
   return (
     !leavesWorkUndone &&
     !planned.isProvisional &&
-    !planned.makesOwnSkills &&
     // The next sync may be a plain one, which must apply the corrections that this one held back.
     !report.notices.some(({ code }) => code === 'lock_predates_upgrade') &&
     // A commit may free the folder of a personal skill, and changes no file.

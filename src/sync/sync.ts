@@ -75,14 +75,14 @@ async function applyPlan(
   return { planned: prepared, diskChanges, report, summary };
 }
 
-/** Applies a plan, and a second one if the first has turned an installed skill into an own one that is to be mirrored. */
+/** Applies a plan, and a second one if the first has turned an installed skill into an own one, which may be mirrored or ignored. */
 async function applyUntilSettled(
   project: Project,
   options: PlanOptions,
   makePlan: (options: PlanOptions) => Promise<PlannedSync>,
 ): Promise<Applied> {
   const first = await applyPlan(project, options, () => makePlan(options));
-  if (!first.planned.makesOwnSkills || !first.planned.loaded.config.mirror || options.dryRun) return first;
+  if (!first.planned.makesOwnSkills || options.dryRun) return first;
   const plain = { offline: options.offline, locked: options.locked, progress: options.progress };
   const second = await applyPlan(project, plain, () => makePlan(plain));
   return { ...second, summary: withEarlierChanges(second.summary, [first.summary]) };

@@ -224,6 +224,13 @@ describe('a skill that Git ignores', () => {
     ]);
   });
 
+  test('and that --keep makes your own reaches no committed file, even in that run', async () => {
+    const { p } = await team({ agents: ['claude'], mirror: false }, { '.gitignore': '.claude/\n' });
+    p.replace('.claude/skills/review/SKILL.md', 'First', 'My');
+    await p.configure({ ...p.json('.skillsrc'), skills: { common: { exclude: ['review'] } } }).ok('sync', '--keep');
+    await unseen(p.commit(), 'sync');
+  });
+
   test('and that is edited does not change the router', async () => {
     const registry = gitRegistry({
       'skills/web/pages/SKILL.md': skill('pages', { front: triggers({ files: ['**/*.tsx'] }) }),

@@ -94,7 +94,9 @@ function filesOfCopy(files, folder) {
 
 /** Every copy of a wanted skill has the same files, and every agent's folder has the same copy of each own skill. */
 function expectCopiesAgree({ checkout, registry, count }, files, notices) {
-  const roots = Object.keys(files).flatMap((path) => path.match(/^(.*)\/skill-index\.json$/)?.[1] ?? []);
+  // A cache may restore the folder of an agent that is no longer chosen.
+  const chosen = configOf(checkout).agents.map((agent) => `.${agent === 'codex' ? 'agents' : agent}/skills`);
+  const roots = chosen.filter((root) => `${root}/skill-index.json` in files);
   const { skills, bases = {} } = checkout.json(LOCK);
   const isOwn = (name) =>
     !skills[name] &&
