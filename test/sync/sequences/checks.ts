@@ -120,8 +120,9 @@ function expectCopiesAgree({ checkout, registry, count }, files, notices) {
 }
 
 /** Every line that the source changed is in each copy of each skill that the config asks for and does not override. */
-function expectSourceChangesInstalled({ checkout, registry, excusedMarks, count }) {
-  for (const { name, path, folders } of wantedSkills(checkout, registry).filter(({ isPinned }) => !isPinned)) {
+function expectSourceChangesInstalled({ checkout, registry, excusedMarks, ownNames, count }) {
+  const following = wantedSkills(checkout, registry).filter(({ name, isPinned }) => !isPinned && !ownNames.has(name));
+  for (const { name, path, folders } of following) {
     const published = marksOf('SOURCE', registry.read(`${path}/SKILL.md`));
     const due = published.filter((mark) => Number(/\d+/.exec(mark)) > excusedMarks);
     for (const copy of folders.map((folder) => `${folder}/${name}/SKILL.md`)) {

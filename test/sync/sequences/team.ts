@@ -50,6 +50,8 @@ export class Team {
 
   /** The source's marks up to this number may be missing from an installed copy. Each `excuse` says why. */
   excusedMarks = 0;
+  /** The names under which the user has written a skill. If a pull locks a source's skill there, the user's text counts as its edit. */
+  ownNames = new Set();
   /** The places of the marks that a sync has mirrored. */
   mirroredMarks = new Map();
 
@@ -122,7 +124,9 @@ export class Team {
   addOwnSkill({ folder, name }, checkout) {
     const path = `${folder}/skills/${name}/SKILL.md`;
     const body = `${'\n'.repeat(8)}${this.newMark('USER')}`;
-    if (!checkout.has(path)) checkout.write({ [path]: skill(name, { body }) });
+    if (checkout.has(path)) return;
+    checkout.write({ [path]: skill(name, { body }) });
+    this.ownNames.add(name);
   }
 
   deleteOwnSkill({ file }, checkout) {
