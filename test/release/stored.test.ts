@@ -154,7 +154,10 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       const before = contents();
 
       await run('sync');
-      expect(contents()).toEqual(before);
+      // Where Git ignores the skills, the hook gains the event that installs them in a new checkout.
+      const addedEvent = /^ {4}"SessionStart": \[\n.*?\n {4}\],\n/ms;
+      expect(contents().map((text) => text.replace(addedEvent, ''))).toEqual(before);
+      expect(addedEvent.test(contents()[0])).toBe(setup.fixture === 'ignored');
 
       machine.replace('.skillsrc', 'hooks: true\nmcp: {enabled: true}\n', '');
       await run('sync');

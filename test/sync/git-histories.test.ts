@@ -100,7 +100,7 @@ slowSuite('with the skills committed', () => {
     publish(registry, 'First', 'Unwanted');
     await p.ok('update');
     p.write({ [REVIEW]: TEXT }).commit();
-    expect([codes(await p.report('sync')), p.read(REVIEW)]).toEqual([[0, 'edited'], TEXT]);
+    expect([codes(await p.report('sync')), p.read(REVIEW)]).toEqual([[0, 'copies_differ', 'edited'], TEXT]);
   });
 
   test('a conflict in an ignored file reaches the team once the skills are committed', async () => {

@@ -57,7 +57,7 @@ export function checkVisibility(
     const message = `it is not in the skills folder of ${agentIds(notSeeing)}`;
     const fix = config.mirror
       ? 'run `skills sync`'
-      : `copy it to ${targets.join(' and ')}, or set \`mirror: true\` and sync`;
+      : `copy it to ${targets.join(' and ')}, or list its parent folder under \`sources\``;
     found.push({ code: 'unseen', skill, path: copies[0].folder, message, fix });
   }
   return found;

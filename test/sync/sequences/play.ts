@@ -4,7 +4,7 @@ import { sync } from '../../../src/index.js';
 import { Folder } from '../../support/scratch.js';
 import { gitRegistry, project, Repo, skills } from '../../support/world.js';
 import { runAndCheck, withVariable } from './checks.js';
-import { rounds } from './steps.js';
+import { EVERYDAY_ROUNDS, rounds } from './steps.js';
 import { copyFolder, Team } from './team.js';
 
 const isLong = import.meta.env.MODE === 'long';
@@ -78,7 +78,8 @@ export async function playRandomSequences(shard, setups) {
 
   // fast-check's bias towards small values would make many sequences too short to reach a merge.
   await fc.assert(fc.asyncProperty(fc.constantFrom(...Object.keys(setups)), rounds, play), {
-    numRuns: RUNS,
+    examples: [[Object.keys(setups)[0], EVERYDAY_ROUNDS]],
+    numRuns: RUNS + 1,
     seed: fc.readConfigureGlobal().seed + shard,
     unbiased: true,
   });

@@ -136,3 +136,29 @@ const round = fc.record(
 );
 
 export const rounds = fc.array(round, { minLength: 1, maxLength: 3, size: 'max' });
+
+/** Every run plays this sequence first, since a few random ones may happen to hold no merge, pull or personal step. */
+export const EVERYDAY_ROUNDS = [
+  {
+    steps: [
+      { do: 'addPersonalSource' },
+      { do: 'edit', id: 'a/one', file: 0, line: 1 },
+      { do: 'changeSourceLine', id: 'a/one', line: 5 },
+    ],
+    command: 'update',
+  },
+  {
+    steps: [
+      { do: 'commit' },
+      {
+        do: 'pull',
+        teammate: [
+          { do: 'changeSourceLine', id: 'a/two', line: 1 },
+          { do: 'sync', options: { update: true } },
+        ],
+        myChanges: 'commit',
+      },
+    ],
+    command: 'sync',
+  },
+];
