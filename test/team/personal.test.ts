@@ -143,6 +143,18 @@ test('an edited personal skill stays hidden after its removal, and doctor finds 
   expect(p.read('.agents/skills/diary/SKILL.md')).toContain('My rule');
 });
 
+test("a personal skill moves with its edit when the team's agents change folders, and stays hidden", async () => {
+  const { p, mine } = await team({ agents: ['cursor'] });
+  await p.ok('add', '--local', mine.url, '-y');
+  p.replace('.cursor/skills/diary/SKILL.md', 'First', 'My');
+  await p.configure({ ...p.json('.skillsrc'), agents: ['cursor', 'codex'] }).ok('sync');
+  expect([p.read('.agents/skills/diary/SKILL.md'), p.has('.cursor/skills/diary'), statusOf(p)]).toEqual([
+    expect.stringContaining('My rule'),
+    false,
+    expect.not.stringContaining('diary'),
+  ]);
+});
+
 test('an edit of a personal skill outlives a pull that brings the same skill', async () => {
   const { p, mine } = await team();
   const [teammate, SPARE] = [p.clone(), '.skillsrc.local/personal/edits/.claude/skills/diary/SKILL.md'];

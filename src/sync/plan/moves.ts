@@ -2,6 +2,7 @@ import type { Layout } from '../../agents/layout.js';
 import type { Disk } from '../../base/disk.js';
 import { pathBelow } from '../../base/paths.js';
 import type { InstalledFiles } from '../../installed/files.js';
+import { isHidingFile } from '../../installed/hiding-file.js';
 import { folderAliases } from '../../installed/overrides.js';
 import { type OwnerOf, skillFileOf, skillFolderOf } from '../../installed/owners.js';
 import { type Lock, lockedIdentity } from '../../project/lock/lock.js';
@@ -62,7 +63,7 @@ export function planMoves(
     const destinations = disk.obstacle(copy.path) === undefined ? destinationsOf(copy, desired, layout, disk) : [];
     if (destinations.length === 0) continue;
     for (const from of disk.filesBelow(copy.path)) {
-      if (desired.files.has(from) || disk.hashAt(from) === undefined) continue;
+      if (desired.files.has(from) || disk.hashAt(from) === undefined || isHidingFile(from, disk)) continue;
       for (const folder of destinations) {
         const to = `${folder}/${copy.name}/${pathBelow(copy.path, from)}`;
         // A file that is ours need not move, since it is written anew and its old copy is pruned.
