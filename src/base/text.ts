@@ -58,6 +58,11 @@ export function firstFew(names: readonly string[], max = 3): string {
   return rest > 1 ? `${names.slice(0, max).join(', ')} and ${rest} more` : names.join(', ');
 }
 
+/** Joins all the items, as in "a, b and c". */
+export function listOf(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}
+
 /** Gives `undefined` for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

@@ -1,6 +1,7 @@
 import { unique } from '../base/collections.js';
 import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
+import { listOf } from '../base/text.js';
 import { scanReadable } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { addTo, removeAt } from '../project/config/edit.js';
@@ -31,10 +32,6 @@ async function requireSkill(
   }
   const hint = `${didYouMean(written, known)}\`skills list\` shows them all.`;
   throw new SkillsError('skill_not_found', `no installed skill is called "${written}"`, hint);
-}
-
-function listOf(names: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(names);
 }
 
 /** Says where the switch works, and which agents cannot be told. */

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import type { Config } from '../project/config/types.js';
-import { type Lock, sourceOfKey } from '../project/lock/lock.js';
+import { type Lock, presetKeyIn, sourceOfKey } from '../project/lock/lock.js';
 import { parseAddress, type SourceAddress } from '../sources/address.js';
 import { type Commit, commitsBetween } from '../sources/git/history.js';
 import type { NetworkOptions } from '../sources/tree.js';
@@ -45,10 +45,7 @@ function stepsBetween(before: Lock, after: Lock): Step[] {
   });
   const ofPresets = [...after.presets].map(([key, { commit: to }]) => {
     const { id, base: path } = sourceOfKey(key);
-    const earlier = [...before.presets].find(
-      ([other]) => sourceOfKey(other).id === id && sourceOfKey(other).base === path,
-    );
-    return { id, path, from: earlier?.[1].commit, to };
+    return { id, path, from: before.presets.get(presetKeyIn(before, key) ?? '')?.commit, to };
   });
   return [...ofPresets, ...ofSkills];
 }

@@ -114,9 +114,10 @@ function originsIn(loaded: LoadedProject, personal: LoadedProject | undefined): 
     ...(personal?.lock.skills.keys() ?? []),
     ...readDisabled(loaded),
   ]).sort();
-  const origins = names
-    .filter((name) => Object.values(originOf(name)).some(Boolean))
-    .map((name) => ({ name, ...originOf(name) }));
+  const origins = names.flatMap((name) => {
+    const origin = originOf(name);
+    return Object.values(origin).some(Boolean) ? { name, ...origin } : [];
+  });
   return origins.length > 0 ? origins : undefined;
 }
 

@@ -6,7 +6,7 @@ import { countOf, printable, shorten } from '../base/text.js';
 import type { Catalog } from '../indexes/catalog.js';
 import { cell, code, table } from '../indexes/markdown.js';
 import type { Change, SyncReport } from '../model/report.js';
-import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
+import { type Lock, presetKeyIn, sourceOfKey, versionOf } from '../project/lock/lock.js';
 import { writing } from '../sync/apply/write-failure.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import type { SourceMove } from './source-commits.js';
@@ -60,9 +60,10 @@ function versionRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
 
 /** The presets that have moved, each with the keys whose values it has changed. */
 function presetRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
-  const placeOf = (key: string): string => joinPath(sourceOfKey(key).id, sourceOfKey(key).base ?? '');
   return [...lockAfter.presets].flatMap(([key, { settings }]) => {
-    const [keyBefore, earlier] = [...lockBefore.presets].find(([other]) => placeOf(other) === placeOf(key)) ?? [];
+    const { id, base } = sourceOfKey(key);
+    const keyBefore = presetKeyIn(lockBefore, key);
+    const earlier = lockBefore.presets.get(keyBefore ?? '');
     const [from, to] = [
       versionOf({ sources: lockBefore.presets }, keyBefore),
       versionOf({ sources: lockAfter.presets }, key),
@@ -70,7 +71,7 @@ function presetRows({ lockBefore, lockAfter }: SyncPlan): string[][] {
     const changedKeys = [earlier?.settings, settings]
       .flatMap((values) => Object.keys(values ?? {}))
       .filter((name) => !isDeepStrictEqual(valueAt(earlier?.settings, name), valueAt(settings, name)));
-    const cells = [placeOf(key), from, to, unique(changedKeys).join(', ')];
+    const cells = [joinPath(id, base), from, to, unique(changedKeys).join(', ')];
     return from === to && changedKeys.length === 0 ? [] : [cells.map((text) => (text ? code(text) : 'none'))];
   });
 }

@@ -1,4 +1,5 @@
 import { unique } from '../base/collections.js';
+import type { Disk } from '../base/disk.js';
 import { nameOf, parentOf } from '../base/paths.js';
 import { isIndexName } from '../indexes/category-index.js';
 import type { LoadedProject } from '../project/load.js';
@@ -6,9 +7,9 @@ import type { InstalledFiles } from './files.js';
 import { isHidingFile } from './hiding-file.js';
 import { skillFolderOf } from './owners.js';
 
-/** File browsers leave these in any folder that they show. */
-export function isFileBrowserLitter(path: string): boolean {
-  return ['.DS_Store', 'Thumbs.db'].includes(nameOf(path));
+/** Whether a tool left a file in a skill's folder: a file browser, or a sync that hides the folder from Git. */
+export function isLeftByTool(path: string, disk: Disk): boolean {
+  return ['.DS_Store', 'Thumbs.db'].includes(nameOf(path)) || isHidingFile(path, disk);
 }
 
 export interface AddedFile {
@@ -39,5 +40,5 @@ export function findAddedFiles(
       return disk.filesBelow(folder).map((path) => ({ name, path }));
     })
     .filter(({ path }) => !lock.files.has(path) && files.classify(path).base === undefined)
-    .filter(({ path }) => !isCategoryIndex(path) && !isFileBrowserLitter(path) && !isHidingFile(path, disk));
+    .filter(({ path }) => !isCategoryIndex(path) && !isLeftByTool(path, disk));
 }

@@ -2,8 +2,8 @@ import { isWithin, parentOf, pathBelow } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
 import { readPersonalLock } from '../project/personal.js';
-import { isFileBrowserLitter } from './added-files.js';
-import { hasHidingFile, isHidingFile } from './hiding-file.js';
+import { isLeftByTool } from './added-files.js';
+import { hasHidingFile } from './hiding-file.js';
 import type { Records } from './records.js';
 import { findCopies, type SkillCopy } from './scan.js';
 
@@ -57,10 +57,7 @@ const TOOL_FOLDERS = ['.git', 'node_modules', '__pycache__', '.venv'];
 export function contentsOf(folder: string, { disk }: Pick<LoadedProject, 'disk'>): string[] {
   return disk
     .list(folder)
-    .filter(
-      ({ name }) =>
-        !TOOL_FOLDERS.includes(name) && !isFileBrowserLitter(name) && !isHidingFile(`${folder}/${name}`, disk),
-    )
+    .filter(({ name }) => !TOOL_FOLDERS.includes(name) && !isLeftByTool(`${folder}/${name}`, disk))
     .flatMap(({ name, kind }) => (kind === 'folder' ? contentsOf(`${folder}/${name}`, { disk }) : `${folder}/${name}`));
 }
 

@@ -16,7 +16,8 @@ import { parseMetadata } from '../../src/model/metadata.js';
 import { freeName, isValidName, toValidName } from '../../src/model/names.js';
 import { flawsOf, parseSkill } from '../../src/model/skill.js';
 import { parseBasePack } from '../../src/project/base-packs.js';
-import { parseConfig } from '../../src/project/config/config.js';
+import { readSettings } from '../../src/project/config/config.js';
+import { readConfigFile } from '../../src/project/config/file.js';
 import { formatLock } from '../../src/project/lock/format.js';
 import { NO_LOCK } from '../../src/project/lock/lock.js';
 import { parseLock } from '../../src/project/lock/parse.js';
@@ -109,7 +110,7 @@ describe('any bytes give a result or a typed error', () => {
           .replace(/^# (?=sources| {2}|context)/gm, '')
           .replace(/#.*/g, ''),
       ]),
-      (bytes) => parseConfig(bytes.toString(), '.skillsrc', '/project'),
+      (bytes) => readSettings(readConfigFile(bytes.toString(), '.skillsrc'), '/project'),
     ],
     [
       'the lock',

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseConfig } from '../../src/project/config/config.js';
+import { readSettings } from '../../src/project/config/config.js';
+import { readConfigFile } from '../../src/project/config/file.js';
 import { setRef } from '../../src/project/config/set-ref.js';
 import { parseAddress } from '../../src/sources/address.js';
 import { readingsOf } from '../../src/sources/address-forms.js';
@@ -9,7 +10,7 @@ import { gitBackend, serve } from '../support/servers.js';
 import { project, Repo, skill, skills } from '../support/world.js';
 
 const AZURE = 'https://dev.azure.com/acme/proj/_git/kit';
-const requestIn = (text) => parseConfig(text, '.skillsrc', new Folder().root).requests[0];
+const requestIn = (text) => readSettings(readConfigFile(text, '.skillsrc'), new Folder().root).requests[0];
 const configWith = (source) => `sources:\n  - ${JSON.stringify(source)}\n`;
 
 test.each([

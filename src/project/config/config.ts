@@ -12,7 +12,7 @@ import { splitList } from '../../model/front-matter/lists.js';
 import { isValidName, toValidName } from '../../model/names.js';
 import { isSafeRef, parseAddress, type SourceAddress } from '../../sources/address.js';
 import type { Project } from '../locate.js';
-import { type ConfigFile, type KeyPath, readConfigFile } from './file.js';
+import type { ConfigFile, KeyPath } from './file.js';
 import type { RawCategory, RawConfig } from './schema.js';
 import type { Origin, Pattern, PinnedName, Settings, SourceRequest } from './types.js';
 import { readWrittenAddress } from './written-address.js';
@@ -123,7 +123,7 @@ interface CategoryEntry {
 }
 
 /** Reads `skills`, whether it is a map, a list or one string. */
-function readCategoryEntries(file: ConfigFile): CategoryEntry[] {
+export function readCategoryEntries(file: ConfigFile): CategoryEntry[] {
   const { skills } = file.raw;
   const entry = (written: string, raw: RawCategory, key: PropertyKey): CategoryEntry => ({
     name: toValidName(written, written),
@@ -247,11 +247,6 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
     allowHidden: readStrings(raw.allow_hidden),
     warnings: file.warnings,
   };
-}
-
-/** Reads one file, without its presets. `name` is what messages call it. */
-export function parseConfig(text: string, name: string, folder: string): Settings {
-  return readSettings(readConfigFile(text, name), folder);
 }
 
 export function readConfigText(project: Project, disk: Disk): string {

@@ -160,7 +160,6 @@ export const personalSchema = z.object(
 );
 
 export type RawConfig = z.infer<typeof configSchema> & z.infer<typeof personalSchema>;
-export type RawSource = z.infer<typeof sourceSchema>;
 export type RawCategory = z.infer<typeof categorySchema>;
 
 /** Keys that the agent-skills-standard tool writes, and that mean nothing here. */

@@ -120,3 +120,9 @@ export function versionOf(lock: Pick<Lock, 'sources'>, key: string | undefined):
   const { ref } = sourceOfKey(key ?? '');
   return pin.branch || ref === undefined || ref === pin.commit ? pin.commit.slice(0, 7) : ref;
 }
+
+/** The key under which a lock has the preset with this key, at whatever ref. */
+export function presetKeyIn({ presets }: Lock, key: string): string | undefined {
+  const { id, base } = sourceOfKey(key);
+  return [...presets.keys()].find((other) => sourceOfKey(other).id === id && sourceOfKey(other).base === base);
+}

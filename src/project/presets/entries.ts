@@ -1,7 +1,5 @@
-import { isRecord } from '../../base/collections.js';
-import { toValidName } from '../../model/names.js';
 import { parseAddress } from '../../sources/address.js';
-import { readPatterns, readSourceBase } from '../config/config.js';
+import { readCategoryEntries, readSourceBase } from '../config/config.js';
 import type { ConfigFile, KeyPath } from '../config/file.js';
 import { readWrittenAddress } from '../config/written-address.js';
 
@@ -18,17 +16,7 @@ export function definedValues(values: object): Record<string, unknown> {
 }
 
 export function categoryEntries(file: ConfigFile): Entry[] {
-  const { skills } = file.raw;
-  const entry = (name: string, key: PropertyKey, values: object): Entry => ({
-    id: toValidName(name, name),
-    path: ['skills', key],
-    values: definedValues(values),
-  });
-  if (!isRecord(skills))
-    return readPatterns(file, skills as string | string[]).map(({ text }, index) => entry(text, index, {}));
-  return Object.entries(skills).map(([name, raw]) =>
-    entry(name, name, typeof raw === 'boolean' ? { enabled: raw } : (raw ?? {})),
-  );
+  return readCategoryEntries(file).map(({ name, path, raw }) => ({ id: name, path, values: definedValues(raw) }));
 }
 
 /** A source is known by its address and its path. One file may name it more than once, so its turn counts too. */

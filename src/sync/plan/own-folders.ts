@@ -2,9 +2,8 @@ import type { Disk } from '../../base/disk.js';
 import type { Notice } from '../../base/errors.js';
 import { nameOf } from '../../base/paths.js';
 import { isIndexName } from '../../indexes/category-index.js';
-import { isFileBrowserLitter } from '../../installed/added-files.js';
+import { isLeftByTool } from '../../installed/added-files.js';
 import type { InstalledFiles } from '../../installed/files.js';
-import { isHidingFile } from '../../installed/hiding-file.js';
 import { skillFolderOf } from '../../installed/owners.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Desired } from '../render/render.js';
@@ -19,9 +18,7 @@ function isOwnFolder(folder: string, desired: Desired, installed: InstalledFiles
   if (actual !== 'missing') return typeof actual === 'string' || actual.hash !== desired.files.get(skillFile)?.hash;
 
   if (desired.categories.has(nameOf(folder))) return false;
-  const files = disk
-    .filesBelow(folder)
-    .filter((path) => !isIndexName(nameOf(path)) && !isFileBrowserLitter(path) && !isHidingFile(path, disk));
+  const files = disk.filesBelow(folder).filter((path) => !isIndexName(nameOf(path)) && !isLeftByTool(path, disk));
   return files.length > 0 && files.every((path) => installed.classify(path).base === undefined);
 }
 

@@ -1,3 +1,4 @@
+import { lazy } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
 import type { Snapshot } from '../../sources/snapshot.js';
@@ -28,14 +29,17 @@ export async function readVersions(
     differing.flatMap(({ path }) => desired.files.get(path) ?? []),
     blobs,
   );
-  const places = new Map(
-    snapshots.flatMap(({ address, storedTree }) =>
-      Array.from(storedTree, ([path, entry]) => [entry, { label: address.label, path }] as const),
-    ),
+  const places = lazy(
+    () =>
+      new Map(
+        snapshots.flatMap(({ address, storedTree }) =>
+          Array.from(storedTree, ([path, entry]) => [entry, { label: address.label, path }] as const),
+        ),
+      ),
   );
   const sourceOf = ({ content, renderedFrom }: DesiredFile): FileVersions['source'] => {
     const entry = Buffer.isBuffer(content) ? renderedFrom : content;
-    const place = entry && places.get(entry);
+    const place = entry && places().get(entry);
     return entry && place && { ...place, bytes: blobs.get(entry), executable: entry.executable };
   };
   return new Map(

@@ -1,14 +1,10 @@
 import { sum, unique } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
-import { countOf, firstFew } from '../../base/text.js';
+import { countOf, firstFew, listOf } from '../../base/text.js';
 import type { SourceRequest } from '../../project/config/types.js';
 import type { SourceAccess } from '../../sources/snapshot.js';
 import { openPlugins } from './open-plugins.js';
 import type { Resolved, ResolveInput } from './resolve.js';
-
-function listWithAnd(items: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(items);
-}
 
 /** When a whole source is first installed without `plugins`, this says what its plugins hold besides their skills. */
 export async function unusedPluginNotices(
@@ -43,8 +39,8 @@ export async function unusedPluginNotices(
   const name = plugins.length === 1 ? plugins[0]?.name : '<name>';
   const sentences = [
     installable.length > 0 &&
-      `${label} also has ${listWithAnd(installable)}. \`skills add ${label} --plugin ${name}\` installs a whole plugin.`,
-    neverInstalled.length > 0 && `The ${listWithAnd(neverInstalled)} of ${label} are not installed.`,
+      `${label} also has ${listOf(installable)}. \`skills add ${label} --plugin ${name}\` installs a whole plugin.`,
+    neverInstalled.length > 0 && `The ${listOf(neverInstalled)} of ${label} are not installed.`,
   ];
   const missing = unique(local.flatMap((plugin) => plugin.missing));
   return [

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../../base/collections.js';
 import type { Notice } from '../../../base/errors.js';
 import { pathBelow } from '../../../base/paths.js';
-import { firstFew } from '../../../base/text.js';
+import { firstFew, listOf } from '../../../base/text.js';
 import type { SkillCopy } from '../../../installed/scan.js';
 import type { PlannedFile } from '../planned-file.js';
 
@@ -13,7 +13,7 @@ export function clashNotice(name: string, paths: readonly string[], isStartKnown
     code: 'copies_clash',
     name,
     path: paths[0],
-    message: `${new Intl.ListFormat('en-GB').format(paths)} ${cause}, so the skill is left as it is`,
+    message: `${listOf(paths)} ${cause}, so the skill is left as it is`,
     hint: 'copy the version that you want over the other, then sync again.',
   };
 }
