@@ -4,7 +4,7 @@ import { releasesOf } from '../sources/releases.js';
 import type { Snapshot } from '../sources/snapshot.js';
 import type { SourceLookup } from './source-argument.js';
 
-/** Gives the way to each category's newest release tag. Offline, and for a registry without tags, there is none. */
+/** Gives a function that finds a category's newest release tag. Offline, or in a registry without tags, it finds none. */
 export async function newestReleases(
   registry: Snapshot,
   { loaded, access: { blobs, network } }: SourceLookup,

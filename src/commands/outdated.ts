@@ -33,9 +33,9 @@ export interface OutdatedRow {
   readonly latest: string | null;
   /** What `update` would add, change or remove. */
   readonly skills: readonly string[];
-  /** It is set if a pin holds it. `latest` and `skills` are then what `update` would bring without the pin. */
+  /** Whether a pin holds this row's skills. `latest` and `skills` are then what `update` would bring without the pin. */
   readonly pinned?: boolean;
-  /** It is set if `name` is a preset. */
+  /** Whether `name` is a preset. */
   readonly preset?: boolean;
 }
 
@@ -68,13 +68,13 @@ function namesIn(
   return { all: unique([...before.skills.keys(), ...after.skills.keys(), ...changed]), changed };
 }
 
-/** The key of the source of some artifacts. One with a commit of its own speaks for them only if it is alone. */
+/** The lock's key for the source of some artifacts. The key of a pinned or separately updated skill is the last choice. */
 function keyIn(lock: Lock, members: readonly string[]): string | undefined {
   const keys = members.flatMap((member) => lock.skills.get(member)?.source ?? []);
   return keys.find((key) => !isSeparateKey(key)) ?? keys[0];
 }
 
-/** A branch that moved without touching a category leaves that category current. */
+/** The rows for categories and sources. A branch that moved without touching a category leaves that category current. */
 async function sourceRows(plan: SyncPlan, loaded: LoadedProject, { network }: SourceAccess): Promise<OutdatedRow[]> {
   const { lockBefore: before, lockAfter: after } = plan;
   const { config } = loaded;

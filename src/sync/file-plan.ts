@@ -51,7 +51,7 @@ export interface FilePlan {
   readonly lock: Omit<Lock, 'registered' | 'presets'>;
   /** What the lock would say if it also spoke of the files that Git ignores. */
   readonly checkoutOnly: Pick<Lock, 'bases' | 'mirrored'>;
-  /** Whether the lock was spared a change that only a later merge of copies would profit from. */
+  /** Whether the lock's `mirrored` is out of date and was left so, in order that `--check` and `--locked` pass. */
   readonly sparesLock: boolean;
   /** Whether the plan leaves a skill that the next run will take for the user's own. */
   readonly makesOwnSkills: boolean;

@@ -83,7 +83,7 @@ async function withoutIgnoredEdits(
   return new Map(edited.map((file) => [file.path, { bytes: bytesOf(file), hash: file.hash }]));
 }
 
-/** Committed skills come with every checkout, so there an earlier release's hook is not worth a failed `--check`. */
+/** Only a project that ignores its skills needs the hook to install them. Elsewhere, an older hook is not upgraded. */
 function hookUpgradeMode({ gitignore }: Config, { locked, dryRun }: PlanOptions): UpgradeMode {
   if (!gitignore) return 'left';
   if (locked) return 'held';

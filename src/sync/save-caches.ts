@@ -62,7 +62,7 @@ function isReusable({ planned, diskChanges, report }: AppliedSync, options: Plan
     !planned.isProvisional &&
     // The next sync may be a plain one, which must apply the corrections that this one held back.
     !report.notices.some(({ code }) => code === 'lock_predates_upgrade') &&
-    // A commit may free the folder of a personal skill, and changes no file.
+    // A personal skill may wait for the team's removal of that skill to be committed, which the stamp cannot see.
     !report.notices.some(({ code }) => code === 'folder_taken') &&
     !hasErrors(report.notices) &&
     (diskChanges.length === 0 || diskMatchesPlan(planned))

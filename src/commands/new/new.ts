@@ -58,7 +58,7 @@ async function createInRegistry(
   return files.map(({ path }) => resolve(root, path));
 }
 
-/** A sync gives the other agents their copies. Without the sources it cannot run, and the next one does so. */
+/** Syncs, so that the other agents get their copies. If the sources are not cached, it only updates the indexes. */
 async function mirrorOrIndex(project: Project, options: NewOptions): Promise<void> {
   try {
     await runSync(project, { ...options, offline: true });

@@ -111,7 +111,10 @@ function readFilter(
   return { path, where: file.where(...path), include, exclude: readPatterns(file, raw.exclude, ...path, 'exclude') };
 }
 
-/** Merging takes `inherited` off an entry that adjusts a preset's. One that still has it has nothing to adjust. */
+/**
+ * Whether an entry of `skills` or `sources` installs nothing. Merging the presets removes the key `inherited`, so an entry
+ * that still has that key matches no entry of a preset.
+ */
 export function isLeftOut({ enabled, inherited }: Pick<RawCategory, 'enabled' | 'inherited'>): boolean {
   return enabled === false || inherited === true;
 }

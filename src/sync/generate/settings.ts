@@ -20,8 +20,11 @@ export interface SettingsPlan {
 }
 
 /**
- * What becomes of a hook that was registered without the event at the start of a conversation: the event is `added`,
- * is added and `named` as an upgrade's doing, is named and `held` back, or is `left` out.
+ * What a sync does with a hook that lacks the event for the start of a conversation, as the hooks of release 0.1.0 do.
+ * - `added`: it adds the event.
+ * - `named`: it adds the event, and warns that the upgrade causes this change.
+ * - `held`: it gives that warning, and does not add the event.
+ * - `left`: it neither adds the event nor warns.
  */
 export type UpgradeMode = 'added' | 'named' | 'held' | 'left';
 

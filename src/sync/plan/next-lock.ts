@@ -60,7 +60,7 @@ interface Outcome {
   readonly files: readonly PlannedFile[];
   /** The hash of each edited or added file whose copies agree. */
   readonly agreed: Lock['mirrored'];
-  /** Whether the run is `--check` or `--locked`, which an edit must not fail if all its copies have it already. */
+  /** Whether the run is `--check` or `--locked`. Such a run must pass if all copies already have the same edit. */
   readonly keepsLock: boolean;
 }
 

@@ -84,7 +84,10 @@ function policyFor(
   };
 }
 
-/** An own skill's copies follow their original whatever `prune` says, and an edit that other copies hold may go. */
+/**
+ * Adjusts the policy for mirroring. The copies of an own skill are deleted with their original, even under `prune: false`.
+ * An edited file that is no longer wanted is deleted too, if another copy has the same edit.
+ */
 function withMirroring(
   policy: Policy,
   { desired, records, own }: Pick<ToPlan, 'desired' | 'records' | 'own'>,
@@ -114,7 +117,8 @@ function withMirroring(
     ...policy,
     isRetained: (path) => (isOwnCopy(path) ? isFrozen(path) : policy.isRetained(path)),
     isForced: (path) => taken.has(path) || policy.isForced(path) || isHeldElsewhere(path),
-    // An own skill's nested copy, or a file beside its original, has no SKILL.md of ours where a source's skill would.
+    // An own skill's nested copy, or a file beside its original, has no installed SKILL.md at the top of its folder,
+    // so the file stands for its own skill.
     skillFileOf: (path) => (taken.has(path) ? path : policy.skillFileOf(path)),
   };
 }
@@ -173,14 +177,15 @@ export function planActions(
       installed.ownerOf,
       [lock, ...records.locks],
     );
-  // Git may bring back a file that was added to a copy whose installed files it ignores. That file moves too.
+  // Git may restore a file that the user added to a skill, in a folder that the skill has left and that only the lock
+  // still lists. That file has to move to the skill's new folder too.
   const onlyLocked = [...lock.files.keys()].filter(
     (path) => !desired.files.has(path) && !written.has(path) && disk.kind(path) === 'missing',
   );
   const misplaced = [...migration.misplaced, ...misplacedAmong([...installed.recordedPaths, ...onlyLocked])].filter(
     ({ path }) => !ownFolders.has(path),
   );
-  // A copy that takes over from its original stops being ours.
+  // A copy that becomes the original belongs to the user from now on, so the plan must not prune its files.
   const heirs = own.skills.map(({ original }) => original).filter((folder) => written.has(`${folder}/${SKILL_FILE}`));
   const usersFolders = new Set([...ownFolders, ...heirs]);
   const isInOwnFolder = (path: string): boolean =>

@@ -35,7 +35,7 @@ function wholeFolderFinder(paths: ReadonlySet<string>, input: Input): (path: str
 }
 
 export interface Hiding {
-  /** These come before the files that they hide. */
+  /** The new `.gitignore` files, which must be written before the files that they hide. */
   readonly written: readonly FileChange[];
   readonly deleted: readonly FileChange[];
   /** The installed paths that need a rule in the exclude file instead. A folder's ends in a slash. */
@@ -43,7 +43,7 @@ export interface Hiding {
   readonly keys: readonly string[];
 }
 
-/** Plans the files that hide whole folders from Git. `holdsUsersFiles` says if a folder that is given up stays hidden. */
+/** Plans the files that hide whole folders from Git. The folder of a removed skill remains hidden if it `holdsUsersFiles`. */
 export function planHiding(
   paths: ReadonlySet<string>,
   holdsUsersFiles: (folder: string) => boolean,
@@ -56,7 +56,7 @@ export function planHiding(
     disk.obstacle(folder) === undefined &&
     (disk.kind(hidingFileOf(folder)) === 'missing' || hasHidingFile(folder, disk));
   const wanted = unique([...paths].flatMap((path) => folderOf(path) ?? []));
-  // A skill's own `.gitignore` is not ours to delete or replace.
+  // A `.gitignore` that comes with the skill must be neither deleted nor replaced.
   const former = formerHiddenFolders(input).filter(
     (folder) => !paths.has(hidingFileOf(folder)) && hasHidingFile(folder, disk),
   );

@@ -79,7 +79,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
   const created = changes.filter(({ path, bytes }) => bytes && !path.startsWith('..') && disk.kind(path) === 'missing');
   const fileChanges = installation.files.flatMap(({ change }) => change ?? []);
   const deleted = new Set([...fileChanges, ...changes].filter(({ bytes }) => !bytes).map(({ path }) => path));
-  const stays = (path: string): boolean => {
+  const mustRemainHidden = (path: string): boolean => {
     const files = path.endsWith('/') ? disk.filesBelow(path.slice(0, -1)) : disk.kind(path) === 'missing' ? [] : [path];
     return (
       !isTeams(path) &&
@@ -90,7 +90,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
   const { lock } = installation;
   const hiding = planHiding(
     new Set([...lock.files.keys(), ...lock.bases.keys()]),
-    (folder) => stays(`${folder}/`),
+    (folder) => mustRemainHidden(`${folder}/`),
     input,
   );
   const spares = planSpareCopies(installation.files, isTracked, input);
@@ -98,7 +98,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
     ...(installation.hasConfig ? [project.config] : []),
     ...hiding.toExclude,
     ...created.map(({ path }) => path),
-    ...exclude.paths.filter(stays),
+    ...exclude.paths.filter(mustRemainHidden),
   ]);
 
   const notices = [

@@ -31,7 +31,7 @@ export function planSpareCopies(
       .map(({ path, change }) => [path, change?.bytes ?? disk.read(path) ?? Buffer.alloc(0)]),
   );
   const others = pathsWithSpareCopy(loaded).filter((path) => !edits.has(path));
-  // An edit that the user's own `add` has made the team's is still in its file, and its spare copy went in that run.
+  // If Git now tracks the path and the file differs from its spare copy, a pull has overwritten the edit.
   const overwritten = others.filter((path) => isTracked(path) && disk.hashAt(path) !== disk.hashAt(spareOf(path)));
   const written = [...edits].filter(([path, bytes]) => disk.hashAt(spareOf(path)) !== hashContent(bytes));
   return {

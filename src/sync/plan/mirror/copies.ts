@@ -128,7 +128,7 @@ function deleted({ path, owner, hash, planned }: FileCopy): PlannedFile[] {
   return [{ path, owner, outcome: 'deleted', isNew: false, isWanted: false, isMirrored: true, change }];
 }
 
-/** Deletes a copy that has given its edit away, and the files that stayed only for the sake of its `SKILL.md`. */
+/** Deletes a file whose edit the other copies now have. If it is a `SKILL.md`, the files kept beside it are deleted too. */
 function departed(copy: FileCopy, plannedFiles: readonly PlannedFile[]): PlannedFile[] {
   const isSpared = ({ owner, outcome, change }: PlannedFile): boolean =>
     outcome === 'retained' && !change && skillFileOf(owner) === copy.path;

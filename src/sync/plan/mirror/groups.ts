@@ -28,7 +28,7 @@ export interface FileCopy {
   readonly agreed: string | undefined;
   /** Whether the user has deleted a file that they had added. */
   readonly isDeleted: boolean;
-  /** Whether its folder no longer gets the skill. It gives its edit to the others, and `wanted` is then theirs. */
+  /** Whether this copy is deleted once the other copies have its edit. `wanted` is then the first other copy's. */
   readonly isLeaving?: boolean;
 }
 
@@ -130,7 +130,7 @@ export async function findFileGroups(
     const leavingCopies = leaving
       .filter((file) => pathBelow(file.owner.folder, file.path) === inFolder)
       .flatMap((file) => copyAt(file.path, file.owner))
-      // A file that its source has dropped stays where it is, as any orphan does.
+      // An edited file that the source has dropped is not mirrored. The sync keeps it in its old folder, with a warning.
       .filter(({ base }) => first?.wanted || base === undefined)
       .map((copy) => ({ ...copy, wanted: first?.wanted, isLeaving: true }));
     return first && others.length + leavingCopies.length > 0 ? [[first, ...others, ...leavingCopies]] : [];

@@ -91,7 +91,7 @@ async function lastSharedVersion(
   return (await pastVersions(project.root, path)).find((version) => otherHashes.has(hashContent(version)));
 }
 
-/** The edits in the copies of agents that are no longer chosen. Nothing is rendered there, so the original stands in. */
+/** The edits in the copies of agents that are no longer chosen. They are merged with the original's own text. */
 async function editsInFormerFolders(
   { name, original, files }: Original,
   { loaded, installed, findBases }: OriginalsInput,
