@@ -1,5 +1,6 @@
 import type { ParsedSkill } from '../model/skill.js';
-import { buildSearchIndex, rank } from '../routing/rank.js';
+import { rank } from '../routing/rank.js';
+import { buildSearchIndex } from '../routing/search-index.js';
 import { GITHUB_SHORTHAND } from '../sources/address.js';
 import { isTakenByDefault } from '../sources/discovery/matching.js';
 import { readSkillFiles } from '../sources/read-skills.js';

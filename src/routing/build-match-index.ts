@@ -8,8 +8,8 @@ import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { readDisabled, withPersonalLock } from '../project/personal.js';
 import { readAllScopes, type ScopedEntry } from './all-scopes.js';
-import { buildSearchIndex } from './rank.js';
 import { scopesOf } from './scopes.js';
+import { buildSearchIndex, withAbbreviations } from './search-index.js';
 import type { MatchableSkill, MatchIndex } from './types.js';
 
 type SkillContent = Pick<Skill, 'scope' | 'frontmatter' | 'markdown'>;
@@ -18,7 +18,7 @@ function unlessEmpty(list: readonly string[]): readonly string[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-function toMatchable(skill: IndexedSkill, { scope, frontmatter }: SkillContent): MatchableSkill {
+function toMatchable(skill: IndexedSkill, { scope, frontmatter, markdown }: SkillContent): MatchableSkill {
   const { name, category, info, tier } = skill;
   const applicability = readApplicability(frontmatter);
   const isRestricted = applicability && applicability.tasks.length + applicability.languages.length > 0;
@@ -30,6 +30,7 @@ function toMatchable(skill: IndexedSkill, { scope, frontmatter }: SkillContent):
     scope,
     tier,
     tokens: info.tokens,
+    keywords: unlessEmpty(withAbbreviations(info.triggers.keywords, `${info.description} ${markdown}`)),
     globs: unlessEmpty(skill.globs),
     broadGlobs: unlessEmpty(skill.broadGlobs),
     exclude: unlessEmpty(info.triggers.exclude),
@@ -45,17 +46,18 @@ export function createMatchIndex(
   { forModel: catalog }: Catalog,
   contentOf: (name: string) => SkillContent,
 ): MatchIndex {
-  const documents = catalog.skills.map(({ name, category, info }) => ({
+  const skills = catalog.skills.map((skill) => toMatchable(skill, contentOf(skill.name)));
+  const documents = catalog.skills.map(({ name, category, info }, position) => ({
     name,
     category,
     description: info.description,
-    keywords: info.triggers.keywords,
+    keywords: skills[position]?.keywords ?? [],
     globs: info.triggers.files,
     body: contentOf(name).markdown,
   }));
   return {
     root,
-    skills: catalog.skills.map((skill) => toMatchable(skill, contentOf(skill.name))),
+    skills,
     routes: catalog.categories.map(({ name, suffixes }) => ({ category: name, patterns: suffixes.map(suffixGlob) })),
     searchIndex: buildSearchIndex(documents),
   };

@@ -5,7 +5,7 @@ import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { applies, gateFailure } from '../loader/availability.js';
 import type { Scope } from '../loader/types.js';
-import { rank } from './rank.js';
+import { rank, strongestWords } from './rank.js';
 import type { MatchableSkill, MatchIndex } from './types.js';
 
 export interface MatchQuery {
@@ -116,7 +116,11 @@ function requestHits({ skills, searchIndex }: MatchIndex, query: MatchQuery): Hi
   const skillAt = (document: number): MatchableSkill => skills[document] as MatchableSkill;
   return rank(searchIndex, query.prompt, (document) => isEligible(skillAt(document), query))
     .slice(0, query.limit ?? DEFAULT_LIMIT)
-    .map(({ document, score, words }) => ({ skill: skillAt(document), score, reason: { kind: 'request', words } }));
+    .map(({ document, score, evidence }) => ({
+      skill: skillAt(document),
+      score,
+      reason: { kind: 'request', words: strongestWords(evidence) },
+    }));
 }
 
 function foundationHits({ skills }: MatchIndex, dependent: MatchableSkill): Hit[] {

@@ -66,3 +66,8 @@ export function termsOf(text: string): string[] {
   for (const word of wordsOf(text)) for (const term of word.terms) terms.push(term);
   return terms;
 }
+
+/** Joins each term with the next one. */
+export function pairsOf(terms: readonly string[]): string[] {
+  return terms.slice(1).map((term, index) => `${terms[index]} ${term}`);
+}

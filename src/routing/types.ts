@@ -1,7 +1,7 @@
 import type { Tier } from '../indexes/catalog.js';
 import type { Scope } from '../loader/types.js';
 import type { Applicability, Gates } from '../model/gates.js';
-import type { SearchIndex } from './rank.js';
+import type { SearchIndex } from './search-index.js';
 
 /** What matching needs to know about a skill. Empty lists are left out, to keep the stored index small. */
 export interface MatchableSkill {
@@ -13,6 +13,7 @@ export interface MatchableSkill {
   readonly scope: Scope;
   readonly tier: Tier;
   readonly tokens: number;
+  readonly keywords?: readonly string[];
   readonly globs?: readonly string[];
   readonly broadGlobs?: readonly string[];
   readonly exclude?: readonly string[];
