@@ -17,7 +17,7 @@ import { CHECK_FLAG, reportChanges } from './lib/script.js';
 
 const WEIGHTS_FILE = 'src/routing/certainty/weights.json';
 const FOLDS = 5;
-const THRESHOLDS = [0.3, 0.35, CERTAINTY_TO_SPEAK, 0.5, 0.6, 0.7];
+const THRESHOLDS = [0.3, 0.4, CERTAINTY_TO_SPEAK, 0.5, 0.6, 0.7];
 /** Naming a skill that is needed is worth more than naming one that is only tolerable. */
 const NEEDED_FACTOR = 2;
 
@@ -68,7 +68,12 @@ const command = new Command('npm run fit --')
   .option(...CHECK_FLAG)
   .parse();
 const sets = await readExamples(resolve(command.processedArgs[0]));
-const allTyped = [...sets.typed, ...sets.typedWithoutTriggers, ...sets.typedAmongFew];
+const allTyped = [
+  ...sets.typed,
+  ...sets.typedWithoutTriggers,
+  ...sets.typedAmongFew,
+  ...sets.typedAmongFewWithoutTriggers,
+];
 const authored = [...sets.tuning, ...sets.golang];
 
 /** Answers the prompts of each group with weights that were fitted without that group. */
@@ -90,7 +95,8 @@ new Output({}).lines([
       ['typed, leaving out conversations', ...scores(byConversation(sets.typed))],
       ['typed, leaving out stacks', ...scores(byStack(sets.typed))],
       ['typed, skills without triggers', ...scores(byConversation(sets.typedWithoutTriggers))],
-      ['typed, a quarter of the skills', ...scores(byConversation(sets.typedAmongFew))],
+      ['typed, few skills', ...scores(byConversation(sets.typedAmongFew))],
+      ['typed, few skills without triggers', ...scores(byConversation(sets.typedAmongFewWithoutTriggers))],
       ['authors, held-out half', ...scores(answer(sets.heldOut, weights))],
       ['authors, dotnet', ...scores(answer(sets.dotnet, weights))],
     ],

@@ -25,7 +25,10 @@ export interface TypedExample extends Example {
   readonly stack: string;
 }
 
-export type ExampleSets = Record<'typed' | 'typedWithoutTriggers' | 'typedAmongFew', TypedExample[]> &
+export type ExampleSets = Record<
+  'typed' | 'typedWithoutTriggers' | 'typedAmongFew' | 'typedAmongFewWithoutTriggers',
+  TypedExample[]
+> &
   Record<'tuning' | 'golang' | 'heldOut' | 'dotnet', Example[]>;
 
 interface TypedRow {
@@ -47,7 +50,8 @@ type Skill = FoundSkill & { readonly body: string };
 
 /** Requests that a skill's authors wrote are many and alike, so each counts for little beside a prompt that was typed. */
 const WEIGHTS = { typed: 1, typedVariant: 0.5, standard: 0.15, golang: 0.075 };
-const ONE_SKILL_IN = 4;
+/** One skill in so many leaves a project with about 12 skills, or about 3. */
+const STEPS = [4, 16];
 
 export function byteOfHash(text: string, position = 0): number {
   return createHash('sha256').update(text).digest()[position] as number;
@@ -77,18 +81,18 @@ function withoutTriggers(skill: Skill): Skill {
   return { ...skill, info: { ...skill.info, triggers: { ...skill.info.triggers, keywords: [], files: [] } } };
 }
 
-/** `skillsFor` gives the skills that a row is tried against. The rows take turns with the values of `part`. */
-function typedExamples(
-  rows: readonly TypedRow[],
-  weight: number,
-  skillsFor: (categories: readonly string[], part: number) => Skill[],
-): TypedExample[] {
-  const indexFor = memoized((key: string) => indexOf(skillsFor(...(JSON.parse(key) as [string[], number]))));
-  return rows.map(({ prompt, categories, skills, tolerable, conversation }, position) => {
-    const index = indexFor(JSON.stringify([categories, position % ONE_SKILL_IN]));
-    const needed = skills.filter((name) => index.skills.some((skill) => skill.name === name));
-    const candidates = candidatesFor(index, prompt);
-    return { needed, tolerable, candidates, weight, conversation, stack: categories.join() };
+/** Tries each row against one in `step` of its project's skills. The rows take turns with the parts. */
+function typedExamples(rows: readonly TypedRow[], skills: readonly Skill[], weight: number, step = 1): TypedExample[] {
+  const indexFor = memoized((key: string) => {
+    const [part, ...categories] = key.split(',');
+    const installed = skills.filter(({ category }) => categories.includes(category));
+    return indexOf(installed.filter((_, position) => position % step === Number(part)));
+  });
+  return rows.map(({ prompt, categories, skills: labelled, tolerable, conversation }, position) => {
+    const stack = categories.join();
+    const index = indexFor(`${position % step},${stack}`);
+    const needed = labelled.filter((name) => index.skills.some((skill) => skill.name === name));
+    return { needed, tolerable, candidates: candidatesFor(index, prompt), weight, conversation, stack };
   });
 }
 
@@ -107,9 +111,8 @@ function authoredExamples(rows: readonly AuthoredRow[], skills: readonly Skill[]
 export async function readExamples(shared: string): Promise<ExampleSets> {
   const skillsIn = (folder: string): Promise<Skill[]> => readSkills(join(shared, folder));
   const standard = await skillsIn('registries/standard-2026-07');
+  const untriggered = standard.map(withoutTriggers);
   const plugins = await skillsIn('registries/plugins');
-  const installed = (categories: readonly string[]): Skill[] =>
-    standard.filter(({ category }) => categories.includes(category));
   const typed = readRows<TypedRow>(join(shared, 'routing/typed.jsonl'));
   const requests = readRows<AuthoredRow>(join(shared, 'routing/prompts.jsonl'));
   const half = (parity: number): AuthoredRow[] =>
@@ -121,13 +124,12 @@ export async function readExamples(shared: string): Promise<ExampleSets> {
       weight,
     );
   return {
-    typed: typedExamples(typed, WEIGHTS.typed, installed),
+    typed: typedExamples(typed, standard, WEIGHTS.typed),
     // Most third-party skills have no triggers, and most projects have few skills. The labels hold for both cases.
-    typedWithoutTriggers: typedExamples(typed, WEIGHTS.typedVariant, (categories) =>
-      installed(categories).map(withoutTriggers),
-    ),
-    typedAmongFew: typedExamples(typed, WEIGHTS.typedVariant, (categories, part) =>
-      installed(categories).filter((_, position) => position % ONE_SKILL_IN === part),
+    typedWithoutTriggers: typedExamples(typed, untriggered, WEIGHTS.typedVariant),
+    typedAmongFew: STEPS.flatMap((step) => typedExamples(typed, standard, WEIGHTS.typedVariant, step)),
+    typedAmongFewWithoutTriggers: STEPS.flatMap((step) =>
+      typedExamples(typed, untriggered, WEIGHTS.typedVariant, step),
     ),
     tuning: authoredExamples(half(0), standard, WEIGHTS.standard),
     golang: await besidePlugins('golang', WEIGHTS.golang),

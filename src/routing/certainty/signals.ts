@@ -25,8 +25,10 @@ export interface Signals {
   readonly isOnlyQuoted: number;
   /** The logarithm of the number of different words in the prompt. */
   readonly promptLength: number;
-  /** The logarithm of the number of skills. The more there are, the more of them fit a prompt by chance. */
-  readonly skillCount: number;
+  /** The logarithm of how far the number of skills lies above the usual. The more there are, the more fit by chance. */
+  readonly manySkills: number;
+  /** The same below the usual. Among a few skills every word looks rare, and one of them is always the best. */
+  readonly fewSkills: number;
 }
 
 export interface Candidate extends Ranked {
@@ -37,7 +39,7 @@ export interface Candidate extends Ranked {
 const MAX_CANDIDATES = 8;
 const PLACES_FOR_LEAD = 3;
 /** The weights were fitted on sets of skills within this range, and are not stretched beyond it. */
-const SKILL_COUNTS = { fewest: 40, most: 300 };
+const SKILL_COUNTS = { fewest: 3, usual: 40, most: 300 };
 const MAX_MISSING_NAME_WORDS = 3;
 
 interface PromptTerms {
@@ -79,6 +81,8 @@ export function candidatesFor(
 ): Candidate[] {
   const { text, prose } = ownWordsOf(prompt);
   const terms = { all: new Set(termsOf(text)), inProse: new Set(termsOf(prose)) };
+  const { fewest, usual, most } = SKILL_COUNTS;
+  const crowding = Math.log(Math.min(most, Math.max(fewest, skills.length)) / usual);
   const ranking = rank(searchIndex, text, isEligible, true);
   return ranking.slice(0, MAX_CANDIDATES).map((ranked, place) => {
     const { document, score, evidence } = ranked;
@@ -90,7 +94,8 @@ export function candidatesFor(
       strongestWord: Math.max(0, ...evidence.words.map(({ strength }) => strength)),
       ...headerSignals(skill, terms),
       promptLength: Math.log1p(terms.all.size),
-      skillCount: Math.log(Math.min(SKILL_COUNTS.most, Math.max(SKILL_COUNTS.fewest, skills.length))),
+      manySkills: Math.max(0, crowding),
+      fewSkills: Math.max(0, -crowding),
     };
     return { ...ranked, skill, signals };
   });
