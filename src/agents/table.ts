@@ -1,3 +1,5 @@
+import { HOOKS, type Hooks } from './hooks.js';
+
 export const SHARED_FOLDER = '.agents/skills';
 export const LIBRARY_FOLDER = '.agents/skill-library';
 
@@ -47,24 +49,6 @@ export interface PromptFiles {
   readonly clashesWithSkills?: boolean;
 }
 
-/** How an agent lets a command add to its context. */
-export interface Hooks {
-  readonly file: string;
-  /** The event that the start of a conversation raises. */
-  readonly start: string;
-  /** Whether the agent looks for skills again if the answer to that event asks it to. */
-  readonly reloadsSkills?: boolean;
-  /** The event that a new prompt raises, if a hook on it can add context. */
-  readonly prompt?: string;
-  readonly edit: { readonly event: string; readonly tools: string };
-  /** The hook's time limit, which is ten seconds in the agent's own unit. */
-  readonly timeout: number;
-  /** The variable that holds the project's root. */
-  readonly root?: string;
-  /** Whether the file has Cursor's format: a plain list of commands for each event, answered with `additional_context`. */
-  readonly flat?: boolean;
-}
-
 /** A file that lists an agent's MCP servers. */
 export interface McpFile {
   readonly file: string;
@@ -98,6 +82,8 @@ export interface Agent {
   readonly manualOnly?: 'front-matter' | 'policy-file';
   /** The settings that it also reads in a skill's front matter. */
   readonly skillDialect?: SettingsDialect;
+  /** Whether it lists a skill by its name and path, without the description. */
+  readonly listsNamesOnly?: boolean;
   readonly bridge?: Bridge;
   readonly workflows?: PromptFiles;
   readonly subagents?: PromptFiles;
@@ -146,15 +132,7 @@ export const AGENTS: readonly Agent[] = [
       expands: ['positions', 'names', 'shell'],
     }),
     subagents: markdown('.claude/agents', { named: true, dialect: 'claude-subagent' }),
-    hooks: {
-      file: '.claude/settings.json',
-      start: 'SessionStart',
-      reloadsSkills: true,
-      prompt: 'UserPromptSubmit',
-      edit: { event: 'PreToolUse', tools: 'Edit|Write|MultiEdit|NotebookEdit' },
-      timeout: 10,
-      root: 'CLAUDE_PROJECT_DIR',
-    },
+    hooks: HOOKS.claude,
     mcp: [{ file: '.mcp.json', key: 'mcpServers' }],
   }),
   own('cursor', {
@@ -166,13 +144,7 @@ export const AGENTS: readonly Agent[] = [
     },
     manualOnly: 'front-matter',
     subagents: markdown('.cursor/agents', { named: true, dialect: 'cursor-subagent' }),
-    hooks: {
-      file: '.cursor/hooks.json',
-      start: 'sessionStart',
-      edit: { event: 'postToolUse', tools: 'Write' },
-      timeout: 10,
-      flat: true,
-    },
+    hooks: HOOKS.cursor,
     mcp: [{ file: '.cursor/mcp.json', key: 'mcpServers' }],
   }),
   own('copilot', {
@@ -197,6 +169,7 @@ export const AGENTS: readonly Agent[] = [
       named: true,
       dialect: 'copilot-subagent',
     },
+    hooks: HOOKS.copilot,
     // VS Code reads the first file, and Copilot's command line reads the second.
     mcp: [
       { file: '.vscode/mcp.json', key: 'servers', type: 'stdio' },
@@ -207,6 +180,7 @@ export const AGENTS: readonly Agent[] = [
     aliases: ['openai'],
     homeVariable: 'CODEX_HOME',
     manualOnly: 'policy-file',
+    listsNamesOnly: true,
     // Codex ignores this setting in a project's own config.
     personalSwitch: { file: 'config.toml', isUserWide: true, key: 'skills.config' },
     subagents: {
@@ -217,13 +191,7 @@ export const AGENTS: readonly Agent[] = [
       named: true,
       dialect: 'codex-subagent',
     },
-    hooks: {
-      file: '.codex/hooks.json',
-      start: 'SessionStart',
-      prompt: 'UserPromptSubmit',
-      edit: { event: 'PostToolUse', tools: 'apply_patch|Edit|Write' },
-      timeout: 10,
-    },
+    hooks: HOOKS.codex,
     mcp: [{ file: '.codex/config.toml', key: 'mcp_servers' }],
     formerFolders: ['.codex/skills'],
   }),
@@ -248,13 +216,7 @@ export const AGENTS: readonly Agent[] = [
         ['@{', '@ {'],
       ],
     },
-    hooks: {
-      file: '.gemini/settings.json',
-      start: 'SessionStart',
-      prompt: 'BeforeAgent',
-      edit: { event: 'AfterTool', tools: 'write_file|replace' },
-      timeout: 10_000,
-    },
+    hooks: HOOKS.gemini,
     mcp: [{ file: '.gemini/settings.json', key: 'mcpServers' }],
     subagents: markdown('.gemini/agents', { named: true, dialect: 'gemini-subagent', isTemplate: true }),
   }),

@@ -5,7 +5,7 @@ import { decode } from '../base/encoding.js';
 import { nameOf, parentOf } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import type { Category } from '../indexes/catalog.js';
-import { GENERATED_NOTE, INDEX_FILE } from '../indexes/category-index.js';
+import { GENERATED_SIGN, INDEX_FILE } from '../indexes/category-index.js';
 import { toValidName } from '../model/names.js';
 import { skillFinder } from '../model/routing.js';
 import type { FileChange } from '../model/transaction.js';
@@ -41,7 +41,7 @@ export function staleIndexes(workspace: Workspace): FileChange[] {
     if (!index) return false;
     const category = catalog.categories.find((candidate) => categoryFolder(workspace, candidate) === parentOf(path));
     const namesEverySkill = category?.skills.every(({ folders }) => index.includes(nameOf(folders[0] ?? '')));
-    return index.includes(GENERATED_NOTE) || !namesEverySkill;
+    return index.includes(GENERATED_SIGN) || !namesEverySkill;
   };
   return [...indexChanges(workspace).filter(isStale), ...(hasFlatIndex(workspace) ? flatIndexChange(workspace) : [])];
 }

@@ -6,10 +6,11 @@ import { hashContent } from '../base/hash.js';
 import { setJson } from '../base/json-edit.js';
 import { joinPath, nameOf, relativePath } from '../base/paths.js';
 import type { Category } from '../indexes/catalog.js';
-import { categoryIndex, GENERATED_NOTE, isIndexName, whenToUse } from '../indexes/category-index.js';
+import { categoryIndex, GENERATED_SIGN, isIndexName } from '../indexes/category-index.js';
 import { MARKDOWN_MARKERS, type Markers, readBlock, withBlock } from '../indexes/managed-block.js';
 import { cell, link } from '../indexes/markdown.js';
 import { ROUTER_FILE } from '../indexes/router.js';
+import { whenToUse } from '../indexes/wording.js';
 import { parseLenientJson } from '../model/metadata.js';
 import { toValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
@@ -42,13 +43,17 @@ function categoryIndexChanges(workspace: Workspace, category: Category): FileCha
   const folder = categoryFolder(workspace, category);
   // In a registry without category folders, this is a skill's own folder, where no index belongs.
   if (category.skills.some((skill) => skill.folders[0] === folder)) return [];
-  const wanted = categoryIndex(category, (skill) => `${relativePath(folder, skill.folders[0] ?? '')}/${SKILL_FILE}`);
+  const wanted = categoryIndex(
+    category,
+    (skill) => `${relativePath(folder, skill.folders[0] ?? '')}/${SKILL_FILE}`,
+    'people',
+  );
   const existing = disk.list(folder).flatMap(({ name }) => (isIndexName(name) ? name : []));
   return unique([...wanted.keys(), ...existing]).flatMap((name): FileChange[] => {
     const path = joinPath(folder, name);
     const text = wanted.get(name);
     const before = disk.read(path);
-    const isHandWritten = before !== undefined && !before.includes(GENERATED_NOTE);
+    const isHandWritten = before !== undefined && !before.includes(GENERATED_SIGN);
     if (text === undefined) return isHandWritten ? [] : [{ path, bytes: null }];
     const bytes = Buffer.from(text);
     return differs(before, bytes) ? [{ path, bytes, backup: isHandWritten }] : [];

@@ -3,15 +3,16 @@ import type { Disk } from '../base/disk.js';
 import { resultOrError } from '../base/errors.js';
 import { estimateTokens } from '../base/text.js';
 import type { Catalog } from '../indexes/catalog.js';
-import { INDEX_FILE } from '../indexes/category-index.js';
-import { listingOf } from '../indexes/listing.js';
+import { INDEX_FILE, isIndexName } from '../indexes/category-index.js';
+import { listingOf, tokensInListing } from '../indexes/listing.js';
 import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import { scanReadable } from '../installed/scan.js';
 import { listingTokens } from '../model/skill.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions, workingFolder } from '../project/locate.js';
-import { matchSkills, pathInProject, routedCategories } from '../routing/match.js';
+import { pathInProject, routesFor } from '../routing/file-hits.js';
+import { matchSkills } from '../routing/match.js';
 import { openMatchIndex } from '../routing/match-index.js';
 
 /** What an agent reads before its first request. */
@@ -22,6 +23,8 @@ interface StartUpCost {
   readonly listing: number;
   readonly router: number;
   readonly total: number;
+  /** What it would list if no skill were deferred. It would then need no router. */
+  readonly listEverything: number;
 }
 
 /** What an agent reads when it follows the router for one file. */
@@ -55,14 +58,27 @@ function managedBlockTokens(disk: Disk, path: string): number {
 }
 
 function startUpCosts(catalog: Catalog, { disk, layout }: Context): StartUpCost[] {
-  return layout.roots.flatMap((root) => {
-    const { skills, tokens: listing } = listingOf(catalog, root.path);
-    return root.agents.map(({ id, bridge }) => {
+  const deferred = catalog.forModel.skills.filter(({ tier }) => tier === 'deferred');
+  return layout.roots.flatMap((root) =>
+    root.agents.map(({ id, bridge, listsNamesOnly }) => {
+      const { skills, tokens: listing } = listingOf(catalog, root.path, listsNamesOnly);
+      const listEverything = listing + sum(deferred, ({ name, info }) => tokensInListing(name, info, listsNamesOnly));
       // The bridge may be a link to the router's file, which the agent then reads only once.
       const files = unique([ROUTER_FILE, bridge?.path ?? ROUTER_FILE].map((path) => disk.realPath(path)));
       const router = sum(files, (path) => managedBlockTokens(disk, path));
-      return { agent: id, skills, listing, router, total: listing + router };
-    });
+      return { agent: id, skills, listing, router, total: listing + router, listEverything };
+    }),
+  );
+}
+
+/** The tokens of a category's index. Where that is split, they include the parts which hold the matching skills. */
+function indexTokens(disk: Disk, folder: string, matching: readonly string[]): number {
+  const pages = disk.list(folder).filter(({ name }) => isIndexName(name));
+  return sum(pages, ({ name: page }) => {
+    const text = disk.read(`${folder}/${page}`)?.toString() ?? '';
+    const words = new Set(text.match(/[\w-]+/g));
+    const isContents = !text.includes('\n## ');
+    return page === INDEX_FILE || isContents || matching.some((name) => words.has(name)) ? estimateTokens(text) : 0;
   });
 }
 
@@ -74,15 +90,14 @@ async function lookupCosts(
   if (files.length === 0) return [];
   const index = await openMatchIndex(options);
   const folder = workingFolder(options);
-  const indexTokens = (category: string): number =>
-    estimateTokens(disk.read(`${layout.primary}/${category}/${INDEX_FILE}`)?.toString() ?? '');
+  // The router sends an agent to the full list of categories for whatever it has no room for.
+  const fullList = estimateTokens(disk.read(`${layout.primary}/${INDEX_FILE}`)?.toString() ?? '');
   return files.map((file) => {
     const matches = matchSkills(index, { files: [file] }, folder);
-    const openedCategories = unique([
-      ...routedCategories(index, pathInProject(index.root, folder, file)),
-      ...matches.filter(({ kind }) => kind === 'direct').map(({ category }) => category),
-    ]);
-    const indexes = sum(openedCategories, indexTokens);
+    const direct = matches.filter(({ kind }) => kind === 'direct').map(({ name }) => name);
+    const routes = routesFor(index, pathInProject(index.root, folder, file)).filter(({ isDirect }) => !isDirect);
+    const indexes =
+      fullList + sum(routes, ({ category }) => indexTokens(disk, `${layout.primary}/${category}`, direct));
     const skills = sum(matches, ({ tokens }) => tokens);
     return { file, indexes, skills, total: indexes + skills, names: matches.map(({ name }) => name) };
   });

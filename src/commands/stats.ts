@@ -1,8 +1,14 @@
 import { type Notice, warning } from '../base/errors.js';
+import { nameOf } from '../base/paths.js';
+import type { IndexedSkill } from '../indexes/catalog.js';
+import { scanReadable } from '../installed/scan.js';
 import { readUsage } from '../loader/statistics.js';
-import { loadProject } from '../project/load.js';
+import { statisticsPath } from '../loader/statistics-path.js';
+import { listingTokens } from '../model/skill.js';
+import { matchesSkill } from '../model/skill-pattern.js';
+import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions } from '../project/locate.js';
-import { loaderFor, statisticsPath } from '../routing/scopes.js';
+import { loaderFor } from '../routing/scopes.js';
 
 export interface Stats {
   readonly enabled: boolean;
@@ -11,10 +17,32 @@ export interface Stats {
   readonly mostUsed: readonly { readonly name: string; readonly loads: number; readonly lastLoaded: string | null }[];
   readonly neverUsed: readonly string[];
   readonly largest: readonly { readonly name: string; readonly bytes: number }[];
+  /** The listed skills that nothing has opened and that `context.deferred` could move, with their cost at start-up. */
+  readonly toDefer: readonly { readonly name: string; readonly tokens: number }[];
+  /** Whether the hook counts the skills that agents open by themselves. */
+  readonly countsAgents: boolean;
   readonly notices: readonly Notice[];
 }
 
 const MAX_ROWS = 10;
+
+/** The team's own skills cannot be deferred, and `context.always` says that a skill is not to be. */
+function findDeferrable(loaded: LoadedProject, used: ReadonlySet<string>): Stats['toDefer'] {
+  const { always } = loaded.config.context;
+  const isAlwaysListed = ({ name, category, sourcePath, info }: IndexedSkill): boolean =>
+    always.some(
+      ({ text }) =>
+        text === category ||
+        matchesSkill(text, { name, category, folder: nameOf(sourcePath || name), declaredName: info.declaredName }),
+    );
+  return scanReadable(loaded, loaded.lock)
+    .catalog.forModel.skills.filter(
+      (skill) =>
+        skill.tier === 'always' && skill.source !== undefined && !used.has(skill.name) && !isAlwaysListed(skill),
+    )
+    .map(({ name, info }) => ({ name, tokens: listingTokens(name, info) }))
+    .sort((a, b) => b.tokens - a.tokens);
+}
 
 /** Reports how the skills that exist now have been used on this machine. */
 export async function readStats(options: ProjectOptions): Promise<Stats> {
@@ -23,7 +51,7 @@ export async function readStats(options: ProjectOptions): Promise<Stats> {
   const notices: Notice[] = [];
   const { skills } = await loaderFor(loaded).initialize();
   const usage = config.stats
-    ? await readUsage(statisticsPath(project), (message) => notices.push(warning('database_failed', message)))
+    ? await readUsage(statisticsPath(project.root), (message) => notices.push(warning('database_failed', message)))
     : { skills: [], hits: 0, misses: 0 };
   const existingIds = new Set(skills.map((skill) => skill.id));
   const used = usage.skills
@@ -40,6 +68,8 @@ export async function readStats(options: ProjectOptions): Promise<Stats> {
       .map(({ id, bodyOffset, bodySize }) => ({ name: id, bytes: bodyOffset + bodySize }))
       .sort((a, b) => b.bytes - a.bytes)
       .slice(0, MAX_ROWS),
+    toDefer: usedIds.size > 0 ? findDeferrable(loaded, usedIds) : [],
+    countsAgents: config.stats && config.hooks,
     notices,
   };
 }

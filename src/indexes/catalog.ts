@@ -1,5 +1,6 @@
-import { groupBy, lazy, sortBy, unique } from '../base/collections.js';
+import { groupBy, lazy, sortBy, unique, uniqueBy } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
+import { type FileScope, isExclusion } from '../model/file-scope.js';
 import { toValidName } from '../model/names.js';
 import { type CategoryRouting, isBroadGlob, skillFinder, suffixesOf } from '../model/routing.js';
 import type { SkillInfo } from '../model/skill.js';
@@ -21,6 +22,8 @@ export interface FoundSkill {
   readonly info: SkillInfo;
   /** Whether only the user may start it, in either of the forms that say so. */
   readonly manualOnly?: boolean;
+  /** The paths that `files` in the config limits it to. */
+  readonly paths?: FileScope;
   /** The names of the skills that it builds on, according to its registry's rules. */
   readonly foundations: readonly string[];
 }
@@ -30,12 +33,18 @@ export interface IndexedSkill extends FoundSkill {
   readonly globs: readonly string[];
   /** Those of `globs` that it keeps only because it is its category's base skill. */
   readonly broadGlobs: readonly string[];
+  /** The paths outside which it never applies, whether the config or the project's workspaces set them. */
+  readonly scope?: FileScope;
 }
 
 export interface Category {
   readonly name: string;
   /** The file suffixes for which the router leads to this category. */
   readonly suffixes: readonly string[];
+  /** Whether its registry chose those suffixes, and so says that they lead to all of its skills. */
+  readonly hasDeclaredSuffixes: boolean;
+  /** What the config or its source says about when it applies. */
+  readonly about?: string;
   readonly skills: readonly IndexedSkill[];
 }
 
@@ -52,9 +61,41 @@ export interface Catalog extends SortedSkills {
 /** A category that no registry describes holds the user's own skills, and their globs are taken as written. */
 const OWN_ROUTING: CategoryRouting = { broad: [] };
 
+/** This many skills without triggers are read for every path that `files` gives. More would be too much to read. */
+const MAX_TRIGGERED_BY_SCOPE = 3;
+
 /** Gives the category of one of the user's own skills. `parent` is the folder that it is nested in, if any. */
 export function ownCategory(info: SkillInfo, parent: string): string {
   return toValidName(info.category ?? parent, 'local');
+}
+
+/** A source's skill has its own limit. The user's skill takes that of the category that it is filed in, if there is one limit. */
+function configuredScopeOf({ paths, source }: FoundSkill, members: readonly FoundSkill[]): FileScope | undefined {
+  if (paths || source !== undefined) return paths;
+  const [only, ...others] = uniqueBy(
+    members.filter((skill) => skill.source !== undefined),
+    (skill) => skill.paths?.join(),
+  );
+  return others.length === 0 ? only?.paths : undefined;
+}
+
+function hasTriggers({ info: { triggers } }: FoundSkill): boolean {
+  return triggers.files.length + triggers.keywords.length > 0;
+}
+
+/** Settles the globs of a category's skills. */
+function withGlobs(members: readonly FoundSkill[], routing: CategoryRouting): IndexedSkill[] {
+  const untriggered = members.filter((skill) => skill.paths && !hasTriggers(skill));
+  const triggeredByScope = new Set(untriggered.length <= MAX_TRIGGERED_BY_SCOPE ? untriggered : []);
+  return members.map((skill) => {
+    const { files, paths = [] } = skill.info.triggers;
+    const broad = files.filter((glob) => isBroadGlob(glob, routing) && !paths.includes(glob));
+    const isBase = routing.base === skill.name;
+    const ownGlobs = isBase ? files : files.filter((glob) => !broad.includes(glob));
+    const scope = configuredScopeOf(skill, members) ?? routing.workspaces;
+    const globs = scope && triggeredByScope.has(skill) ? scope.filter((glob) => !isExclusion(glob)) : ownGlobs;
+    return { ...skill, globs, broadGlobs: isBase ? broad : [], scope };
+  });
 }
 
 function sortSkills(found: readonly FoundSkill[], routings: ReadonlyMap<string, CategoryRouting>): SortedSkills {
@@ -70,22 +111,22 @@ function sortSkills(found: readonly FoundSkill[], routings: ReadonlyMap<string, 
     const names = unique([...foundations, ...composite.flatMap((id) => lazyFinder()(id)?.name ?? [])]);
     return names.filter((other) => other !== name && installedNames.has(other)).sort();
   };
-  const skills = sortBy(found, (skill) => skill.name).map((skill): IndexedSkill => {
-    const { name, category, folders, tier, source, sourcePath, info, manualOnly } = skill;
-    const routing = routings.get(category) ?? OWN_ROUTING;
-    const { files } = info.triggers;
-    const isBase = routing.base === name;
-    const globs = isBase ? files : files.filter((glob) => !isBroadGlob(glob, routing));
-    const broadGlobs = isBase ? files.filter((glob) => isBroadGlob(glob, routing)) : [];
-    const foundations = foundationsOf(skill);
-    return { name, category, folders, tier, source, sourcePath, info, manualOnly, foundations, globs, broadGlobs };
+  const sorted = sortBy(found, (skill) => skill.name).map((skill) => ({ ...skill, foundations: foundationsOf(skill) }));
+  const byCategory = groupBy(sorted, (skill) => skill.category);
+  const categories = sortBy(byCategory, ([name]) => name).map(([name, members]): Category => {
+    const routing = routings.get(name) ?? OWN_ROUTING;
+    return {
+      name,
+      suffixes: routing.suffixes ?? suffixesOf(members.map((skill) => skill.info.triggers)),
+      hasDeclaredSuffixes: Boolean(routing.suffixes?.length),
+      about: routing.about,
+      skills: withGlobs(members, routing),
+    };
   });
-  const byCategory = groupBy(skills, (skill) => skill.category);
-  const categories = sortBy(byCategory, ([name]) => name).map(([name, members]) => ({
-    name,
-    suffixes: routings.get(name)?.suffixes ?? suffixesOf(members.map((skill) => skill.info.triggers)),
-    skills: members,
-  }));
+  const skills = sortBy(
+    categories.flatMap((category) => category.skills),
+    (skill) => skill.name,
+  );
   return { categories, skills };
 }
 

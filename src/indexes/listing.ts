@@ -1,7 +1,7 @@
 import { sum } from '../base/collections.js';
 import { isWithin, pathBelow } from '../base/paths.js';
-import { countOf } from '../base/text.js';
-import { listingTokens } from '../model/skill.js';
+import { countOf, estimateTokens } from '../base/text.js';
+import { listingTokens, SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import type { Catalog } from './catalog.js';
 
 /** What an agent lists at start-up from one skills folder, with estimated tokens. */
@@ -17,13 +17,18 @@ const MAX_TOKENS = 4000;
 export const LISTING_FIX =
   'add `context: {budget: 2000}` to .skillsrc. The skills past the budget stay within reach of the router.';
 
-export function listingOf({ forModel }: Catalog, skillsFolder: string): Listing {
+/** Estimates the tokens of a skill's line in an agent's list. Codex writes `- name: (file: r0/name/SKILL.md)`. */
+export function tokensInListing(name: string, info: SkillInfo, namesOnly = false): number {
+  return namesOnly ? estimateTokens(`- ${name}: (file: r0/${name}/${SKILL_FILE})\n`) : listingTokens(name, info);
+}
+
+export function listingOf({ forModel }: Catalog, skillsFolder: string, namesOnly = false): Listing {
   // Agents list only the skills that lie directly in their folder.
   const isListed = (folder: string): boolean =>
     isWithin(skillsFolder, folder) && !folder.includes('/', skillsFolder.length + 1);
   const costs = forModel.skills.flatMap(({ folders, info }) => {
     const folder = folders.find(isListed);
-    return folder ? listingTokens(pathBelow(skillsFolder, folder), info) : [];
+    return folder ? tokensInListing(pathBelow(skillsFolder, folder), info, namesOnly) : [];
   });
   return { skills: costs.length, tokens: sum(costs, (tokens) => tokens) };
 }

@@ -1,54 +1,96 @@
-import { groupBy, sortBy } from '../base/collections.js';
-import { estimateTokens } from '../base/text.js';
-import { suffixGlob } from '../model/routing.js';
+import { groupBy, sortBy, unique } from '../base/collections.js';
+import { isWithin } from '../base/paths.js';
+import { estimateTokens, shorten } from '../base/text.js';
+import { type FileScope, isExclusion } from '../model/file-scope.js';
+import { SKILL_FILE } from '../model/skill.js';
 import type { Category } from './catalog.js';
 import { GENERATED_NOTE, INDEX_FILE } from './category-index.js';
-import { code, link, table } from './markdown.js';
+import { cell, code, link, table } from './markdown.js';
+import { type Route, routesOf } from './routes.js';
 
 export const ROUTER_FILE = 'AGENTS.md';
 
 // With its two markers, the block stays within 30 lines and 600 tokens.
 const MAX_LINES = 28;
 const MAX_TOKENS = 580;
+/** The words on a category are cut to the first of these lengths at which the router fits. */
+const ABOUT_LENGTHS = [120, 80, 50];
+const SHORTEST_ABOUT_LENGTH = 36;
 
-/** This category's skills apply to any work, whichever files the registry also routes to it. */
-const GENERAL_CATEGORY = 'common';
+/** A route, with the text by which a row names its category. */
+type NamedRoute = Route & { readonly label: string };
+type Row = readonly [workingOn: string, categories: string];
 
-interface Row {
-  readonly patterns: readonly string[];
-  readonly categories: readonly string[];
+function globsCell(globs: FileScope): string {
+  return globs.map(code).join(' ');
 }
 
-/** Suffixes that lead to the same categories share a row. Rows for whole extensions come first. */
-function rowsOf(categories: readonly Category[]): Row[] {
-  const pairs = categories.flatMap(({ name, suffixes }) => suffixes.map((suffix) => ({ name, suffix })));
-  const bySuffix = groupBy(pairs, (pair) => pair.suffix);
-  const sortKey = (suffix: string): string => `${/[._]/.test(suffix) ? 1 : 0}${suffix}`;
-  const routes = sortBy(bySuffix, ([suffix]) => sortKey(suffix)).map(([suffix, group]) => ({
-    suffix,
-    categories: group.map((pair) => pair.name),
-  }));
-  return [...groupBy(routes, (route) => route.categories.join()).values()].map((group) => ({
-    patterns: group.map((route) => suffixGlob(route.suffix)),
-    categories: group[0].categories,
-  }));
+function labelsOf(routes: readonly NamedRoute[]): string {
+  return unique(routes.map(({ label }) => label)).join(', ');
 }
 
-/** `forAnything` is the text of the last row, which applies to any work. */
-function routerLines(root: string, rows: readonly Row[], forAnything: string): string[] {
-  const cells = rows.map((row) => [row.patterns.map(code).join(' '), row.categories.join(', ')]);
-  if (forAnything) cells.push(['Anything', forAnything]);
+/** Globs that lead to the same categories share a row. Globs with exclusions stay together, since their order counts. */
+function fileRows(routes: readonly NamedRoute[], filesOf: (route: Route) => readonly FileScope[]): Row[] {
+  const pairs = routes.flatMap((route) =>
+    filesOf(route)
+      .flatMap((globs) => (globs.some(isExclusion) ? [globs] : globs.map((glob) => [glob])))
+      .map((globs) => ({ route, globs })),
+  );
+  const isWholeExtension = (text: string): boolean => /^`\*\.[a-z\d]+`/i.test(text);
+  const byGlobs = groupBy(pairs, ({ globs }) => globsCell(globs));
+  const rows = sortBy(byGlobs, ([text]) => `${isWholeExtension(text) ? 0 : 1}${text}`).map(
+    ([text, group]): Row => [text, labelsOf(group.map(({ route }) => route))],
+  );
+  const byCategories = groupBy(rows, ([text, categories]) => (text.includes('`!') ? text : categories));
+  return [...byCategories.values()].map((group) => [group.map(([text]) => text).join(' '), group[0][1]]);
+}
+
+/** A confined category's words stand beside its paths, because both must fit. */
+function isInTaskRow({ about, isConfined, files }: Route): boolean {
+  return about !== undefined && isConfined && files.length === 1;
+}
+
+function aboutCell(route: Route, length: number): string {
+  const words = cell(shorten((route.about ?? '').replace(/\.$/, ''), length).replace(/[,;:]…$/, '…'));
+  return isInTaskRow(route) ? `${globsCell(route.files.flat())}: ${words}` : words;
+}
+
+/** Categories that are described alike, as those of a source with `about` are, share a row. */
+function taskRows(routes: readonly NamedRoute[], length: number): Row[] {
+  const described = routes.filter(({ about, isGeneral }) => about !== undefined && !isGeneral);
+  return Array.from(
+    groupBy(described, (route) => aboutCell(route, length)),
+    ([text, group]) => [text, labelsOf(group)],
+  );
+}
+
+/** Puts the rows for tasks into one, for a router that has room for their words but not for their lines. */
+function inOneRow(rows: readonly Row[]): Row[] {
+  const [confined, free] = [true, false].map((has) => rows.filter(([text]) => text.startsWith('`') === has)) as [
+    Row[],
+    Row[],
+  ];
+  const entries = free.map(([text, categories]) => `${categories} (${text})`);
+  return free.length > 0 ? [...confined, ['One of these subjects', entries.join('; ')]] : confined;
+}
+
+function routerLines(root: string, rows: readonly Row[]): string[] {
   return [
     '## Skills',
     'Before you edit a file or start a task, read the skills that apply:',
     '1. Find every row below that fits the file or the task.',
-    `2. Open ${code(`${root}/<category>/${INDEX_FILE}`)} for each category that bears on it.`,
-    '3. Read each `SKILL.md` that the index matches to the file or the task, and no others.',
+    `2. Open ${code(`${root}/<category>/${INDEX_FILE}`)} for each of its categories, or the link where there is one.`,
+    '3. Read each skill whose files fit your file, or whose keywords fit the task, and no others.',
     '',
-    ...table(['Working on', 'Categories'], cells),
+    ...table(['Working on', 'Categories'], rows),
     '',
     'If these files are missing, run `skillsrc sync`.',
   ];
+}
+
+/** Whether release 0.1.0 wrote the router in this text. The indexes are then that release's too. */
+export function hasEarlierRouter(text: string): boolean {
+  return text.includes(`${INDEX_FILE}\` for each category that bears on it.`);
 }
 
 export interface Router {
@@ -57,17 +99,21 @@ export interface Router {
   readonly overflow?: string;
 }
 
-function fitsInRouter(lines: readonly string[]): boolean {
-  return lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
-}
-
-function fullList(categories: readonly Category[]): string {
-  const rows = categories.map(({ name, suffixes }) => [
-    link(name, `${name}/${INDEX_FILE}`),
-    suffixes.map(suffixGlob).map(code).join(' ') || 'Anything',
-  ]);
+function fullList(routes: readonly Route[]): string {
+  const rows = routes.map((route) => {
+    const files = [...(isInTaskRow(route) ? [] : route.files), ...route.rareFiles].map(globsCell);
+    const ways = [...files, route.about && aboutCell(route, Infinity)].filter(Boolean).join('; ');
+    return [link(route.category, `${route.category}/${INDEX_FILE}`), route.isGeneral ? 'Anything' : ways];
+  });
   const lines = [GENERATED_NOTE, '# Skill categories', '', ...table(['Category', 'Working on'], rows)];
   return `${lines.join('\n')}\n`;
+}
+
+/** A category of one skill is a link to that skill, which spares the agent an index. */
+function labelOf({ name, skills: [skill, ...others] }: Category, root: string): string {
+  if (!skill || others.length > 0) return name;
+  const folder = skill.folders.find((copy) => isWithin(root, copy)) ?? skill.folders.toSorted()[0];
+  return link(name, `${folder}/${SKILL_FILE}`);
 }
 
 /**
@@ -79,16 +125,33 @@ export function buildRouter(categories: readonly Category[], root: string, hasSk
     return { text: '## Skills\nOnly the user starts the installed skills. Do not read them unless you are asked to.' };
   if (categories.length === 0)
     return { text: '## Skills\nNo skills are installed. `skillsrc sync` installs those in `.skillsrc`.' };
-  const rows = rowsOf(categories);
-  const general = categories
-    .filter(({ name, suffixes }) => suffixes.length === 0 || name === GENERAL_CATEGORY)
-    .map(({ name }) => name);
-  const allLines = routerLines(root, rows, general.join(', '));
-  if (fitsInRouter(allLines)) return { text: allLines.join('\n') };
+  const routes = routesOf(categories).map((route, index) => ({
+    ...route,
+    label: labelOf(categories[index] as Category, root),
+  }));
+  const textOf = (rows: readonly Row[]): string => routerLines(root, rows).join('\n');
+  const fits = (rows: readonly Row[]): boolean =>
+    routerLines(root, rows).length <= MAX_LINES && estimateTokens(textOf(rows)) <= MAX_TOKENS;
 
-  const pointer = `more in ${link('the full list', `${root}/${INDEX_FILE}`)}`;
-  const forAnything = general.includes(GENERAL_CATEGORY) ? `${GENERAL_CATEGORY}, ${pointer}` : pointer;
+  const usualFiles = (route: Route): readonly FileScope[] => (isInTaskRow(route) ? [] : route.files);
+  const allFileRows = fileRows(routes, (route) => [...usualFiles(route), ...route.rareFiles]);
+  const usualFileRows = fileRows(routes, usualFiles);
+  const general = routes.filter(({ isGeneral }) => isGeneral).map(({ label }): Row => ['Anything', label]);
+  const tasks = ABOUT_LENGTHS.map((length) => taskRows(routes, length));
+  const shortestTasks = taskRows(routes, SHORTEST_ABOUT_LENGTH);
+  const wordings = [...tasks, ...tasks.map(inOneRow), inOneRow(shortestTasks)];
+  const complete = wordings.map((rows) => [...allFileRows, ...rows, ...general]).find(fits);
+  if (complete) return { text: textOf(complete) };
+
+  const ending: Row[] = [
+    ...general,
+    ['Something that no row names', `see ${link('the full list', `${root}/${INDEX_FILE}`)}`],
+  ];
+  const withoutRareFiles = wordings
+    .map((rows) => [...usualFileRows, ...rows])
+    .find((rows) => fits([...rows, ...ending]));
   const keptRows: Row[] = [];
-  for (const row of rows) if (fitsInRouter(routerLines(root, [...keptRows, row], forAnything))) keptRows.push(row);
-  return { text: routerLines(root, keptRows, forAnything).join('\n'), overflow: fullList(categories) };
+  for (const row of withoutRareFiles ?? [...usualFileRows, ...shortestTasks])
+    if (fits([...keptRows, row, ...ending])) keptRows.push(row);
+  return { text: textOf([...keptRows, ...ending]), overflow: fullList(routes) };
 }

@@ -1,5 +1,5 @@
 import type { SortedSkills } from './catalog.js';
-import type { SkillPathOf } from './category-index.js';
+import type { SkillPathOf } from './skills-page.js';
 
 export const SKILL_INDEX_FILE = 'skill-index.json';
 

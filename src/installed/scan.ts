@@ -132,6 +132,7 @@ function describeCopies(
       manualOnly:
         chosen.info.manualOnly ||
         group.copies.some(({ folder }) => copyHasManualOnlyPolicy(folder, locked && lock, readPolicy)),
+      paths: locked?.paths,
       foundations: locked?.foundations ?? [],
     });
   }

@@ -8,7 +8,9 @@ export const CORRECTION_CAUSES = {
   gemini: 'it now avoids a fault in Gemini CLI',
   references: 'its references now lead to installed files',
   repairs: 'faults in its source are now repaired more exactly',
-  listing: '`context` now follows calls and declared names when it decides what agents list',
+  listing: '`context` now ranks skills differently when it decides what agents list',
+  routing: 'the lock now says what each category is about, and which workspaces use a framework',
+  hooks: 'the hook is now registered with Copilot too',
   dependencies: 'another skill declares that it needs it',
 } as const;
 

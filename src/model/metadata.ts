@@ -13,6 +13,8 @@ export interface CategoryRelease {
   readonly version?: string;
   readonly lastUpdated?: string;
   readonly tagPrefix?: string;
+  /** A few words on when the category's skills apply. */
+  readonly description?: string;
 }
 
 /** A registry's `metadata.json`. A routing key that is absent is derived from the skills. */
@@ -84,6 +86,7 @@ function readRelease(value: unknown, problems: string[]): CategoryRelease | unde
     version: readText(value.version),
     lastUpdated: readDate(value.last_updated, problems),
     tagPrefix: readText(value.tag_prefix),
+    description: readText(value.description ?? value.about),
   };
 }
 

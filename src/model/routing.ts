@@ -1,4 +1,5 @@
 import { unique } from '../base/collections.js';
+import type { FileScope } from './file-scope.js';
 import type { Metadata } from './metadata.js';
 import { toValidName, withoutCategory } from './names.js';
 import type { Triggers } from './triggers.js';
@@ -15,6 +16,10 @@ export interface CategoryRouting {
   readonly broad?: readonly string[];
   /** The installed name of the skill that keeps its broad globs. */
   readonly base?: string;
+  /** A few words on when its skills apply, from the config or from its source. */
+  readonly about?: string;
+  /** The workspaces that use its framework, in a project that has others too. */
+  readonly workspaces?: FileScope;
   readonly version?: string;
   readonly updated?: string;
 }
@@ -60,6 +65,13 @@ export function suffixesOf(triggers: readonly Triggers[]): string[] {
   const globs = triggers.flatMap(({ files }) => files);
   const suffixes = globs.flatMap((glob) => GLOB_EXTENSIONS.exec(glob)?.[1]?.split(',') ?? []);
   return unique(suffixes).filter(Boolean).sort();
+}
+
+/** Whether every file that a glob matches ends in one of the suffixes. */
+export function isCoveredBySuffixes(glob: string, suffixes: readonly string[]): boolean {
+  const [, start = glob, alternatives = ''] = /^(.*)\{([\w,.]+)\}$/.exec(glob) ?? [];
+  const endings = suffixes.map((suffix) => suffixGlob(suffix).slice(1));
+  return alternatives.split(',').every((end) => endings.some((ending) => (start + end).endsWith(ending)));
 }
 
 /** Turns a suffix such as `ts` or `_test.go` into the glob that the router shows. */

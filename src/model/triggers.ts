@@ -7,6 +7,8 @@ import { fieldOf } from './front-matter/read.js';
 
 export interface Triggers {
   readonly files: readonly string[];
+  /** Those of `files` that Claude Code's `paths` key gives. That agent takes them as written, so they are never too broad. */
+  readonly paths?: readonly string[];
   readonly keywords: readonly string[];
   readonly exclude: readonly string[];
   /** The ids of the skills that this one builds on, which the indexes call its foundations. */
@@ -47,7 +49,7 @@ export function splitDescription(description: string): { prose: string; suffix: 
   return { prose: description.slice(0, start).trim() || description, suffix: description.slice(start) };
 }
 
-/** Collects a skill's triggers from `metadata.triggers`, a top-level `triggers` and the description's suffix. */
+/** Collects a skill's triggers from `metadata.triggers`, a top-level `triggers`, `paths` and the description's suffix. */
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
   const declarations = [valueAt(fieldOf(data, 'metadata'), 'triggers'), fieldOf(data, 'triggers')];
   const listedUnder = (key: string): string[] => declarations.flatMap((triggers) => stringList(valueAt(triggers, key)));
@@ -57,7 +59,9 @@ export function readTriggers(data: Record<string, unknown>, description: string)
     ...splitList(splitDescription(description).suffix.replace(/^\(triggers:|\)\.?$/gi, '')),
   ];
   const isKeyword = (text: string): boolean => !looksLikeGlob(text) && !isFoundationId(text);
-  const patterns = [...listedUnder('files'), ...unsorted.filter((text) => !isKeyword(text))];
+  // `paths` is an agent's own key, so a glob in it that we cannot use does not spoil the skill.
+  const paths = stringList(fieldOf(data, 'paths')).filter((glob) => !globProblem(glob));
+  const patterns = [...listedUnder('files'), ...paths, ...unsorted.filter((text) => !isKeyword(text))];
   const exclusions = [...listedUnder('exclude'), ...patterns.filter((pattern) => /^!./.test(pattern))];
   const foundations = [...listedUnder('composite'), ...patterns.filter(isFoundationId)];
   const triggers = {
@@ -70,5 +74,5 @@ export function readTriggers(data: Record<string, unknown>, description: string)
     const problem = globProblem(glob);
     if (problem) throw new SkillsError('unsafe_glob', `the glob "${shorten(glob, 60)}" ${problem}`);
   }
-  return triggers;
+  return paths.length > 0 ? { ...triggers, paths } : triggers;
 }

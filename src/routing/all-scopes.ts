@@ -41,6 +41,7 @@ function foundSkillOf({ entry, parsed }: ScopedEntry, { project, lock }: SkillsS
     sourcePath: routedAs?.path,
     info: parsed.info,
     manualOnly: isManualOnly(entry),
+    paths: routedAs?.paths,
     foundations: routedAs?.foundations ?? [],
   };
 }

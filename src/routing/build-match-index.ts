@@ -1,8 +1,8 @@
 import type { Probe } from '../base/probe.js';
 import type { Catalog, IndexedSkill } from '../indexes/catalog.js';
+import { routesOf } from '../indexes/routes.js';
 import type { Skill } from '../loader/types.js';
 import { readApplicability, readGates } from '../model/gates.js';
-import { suffixGlob } from '../model/routing.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
@@ -34,6 +34,7 @@ function toMatchable(skill: IndexedSkill, { scope, frontmatter, markdown }: Skil
     globs: unlessEmpty(skill.globs),
     broadGlobs: unlessEmpty(skill.broadGlobs),
     exclude: unlessEmpty(info.triggers.exclude),
+    within: skill.scope,
     foundations: unlessEmpty(skill.foundations),
     gates: readGates(frontmatter),
     applicability: isRestricted ? applicability : undefined,
@@ -58,7 +59,7 @@ export function createMatchIndex(
   return {
     root,
     skills,
-    routes: catalog.categories.map(({ name, suffixes }) => ({ category: name, patterns: suffixes.map(suffixGlob) })),
+    routes: routesOf(catalog.categories),
     searchIndex: buildSearchIndex(documents),
   };
 }
@@ -77,5 +78,8 @@ export async function buildMatchIndex(options: ProjectOptions): Promise<{ index:
   // The hook repeats every probe on each prompt. A file's hash also tells its kind, so that probe can be dropped.
   const probes = [...loaded.disk.probes(), ...(scopes.homeDisk?.probes() ?? [])];
   const hashedPaths = new Set(probes.filter(({ query }) => query === 'file').map(({ path }) => path));
-  return { index, probes: probes.filter(({ query, path }) => query !== 'kind' || !hashedPaths.has(path)) };
+  return {
+    index: { ...index, countsLoads: loaded.config.stats },
+    probes: probes.filter(({ query, path }) => query !== 'kind' || !hashedPaths.has(path)),
+  };
 }

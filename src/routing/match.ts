@@ -1,12 +1,12 @@
-import { resolve } from 'node:path';
-import { compare, groupBy, unique } from '../base/collections.js';
-import { matchesGlob } from '../base/glob.js';
-import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
-import { realPath } from '../base/probe.js';
+import { compare, groupBy, unique, uniqueBy } from '../base/collections.js';
 import { applies, gateFailure } from '../loader/availability.js';
 import type { Scope } from '../loader/types.js';
-import { rank, strongestWords } from './rank.js';
-import type { MatchableSkill, MatchIndex } from './types.js';
+import { reachesInto } from '../model/file-scope.js';
+import { type Judged, judge, worthSuggesting } from './certainty/certainty.js';
+import { candidatesFor } from './certainty/signals.js';
+import { appliesTo, fileHits, foundationHits, pathInProject } from './file-hits.js';
+import { type Ranked, rank, strongestWords } from './rank.js';
+import type { Hit, MatchableSkill, MatchIndex, Reason } from './types.js';
 
 export interface MatchQuery {
   /** What the user asked for. */
@@ -29,6 +29,8 @@ export interface Match {
   readonly path: string;
   /** Scores can be compared only within one answer. */
   readonly score: number;
+  /** For a skill that the request matches, the estimated probability that it is right for the request. */
+  readonly certainty?: number;
   readonly reasons: readonly string[];
   /** A `foundation` is included only because a skill that matches a file builds on it. */
   readonly kind: 'direct' | 'foundation';
@@ -39,19 +41,6 @@ export interface Match {
   readonly tokens: number;
 }
 
-/** Why a skill matches. */
-type Reason =
-  | { readonly kind: 'file'; readonly path: string; readonly glob: string }
-  | { readonly kind: 'request'; readonly words: readonly string[] }
-  | { readonly kind: 'foundation'; readonly dependent: string };
-
-interface Hit {
-  readonly skill: MatchableSkill;
-  readonly score: number;
-  readonly reason: Reason;
-}
-
-const SCORES = { specificGlob: 1, broadGlob: 0.8, routedCategory: 0.1, foundation: 0.01 };
 const DEFAULT_LIMIT = 5;
 /** The request is always named as a reason, even beyond this number. */
 const MAX_REASONS = 5;
@@ -76,57 +65,43 @@ function isEligible({ gates, applicability }: MatchableSkill, { task, languages 
   return applies(restrictions, { task, languages }) && !gateFailure(gates, { env: process.env });
 }
 
-/** The path that globs are matched against. For a file outside the project, that is only the file's name. */
-export function pathInProject(root: string, workingFolder: string, file: string): string {
-  const absolute = resolve(workingFolder, file.replaceAll('\\', '/'));
-  const path = portablePath(root, absolute);
-  const resolved = leavesRoot(path) ? portablePath(root, realPath(absolute)) : path;
-  return leavesRoot(resolved) ? nameOf(resolved) : resolved;
-}
-
-/** The categories to which the router leads a file. */
-export function routedCategories({ routes }: MatchIndex, path: string): string[] {
-  return routes
-    .filter(({ patterns }) => patterns.some((pattern) => matchesGlob(pattern, path)))
-    .map(({ category }) => category);
-}
-
 /**
- * Applies the indexes' File Match tables. A base skill's broad globs count only if an agent would open its category.
+ * Says which skills may answer a prompt. One that is limited to some paths must apply to one of the query's files, or
+ * else to something in the working folder.
  */
-function fileHits(index: MatchIndex, path: string): Hit[] {
-  const routed = new Set(routedCategories(index, path));
-  const withoutPatterns = new Set(
-    index.routes.filter(({ patterns }) => patterns.length === 0).map(({ category }) => category),
-  );
-  return index.skills.flatMap((skill): Hit[] => {
-    const matching = skill.globs?.filter((glob) => matchesGlob(glob, path)) ?? [];
-    const specificGlob = matching.find((glob) => !skill.broadGlobs?.includes(glob));
-    const isCategoryOpened = routed.size === 0 || routed.has(skill.category) || withoutPatterns.has(skill.category);
-    const glob = specificGlob ?? (isCategoryOpened ? matching[0] : undefined);
-    if (glob === undefined || skill.exclude?.some((excluded) => matchesGlob(excluded, path))) return [];
-    const globScore = specificGlob === undefined ? SCORES.broadGlob : SCORES.specificGlob;
-    const bonus = routed.has(skill.category) ? SCORES.routedCategory : 0;
-    return [{ skill, score: globScore + bonus, reason: { kind: 'file', path, glob } }];
-  });
+function eligibilityFor(
+  { root, skills }: MatchIndex,
+  query: MatchQuery,
+  workingFolder: string,
+): (document: number) => boolean {
+  const paths = (query.files ?? []).map((file) => pathInProject(root, workingFolder, file));
+  const folder = pathInProject(root, workingFolder, '.');
+  const isWithinReach = (skill: MatchableSkill): boolean =>
+    paths.length > 0
+      ? paths.some((path) => appliesTo(skill, path))
+      : !folder || !skill.within || reachesInto(skill.within, folder);
+  return (document) => {
+    const skill = skills[document] as MatchableSkill;
+    return isEligible(skill, query) && isWithinReach(skill);
+  };
 }
 
-function requestHits({ skills, searchIndex }: MatchIndex, query: MatchQuery): Hit[] {
+function hitOfRequest(skill: MatchableSkill, { score, evidence }: Ranked, certainty = 0): Hit {
+  return { skill, score, reason: { kind: 'request', words: strongestWords(evidence), certainty } };
+}
+
+/** The best-ranked skills. Where there is room, the one that the hook would name first is among them. */
+function requestHits(index: MatchIndex, query: MatchQuery, workingFolder: string): Hit[] {
   if (!query.prompt) return [];
-  const skillAt = (document: number): MatchableSkill => skills[document] as MatchableSkill;
-  return rank(searchIndex, query.prompt, (document) => isEligible(skillAt(document), query))
+  const mayAnswer = eligibilityFor(index, query, workingFolder);
+  const judged = judge(candidatesFor(index, query.prompt, mayAnswer));
+  const certainties = new Map(judged.map(({ document, certainty }) => [document, certainty]));
+  const ranking = [...rank(index.searchIndex, query.prompt, mayAnswer), ...worthSuggesting(judged).slice(0, 1)];
+  return uniqueBy(ranking, ({ document }) => document)
     .slice(0, query.limit ?? DEFAULT_LIMIT)
-    .map(({ document, score, evidence }) => ({
-      skill: skillAt(document),
-      score,
-      reason: { kind: 'request', words: strongestWords(evidence) },
-    }));
-}
-
-function foundationHits({ skills }: MatchIndex, dependent: MatchableSkill): Hit[] {
-  return (dependent.foundations ?? [])
-    .flatMap((name) => skills.find((skill) => skill.name === name) ?? [])
-    .map((skill) => ({ skill, score: SCORES.foundation, reason: { kind: 'foundation', dependent: dependent.name } }));
+    .map((ranked) =>
+      hitOfRequest(index.skills[ranked.document] as MatchableSkill, ranked, certainties.get(ranked.document)),
+    );
 }
 
 /**
@@ -140,7 +115,10 @@ function toMatch(skill: MatchableSkill, hits: readonly Hit[]): Match {
   const reasons = unique(otherHits.map(({ reason }) => describeReason(reason))).slice(0, MAX_REASONS);
   if (requestHit) reasons.push(describeReason(requestHit.reason));
   const kind = hits.every(({ reason }) => reason.kind === 'foundation') ? 'foundation' : 'direct';
-  return { name, category, path, score, reasons, kind, description, scope, tier, tokens };
+  const certainty = requestHit?.reason.kind === 'request' && {
+    certainty: Math.round(100 * requestHit.reason.certainty) / 100,
+  };
+  return { name, category, path, score, ...certainty, reasons, kind, description, scope, tier, tokens };
 }
 
 /** A match that does not fit is skipped, so that smaller ones after it can still use the room. */
@@ -158,12 +136,13 @@ function withinBudget(matches: readonly Match[], budget: number): Match[] {
 /** Says which skills apply and why, with the best first. Relative paths start from `workingFolder`. */
 export function matchSkills(index: MatchIndex, query: MatchQuery, workingFolder: string = index.root): Match[] {
   const byFile = (query.files ?? [])
-    .flatMap((file) => fileHits(index, pathInProject(index.root, workingFolder, file)))
+    .map((file) => pathInProject(index.root, workingFolder, file))
+    .flatMap((path) => fileHits(index, path).map((hit) => ({ ...hit, path })))
     .filter(({ skill }) => isEligible(skill, query));
-  const direct = [...byFile, ...requestHits(index, query)];
+  const direct = [...byFile, ...requestHits(index, query, workingFolder)];
   const directSkills = new Set(direct.map(({ skill }) => skill));
   const foundations = byFile
-    .flatMap(({ skill }) => foundationHits(index, skill))
+    .flatMap(({ skill, path }) => foundationHits(index, skill, path))
     .filter(({ skill }) => !directSkills.has(skill) && isEligible(skill, query));
 
   const hitsBySkill = groupBy([...direct, ...foundations], ({ skill }) => skill);
@@ -173,4 +152,10 @@ export function matchSkills(index: MatchIndex, query: MatchQuery, workingFolder:
     ...match,
     score: Math.round(match.score * 1000) / 1000,
   }));
+}
+
+/** The skills that are likely enough to fit a prompt for the hook to name them, with the likeliest first. */
+export function suggestSkills(index: MatchIndex, prompt: string, workingFolder: string): Judged[] {
+  const mayAnswer = eligibilityFor(index, {}, workingFolder);
+  return worthSuggesting(judge(candidatesFor(index, prompt, mayAnswer)));
 }

@@ -4,11 +4,11 @@ import { AGENTS } from '../agents/table.js';
 import { unique, uniqueBy } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { resultOrError, SkillsError } from '../base/errors.js';
-import { shortHash } from '../base/hash.js';
-import { findHomeFolder, stateFolder } from '../base/user-folders.js';
+import { findHomeFolder } from '../base/user-folders.js';
 import { skillsFoldersOf } from '../installed/scan.js';
 import type { InternalLoaderOptions, SearchFolder } from '../loader/search-folders.js';
 import { SkillLoader } from '../loader/skill-loader.js';
+import { statisticsPath } from '../loader/statistics-path.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import { hasConfig, type Project, projectInWorkingFolder } from '../project/locate.js';
 import { NO_LOCK } from '../project/lock/lock.js';
@@ -74,10 +74,6 @@ export function scopesOf(setup: SkillsSetup): Scopes {
   return { folders: [...userFolders(home, homeDisk, userWide), ...otherFolders], userWide, homeDisk };
 }
 
-export function statisticsPath(project: Project): string {
-  return stateFolder('statistics', `${shortHash(project.root)}.sqlite`);
-}
-
 /** Makes the loader for a command that uses skills, so that its loads count towards `skills stats`. */
 export function loaderFor(
   setup: SkillsSetup,
@@ -87,7 +83,7 @@ export function loaderFor(
   const options: InternalLoaderOptions = {
     paths: {},
     searchFolders,
-    database: config.stats ? statisticsPath(project) : undefined,
+    database: config.stats ? statisticsPath(project.root) : undefined,
   };
   return new SkillLoader(options);
 }

@@ -1,5 +1,7 @@
 import type { Tier } from '../indexes/catalog.js';
+import type { Route } from '../indexes/routes.js';
 import type { Scope } from '../loader/types.js';
+import type { FileScope } from '../model/file-scope.js';
 import type { Applicability, Gates } from '../model/gates.js';
 import type { SearchIndex } from './search-index.js';
 
@@ -17,22 +19,32 @@ export interface MatchableSkill {
   readonly globs?: readonly string[];
   readonly broadGlobs?: readonly string[];
   readonly exclude?: readonly string[];
+  /** The paths outside which it never applies. */
+  readonly within?: FileScope;
   readonly foundations?: readonly string[];
   readonly gates?: Gates;
   readonly applicability?: Applicability;
-}
-
-/** A row of the router, which leads from file patterns to a category. */
-export interface Route {
-  readonly category: string;
-  readonly patterns: readonly string[];
 }
 
 /** The skills of all scopes, ready for matching. */
 export interface MatchIndex {
   readonly root: string;
   readonly skills: readonly MatchableSkill[];
+  /** Whether the project keeps statistics. The hook learns it here, since it has no time to parse the config. */
+  readonly countsLoads?: boolean;
   readonly routes: readonly Route[];
   /** The skills' text. A document's number is the position of its skill in `skills`. */
   readonly searchIndex: SearchIndex;
+}
+
+/** Why a skill matches. */
+export type Reason =
+  | { readonly kind: 'file'; readonly path: string; readonly glob: string }
+  | { readonly kind: 'request'; readonly words: readonly string[]; readonly certainty: number }
+  | { readonly kind: 'foundation'; readonly dependent: string };
+
+export interface Hit {
+  readonly skill: MatchableSkill;
+  readonly score: number;
+  readonly reason: Reason;
 }

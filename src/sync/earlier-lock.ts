@@ -3,9 +3,9 @@ import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { firstFew } from '../base/text.js';
 import { ALL_CORRECTIONS, CORRECTION_CAUSES, NO_CORRECTIONS } from '../model/corrections.js';
 import type { Project } from '../project/locate.js';
-import type { Lock } from '../project/lock/lock.js';
 import type { PlanOptions } from './options.js';
 import { type PlannedSync, planSync } from './pipeline.js';
+import type { SyncPlan } from './plan/sync-plan.js';
 
 // A lock that release 0.1.0 wrote can be right for its config, and still differ from the lock that we would write,
 // because we now install some files differently. This module recognises such a lock and names the differences.
@@ -13,70 +13,45 @@ import { type PlannedSync, planSync } from './pipeline.js';
 const HINT = 'run `skills sync` and commit the result. `skills diff` shows every change.';
 const MAX_NAMED_FILES = 20;
 
-function differingPaths(before: Lock, after: Lock): string[] {
-  return unique([...before.files.keys(), ...after.files.keys()])
+/** The installed files that differ. Where none does, the lock itself stands for what else has changed in it. */
+function differingPaths({ lockBefore: before, lockAfter: after, changesLock, project }: SyncPlan): string[] {
+  const paths = unique([...before.files.keys(), ...after.files.keys()])
     .filter((path) => before.files.get(path) !== after.files.get(path))
     .sort();
+  return paths.length === 0 && changesLock ? [project.lock] : paths;
 }
 
 /** Plans once with each correction alone, which shows the files that this correction changes. */
-async function causesByPath(project: Project, options: PlanOptions, lock: Lock): Promise<Map<string, string[]>> {
+async function causesByPath(project: Project, options: PlanOptions): Promise<Map<string, string[]>> {
   const causes = new Map<string, string[]>();
   for (const correction of ALL_CORRECTIONS) {
     const { plan } = await planSync(project, { ...options, corrections: new Set([correction]) });
-    for (const path of differingPaths(lock, plan.lockAfter))
+    for (const path of differingPaths(plan))
       causes.set(path, [...(causes.get(path) ?? []), CORRECTION_CAUSES[correction]]);
   }
   return causes;
 }
 
-/** The indexes, the router and the other generated files that exist, and that a plan rewrites or deletes. */
-function staleGeneratedFiles({ plan, loaded }: PlannedSync): string[] {
-  const installed = new Set(plan.files.map(({ path }) => path));
-  return plan.transaction.files
-    .map(({ path }) => path)
-    .filter((path) => !installed.has(path) && loaded.disk.kind(path) !== 'missing');
-}
-
-/** The release put manual-only skills into the indexes. Those are in no lock, so the files themselves are compared. */
-function earlierIndexNotices(planned: PlannedSync, uncorrected: PlannedSync): Notice[] {
-  const names = planned.plan.catalog.skills.filter(({ manualOnly }) => manualOnly).map(({ name }) => name);
-  const paths = staleGeneratedFiles(planned).sort();
-  if (names.length === 0 || paths.length === 0 || staleGeneratedFiles(uncorrected).length > 0) return [];
-  const cause = `since the upgrade from skillsrc 0.1.0, the indexes leave out manual-only skills (${firstFew(names)})`;
-  return [
-    {
-      ...warning('lock_predates_upgrade', `${cause}, which changes ${firstFew(paths, MAX_NAMED_FILES)}`, HINT),
-      path: paths[0],
-    },
-  ];
-}
-
 /**
- * If a plan changes the lock or the indexes only because of corrections, this gives the plan without them, which leaves
- * both as they are, and a warning for each cause.
+ * If a plan changes the lock only because of corrections, this gives the plan without them, which leaves the lock as it
+ * is, and a warning for each cause.
  */
 async function planForEarlierLock(
   project: Project,
   options: PlanOptions,
-  planned: PlannedSync,
+  { plan }: PlannedSync,
 ): Promise<{ uncorrected: PlannedSync; notices: Notice[] } | undefined> {
-  const { plan } = planned;
-  const mayHaveEarlierIndexes =
-    plan.catalog.skills.some(({ manualOnly }) => manualOnly) && staleGeneratedFiles(planned).length > 0;
-  if (!(plan.changesLock || mayHaveEarlierIndexes) || plan.lockBefore.agents.length === 0) return undefined;
+  if (!plan.changesLock || plan.lockBefore.agents.length === 0) return undefined;
   const uncorrected = await planSync(project, { ...options, corrections: NO_CORRECTIONS });
   if (uncorrected.plan.changesLock) return undefined;
-  const indexNotices = earlierIndexNotices(planned, uncorrected);
-  if (!plan.changesLock) return indexNotices.length > 0 ? { uncorrected, notices: indexNotices } : undefined;
 
-  const causes = await causesByPath(project, options, plan.lockBefore);
+  const causes = await causesByPath(project, options);
   const notices = [...groupBy(causes, ([, reasons]) => reasons.join(', and '))].map(([cause, entries]) => {
     const paths = entries.map(([path]) => path);
     const message = `an earlier skillsrc wrote ${project.lock}, and the upgrade changes ${firstFew(paths, MAX_NAMED_FILES)}: ${cause}`;
     return { ...warning('lock_predates_upgrade', message, HINT), path: paths[0] };
   });
-  return { uncorrected, notices: [...notices, ...indexNotices] };
+  return { uncorrected, notices };
 }
 
 function withNotices(planned: PlannedSync, notices: readonly Notice[]): PlannedSync {

@@ -2,7 +2,6 @@ import type { Memo } from '../base/cache.js';
 import type { Notice } from '../base/errors.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
-import type { Config } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { loadDesired } from '../sources/desired-file.js';
@@ -83,9 +82,7 @@ async function withoutIgnoredEdits(
   return new Map(edited.map((file) => [file.path, { bytes: bytesOf(file), hash: file.hash }]));
 }
 
-/** Only a project that ignores its skills needs the hook to install them. Elsewhere, an older hook is not upgraded. */
-function hookUpgradeMode({ gitignore }: Config, { locked, dryRun }: PlanOptions): UpgradeMode {
-  if (!gitignore) return 'left';
+function upgradeModeOf({ locked, dryRun }: PlanOptions): UpgradeMode {
   if (locked) return 'held';
   return dryRun ? 'named' : 'added';
 }
@@ -154,17 +151,16 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
   const installation = await planInstallation(request, options, access);
 
   // 5. Generate the indexes, the router, the bridges and the settings for the disk as it is going to be.
-  const registrations = wantedRegistrations(layout, config);
+  const registrations = wantedRegistrations(layout, config, installation.selection.corrections);
   const scanned = scanInstallation(installation, loaded);
   const unedited = layout.global ? new Map() : await withoutIgnoredEdits(installation, access);
   const generated = await generateFiles(
     {
       catalog: scanned.catalog,
       routerCatalog: unedited.size > 0 ? scanInstallation(installation, loaded, unedited).catalog : undefined,
-      indexesManualOnly: !installation.selection.corrections.has('restrictions'),
       lock: installation.lock,
       registrations: registrations.keys,
-      upgradeMode: hookUpgradeMode(config, options),
+      upgradeMode: upgradeModeOf(options),
       marksIndexes: options.marksIndexes,
       isOverridden: installation.planned.installed.isOverridden,
     },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deadLinks, routerOf, sectionsOf } from '../support/links.js';
+import { deadLinks, indexRows, routerOf, routerRows, sectionsOf } from '../support/links.js';
 import { slowTest } from '../support/slow.js';
 import { gitRegistry, projectOn, skill, skills, synced, triggers } from '../support/world.js';
 
@@ -40,7 +40,11 @@ test('metadata decides the tiers, the routes and the foundations', async () => {
   expect(p.read('.claude/skills/other/_INDEX.md')).toContain(
     '| Skill | Keywords |\n| --- | --- |\n| [thing](../thing/SKILL.md) | Use when working on thing. |',
   );
-  expect(routerOf(p)).toContain('| `*.kt` | android |\n| `*_test.go` | common |\n| Anything | common, other |');
+  expect(routerRows(p)).toEqual([
+    ['`*.kt`', 'android'],
+    ['`*_test.go`', '[common](.claude/skills/common-tdd/SKILL.md)'],
+    ['working on thing', '[other](.claude/skills/thing/SKILL.md)'],
+  ]);
   expect(p.json('.claude/skills/skill-index.json')).toMatchObject({
     generated: expect.stringMatching(/^\d{4}-\d\d-\d\d$/),
     totalSkills: 5,
@@ -78,7 +82,11 @@ test("index works offline, and takes in the user's own skills and edits from eve
   expect((await p.ok('index')).stderr).toContain('.claude/skills/broken/SKILL.md is left out');
   expect(p.read('.claude/skills/local/_INDEX.md')).toContain('[mine](../../../.kiro/skills/mine/SKILL.md) | `**/*.tf`');
   expect(p.read('.claude/skills/common/_INDEX.md')).toMatch(/\[filed\].*\n.*the moon is full/);
-  expect(routerOf(p)).toMatch(/`\*\.tf` \| local \|\n\| Anything \| common, team/);
+  expect(routerRows(p)).toEqual([
+    ['`*.tf`', '[local](.kiro/skills/mine/SKILL.md)'],
+    ['working on nested', '[team](.claude/skills/team/nested/SKILL.md)'],
+    ['Anything', 'common'],
+  ]);
   expect(
     deadLinks(
       p,
@@ -187,6 +195,7 @@ slowTest(
       if (file !== '.claude/skills/_INDEX.md') expect(p.read(file).split('\n').length).toBeLessThanOrEqual(61);
       for (const [, target] of p.read(file).matchAll(/\]\((.*?)\)/g))
         reached.add(new URL(target, `file:///${file}`).pathname.slice(1));
+      for (const { path } of indexRows(p, file)) reached.add(path);
     }
     expect([...reached].filter((file) => file.endsWith('SKILL.md') && p.has(file))).toHaveLength(2810);
   },

@@ -109,7 +109,10 @@ describe('.skillsrc as people write it', () => {
 
 describe('metadata.json as people write it', () => {
   const json = '{"file_routing": {"zz": ["a"]}}';
-  const files = { 'skills/a/one/SKILL.md': skill('one', { front: triggers({ files: ['src/*.derived'] }) }) };
+  const files = {
+    'skills/a/one/SKILL.md': skill('one', { front: triggers({ files: ['src/*.derived'] }) }),
+    'skills/a/two/SKILL.md': skill('two'),
+  };
 
   test.each([
     ['a byte order mark', `\ufeff${json}`],
@@ -123,7 +126,7 @@ describe('metadata.json as people write it', () => {
     ],
   ])('%s', async (_, content) => {
     expect((await synced(gitRegistry({ ...files, 'skills/metadata.json': content }))).read('AGENTS.md')).toContain(
-      '| `*.zz` | a |',
+      '| `*.zz` `src/*.derived` | a |',
     );
   });
 

@@ -12,6 +12,24 @@ function withoutNewSetup({ code, json }, command) {
   return { code, json: { ...json, config, files: json.files.filter(({ path }) => path !== '.gitattributes') } };
 }
 
+const GENERATED = /(^|\/)(AGENTS\.md|_INDEX\.md|settings\.json|hooks\.json)$/;
+const COSTS = ['listing', 'router', 'indexes', 'total'];
+
+/**
+ * The router, the indexes and the hook's events may improve. So their sizes, and the writing of them, are not compared.
+ * `context` also had the costs of Codex's listing and of a lookup wrong.
+ */
+function withoutImprovements({ code, json }, command) {
+  const isAboutUpgrade = (item) =>
+    ['lock_predates_upgrade', 'drift'].includes(item?.code) || (item?.action === 'write' && GENERATED.test(item.path));
+  const comparable = (key, value) => {
+    if (Array.isArray(value)) return value.filter((item) => !isAboutUpgrade(item));
+    if (key === 'router' && value?.lines) return { lines: typeof value.lines, tokens: typeof value.tokens };
+    return command.startsWith('context') && COSTS.includes(key) ? typeof value : value;
+  };
+  return { code, json: JSON.parse(JSON.stringify(json), comparable) };
+}
+
 slowSuite.each(RELEASES)('the JSON and exit codes of release %s', (release) => {
   const { read, registries } = frozenRelease(release);
 
@@ -25,7 +43,9 @@ slowSuite.each(RELEASES)('the JSON and exit codes of release %s', (release) => {
         // The released audit names an executable file, and Windows has no run bit.
         if (isWindows && command === 'audit') continue;
         const output = withoutNewSetup(await recordOutput(machine, fixture, command), command);
-        expect.soft(output, `skills ${command}`).toMatchObject({ code, json });
+        expect
+          .soft(withoutImprovements(output, command), `skills ${command}`)
+          .toMatchObject(withoutImprovements({ code, json }, command));
       }
     });
   });

@@ -154,16 +154,36 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       const before = contents();
 
       await run('sync');
-      // Where Git ignores the skills, the hook gains the event that installs them in a new checkout.
-      const addedEvent = /^ {4}"SessionStart": \[\n.*?\n {4}\],\n/ms;
-      expect(contents().map((text) => text.replace(addedEvent, ''))).toEqual(before);
-      expect(addedEvent.test(contents()[0])).toBe(setup.fixture === 'ignored');
+      // The hooks gain the start of a conversation and, since the fixture keeps statistics, the reading of a skill.
+      const isAdded = ([event, { matcher }]) => event === 'SessionStart' || ['Skill|Read', 'Bash'].includes(matcher);
+      const entriesIn = (text) =>
+        Object.entries(JSON.parse(text).hooks).flatMap(([event, groups]) => groups.map((group) => [event, group]));
+      for (const position of [0, 1]) {
+        const entries = entriesIn(contents()[position]);
+        expect([entries.filter((entry) => !isAdded(entry)), entries.filter(isAdded).length]).toEqual([
+          entriesIn(before[position]),
+          2,
+        ]);
+      }
+      expect(contents().slice(2)).toEqual(before.slice(2));
 
       machine.replace('.skillsrc', 'hooks: true\nmcp: {enabled: true}\n', '');
       await run('sync');
       expect(contents().map((text) => [/ours/.test(text), /skillsrc/i.test(text)])).toEqual(
         Array(3).fill([true, false]),
       );
+    });
+
+    test('--check names the upgrade as the cause of the new router, until a sync has written it', async () => {
+      const { run } = open(setup);
+      const causes = async () =>
+        (await run('sync', '--check')).notices.filter(({ code }) => code === 'lock_predates_upgrade');
+
+      expect(await causes()).toContainEqual(
+        expect.objectContaining({ message: expect.stringMatching(/since the upgrade.*AGENTS\.md.*_INDEX\.md/) }),
+      );
+      await run('sync');
+      expect(await causes()).toEqual([]);
     });
 
     test('the statistics go on counting, and the approval holds for the approved code only', async () => {

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import picomatch from 'picomatch';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { match } from '../support/library.js';
-import { routerOf } from '../support/links.js';
+import { fitsGlob, indexRows, routerOf } from '../support/links.js';
 import { labelledRequests, matchAll, scoreAnswers, unrelatedRequests } from '../support/quality.js';
 import { hasShared, sharedRegistry } from '../support/shared.js';
 import { slowTest } from '../support/slow.js';
@@ -208,9 +207,7 @@ describe('always and deferred', () => {
       const indexes = p
         .files('.agents/skills')
         .filter((path) => /skills\/.+\/_INDEX/.test(path) && signposts.includes(path.split('/')[2]));
-      const linked = indexes.flatMap((path) =>
-        [...p.read(path).matchAll(/\]\((.*?SKILL.md)\)/g)].filter(([, target]) => p.has(`${path}/../${target}`)),
-      );
+      const linked = indexes.flatMap((file) => indexRows(p, file).filter(({ path }) => p.has(path)));
       expect(linked).toHaveLength(count);
     },
   );
@@ -229,7 +226,7 @@ describe('always and deferred', () => {
       heaviest: { 0: { name: 'big' } },
     });
     expect((await p.ok('context', 'src/a.ts')).stdout).toMatch(
-      /At start-up\n {2}claude +█{24}[\s\S]*A lookup[\s\S]*loading everything.*you save \d+%/,
+      /^At start-up\n {2}claude +█{24}[\s\S]*A lookup(?![\s\S]*you save)/,
     );
   });
 });
@@ -280,16 +277,7 @@ describe.skipIf(!hasShared)('on the standard registry', () => {
     const rows = p
       .files('.claude/skills')
       .filter((path) => path.endsWith('_INDEX.md'))
-      .flatMap((path) =>
-        [
-          ...p
-            .read(path)
-            .split('## Keyword')[0]
-            .matchAll(/^\| \**\[(.*?)\].*? \| (`.*?`) \|/gm),
-        ].map(([, name, globs]) => ({ name, globs: globs.slice(1, -1).split('` `') })),
-      );
-    const fits = (glob, path) =>
-      picomatch.isMatch(glob.includes('/') ? path : path.split('/').at(-1), glob, { dot: true });
+      .flatMap((file) => indexRows(p, file));
     const filled = fc
       .tuple(
         fc.constantFrom(...rows.flatMap(({ globs }) => globs)),
@@ -323,7 +311,7 @@ describe.skipIf(!hasShared)('on the standard registry', () => {
       fc.asyncProperty(fc.oneof(filled, invented), async (path) => {
         expect(await direct(path)).toEqual(
           rows
-            .filter(({ globs }) => globs.some((glob) => fits(glob, path)))
+            .filter(({ globs }) => globs.some((glob) => fitsGlob(glob, path)))
             .map(({ name }) => name)
             .sort(),
         );

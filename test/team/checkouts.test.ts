@@ -66,22 +66,22 @@ describe('the start of a conversation', () => {
     for (const socket of sockets) socket.destroy();
   });
 
-  test.each([
-    [true, 1, ['lock_predates_upgrade', 'drift']],
-    [false, 0, []],
-  ])("is added to an earlier release's hook only if Git ignores the skills (%s)", async (gitignore, code, codes) => {
-    const { p } = await team({ gitignore });
-    const { SessionStart: _, ...hooks } = p.json('.claude/settings.json').hooks;
-    await p.commit({ '.claude/settings.json': JSON.stringify({ hooks }) }).ok('sync', '--locked');
-    const check = await p.report('sync', '--check');
-    expect([p.git('status', '--porcelain'), check.code, check.notices.map((notice) => notice.code)]).toEqual([
-      '',
-      code,
-      codes,
-    ]);
-    await p.ok('sync');
-    expect('SessionStart' in p.json('.claude/settings.json').hooks).toBe(gitignore);
-  });
+  test.each([true, false])(
+    "is added to an earlier release's hook, but not by --locked (gitignore: %s)",
+    async (gitignore) => {
+      const { p } = await team({ gitignore });
+      const { SessionStart: _, ...hooks } = p.json('.claude/settings.json').hooks;
+      await p.commit({ '.claude/settings.json': JSON.stringify({ hooks }) }).ok('sync', '--locked');
+      const check = await p.report('sync', '--check');
+      expect([p.git('status', '--porcelain'), check.code, check.notices.map((notice) => notice.code)]).toEqual([
+        '',
+        1,
+        ['lock_predates_upgrade', 'drift'],
+      ]);
+      await p.ok('sync');
+      expect('SessionStart' in p.json('.claude/settings.json').hooks).toBe(true);
+    },
+  );
 });
 
 test.each([true, false])(

@@ -245,7 +245,7 @@ describe('a skill that Git ignores', () => {
 
   test('and that is edited does not change the router', async () => {
     const registry = gitRegistry({
-      'skills/web/pages/SKILL.md': skill('pages', { front: triggers({ files: ['**/*.tsx'] }) }),
+      'skills/web/pages/SKILL.md': skill('pages', { front: triggers({ files: ['pages/*.tsx'] }) }),
     });
     const p = projectOn(registry, { gitignore: true }).commit();
     await p.ok('sync');

@@ -1,4 +1,5 @@
 import { countOf } from '../../base/text.js';
+import type { ContextCosts } from '../../commands/context.js';
 import type { CommandSpec } from '../command.js';
 import { columnWidth, type Line, pad } from '../output.js';
 
@@ -21,6 +22,16 @@ function chart(heading: string, rows: readonly (readonly [label: string, tokens:
   return rows.length > 0 ? [[['bold', heading]], ...lines, ''] : [];
 }
 
+/** Deferring saves tokens only if it outweighs the router, and the indexes that an agent then has to read. */
+function savingOf({ total, listEverything }: ContextCosts['agents'][number], lookups: ContextCosts['lookups']): string {
+  const indexes = Math.max(0, ...lookups.map((lookup) => lookup.indexes));
+  const percent = Math.floor(100 * (1 - (total + indexes) / listEverything));
+  const when = lookups.length > 0 ? "once a lookup's indexes are read" : 'before any lookup';
+  return percent > 0
+    ? `you save ${percent}% ${when}`
+    : `deferring saves nothing${lookups.length > 0 ? ` ${when}` : ''}`;
+}
+
 export const context: CommandSpec = {
   usage: 'context [files...]',
   summary: 'show what skills cost each agent in tokens',
@@ -31,10 +42,7 @@ export const context: CommandSpec = {
   async run({ args, flags, out }) {
     const { contextCosts } = await import('../../commands/context.js');
     const costs = await contextCosts(flags, args);
-    const { agents, lookups, heaviest, listEverything, loadEverything } = costs;
-    const startUp = Math.max(...agents.map(({ total }) => total));
-    const savingNote = (tokens: number): string | undefined =>
-      tokens > startUp ? `you save ${Math.round(100 * (1 - startUp / tokens))}%` : undefined;
+    const { agents, lookups, heaviest } = costs;
     const budgetTip = costs.budget === null ? ' `context.budget` in .skillsrc caps the listing.' : '';
     out.result(costs, () => [
       ...chart(
@@ -57,11 +65,12 @@ export const context: CommandSpec = {
         'Heaviest skills',
         heaviest.map(({ name, tokens }) => [name, tokens]),
       ),
-      ...chart('Against the alternatives', [
-        ['your start-up', startUp],
-        ['listing everything', listEverything, savingNote(listEverything)],
-        ['loading everything', loadEverything, savingNote(loadEverything)],
-      ]),
+      ...chart(
+        'At start-up, if every skill were listed and there were no router',
+        agents
+          .filter(({ listing, listEverything }) => listEverything > listing)
+          .map((agent) => [agent.agent, agent.listEverything, savingOf(agent, lookups)]),
+      ),
       `Tokens are estimates, at four characters each.${budgetTip}`,
     ]);
     return true;

@@ -7,7 +7,7 @@ import type { CommandSpec } from '../command.js';
 const STDIN_TIMEOUT_MS = 3000;
 
 /** Reads stdin only until it holds a whole JSON document, since an agent may keep the pipe open. */
-async function readEvent(): Promise<unknown> {
+async function readInput(): Promise<unknown> {
   if (process.stdin.isTTY) return undefined;
   const stdin: AsyncIterable<Buffer> = addAbortSignal(AbortSignal.timeout(STDIN_TIMEOUT_MS), process.stdin);
   const chunks: Buffer[] = [];
@@ -35,19 +35,23 @@ export const hook: CommandSpec = {
   usage: 'hook [agent]',
   summary: 'tell an agent which skills match a prompt or an edit',
   description:
-    'Read an event of claude, codex, gemini or cursor from stdin, and name the matching skills, once per conversation each. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
+    'Read an event of claude, codex, copilot, gemini or cursor from stdin, and name the skills that are likely to help, once per conversation each. With `stats: true`, count the skills that the agent opens. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
   allowsUnknownFlags: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],
   async run({ args: [agentId = ''], flags, out }) {
     try {
-      const hooks = findAgent(agentId)?.hooks;
-      if (!hooks) throw new Error(`"${agentId}" is not claude, codex, gemini or cursor`);
-      const [event, { answerHook, answerWith, folderOfEvent, isStartEvent }] = await Promise.all([
-        readEvent(),
-        import('../../routing/hook.js'),
+      const { id, hooks } = findAgent(agentId) ?? {};
+      if (!id || !hooks) throw new Error(`"${agentId}" is not claude, codex, copilot, gemini or cursor`);
+      const [input, { readEvent }, { answerHook, answerWith }, { workingFolder }] = await Promise.all([
+        readInput(),
+        import('../../routing/hook/event.js'),
+        import('../../routing/hook/answer.js'),
+        import('../../project/locate.js'),
       ]);
-      const text = isStartEvent(hooks, event) ? await startConversation(folderOfEvent(event, flags.cwd)) : undefined;
-      const answer = text ? answerWith(text, hooks, hooks.start) : await answerHook(hooks, event, flags.cwd);
+      const event = readEvent(input, hooks);
+      const folder = workingFolder({ cwd: flags.cwd ?? event.cwd });
+      const text = event.occasion.kind === 'start' ? await startConversation(folder) : undefined;
+      const answer = text ? answerWith(text, hooks, hooks.start) : await answerHook(id, hooks, event, folder);
       if (answer) out.raw(`${JSON.stringify(answer)}\n`);
     } catch (error) {
       // The hook must exit 0 even now, because an agent takes any other exit code for a failed or blocked step.

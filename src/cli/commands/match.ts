@@ -46,9 +46,12 @@ function matchLines(matches: readonly Match[], out: Output): Line[] {
   const width = columnWidth(matches.map(({ name }) => name));
   const tokens = sum(matches, (match) => match.tokens);
   return [
-    ...matches.flatMap(({ name, path, reasons, kind }): Line[] => [
+    ...matches.flatMap(({ name, path, reasons, kind, certainty }): Line[] => [
       ['  ', [kind === 'direct' ? 'bold' : 'dim', pad(name, width)], out.fit(reasons.join('; '), width + 2)],
-      [' '.repeat(width + 2), ['dim', path]],
+      [
+        ' '.repeat(width + 2),
+        ['dim', certainty ? `${path}, ${Math.round(100 * certainty)}% likely to fit the request` : path],
+      ],
     ]),
     `${countOf(matches.length, 'skill')}, about ${countOf(tokens, 'token')}.`,
   ];

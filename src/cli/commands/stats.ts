@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { Stats } from '../../commands/stats.js';
 import type { CommandSpec } from '../command.js';
@@ -9,11 +10,31 @@ function mostUsedTable(mostUsed: Stats['mostUsed']): Line[] {
   return ['', ...columns(['Most used', 'Loads', 'Last'], rows)];
 }
 
+const MAX_PROPOSED = 12;
+
+function proposal({ toDefer, loads, countsAgents }: Stats): Line[] {
+  if (toDefer.length === 0) return [];
+  const proposed = toDefer.slice(0, MAX_PROPOSED);
+  const which =
+    proposed.length < toDefer.length ? `the ${proposed.length} heaviest` : proposed.length > 1 ? 'them' : 'it';
+  const tokens = countOf(
+    sum(proposed, (skill) => skill.tokens),
+    'token',
+  );
+  return [
+    '',
+    `In ${countOf(loads, 'load')}, ${countOf(toDefer.length, 'listed skill was', 'listed skills were')} never opened. To defer ${which}, and free about ${tokens} of the listing, add to .skillsrc:`,
+    '  context:',
+    `    deferred: [${proposed.map(({ name }) => name).join(', ')}]`,
+    ...(countsAgents ? [] : ['The skills that agents open by themselves are counted only with `hooks: true`.']),
+  ];
+}
+
 export const stats: CommandSpec = {
   usage: 'stats',
-  summary: 'show the most used, never used and largest skills',
+  summary: 'show which skills are used, and which to defer',
   description:
-    'Show the cache hit rate and the most used, never used and largest skills. With `stats: true` in .skillsrc, loads through show, run and the MCP server are counted, on this machine only.',
+    'Show the cache hit rate and the most used, never used and largest skills, and propose which to defer. With `stats: true` in .skillsrc, loads through show, run and the MCP server are counted, on this machine only. With `hooks: true` as well, so are the skills that an agent opens by itself.',
   examples: [['skills stats', '']],
   async run({ flags, out }) {
     const { readStats } = await import('../../commands/stats.js');
@@ -31,6 +52,7 @@ export const stats: CommandSpec = {
         largest.map(({ name, bytes }) => [name, countOf(bytes, 'byte')]),
       ),
       ...(neverUsed.length > 0 ? ['', `Never used: ${firstFew(neverUsed, 12)}.`] : []),
+      ...proposal(result),
     ]);
     return true;
   },

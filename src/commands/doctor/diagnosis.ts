@@ -21,6 +21,7 @@ export type DiagnosisCode =
   | 'bridge_missing'
   | 'ignored'
   | 'switched_off'
+  | 'files_unmatched'
   | 'dead_reference'
   | 'listing_too_large';
 

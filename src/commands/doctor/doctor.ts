@@ -15,6 +15,7 @@ import type { Diagnosis } from './diagnosis.js';
 import { checkManualOnly } from './manual-only.js';
 import { checkReferences } from './references.js';
 import { checkRouter } from './router.js';
+import { checkScopes } from './scopes.js';
 import { checkCopy, checkFileNames } from './skill-files.js';
 import { checkIgnored, checkListing, checkLockedSkills, checkSwitches, checkVisibility } from './visibility.js';
 
@@ -81,6 +82,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     findings: findings.filter(({ skill }) => skill === undefined || isWanted(skill)),
     warnings: [
       ...checkSwitches(loaded).filter(({ skill }) => skill === onlySkill),
+      ...(onlySkill === undefined ? checkScopes(loaded) : []),
       ...(await checkReferences(nameOfCopy, isWanted, loaded)),
     ],
     // A command or a sub-agent that is asked for by name is in no catalog, but its files have been checked.

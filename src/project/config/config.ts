@@ -8,6 +8,8 @@ import { globProblem } from '../../base/glob-syntax.js';
 import { enforceLimit } from '../../base/limits.js';
 import { isReservedName, pathProblem } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
+import { oneLine } from '../../base/text.js';
+import type { FileScope } from '../../model/file-scope.js';
 import { splitList } from '../../model/front-matter/lists.js';
 import { isValidName, toValidName } from '../../model/names.js';
 import { isSafeRef, parseAddress, type SourceAddress } from '../../sources/address.js';
@@ -101,14 +103,36 @@ export function readOrigin(
   return { address, ref, base, refPath, refWhere };
 }
 
+/** A glob may be written with backslashes or a leading "./". A list of nothing but exclusions starts from all paths. */
+function readFileScope(file: ConfigFile, raw: RawCategory, path: KeyPath): FileScope | undefined {
+  const globs = readPatterns(file, raw.files, ...path, 'files').map(({ text, where }) => {
+    const glob = text.replace(/^!\s*/, '').replace(/\\(?![[\]{}])/g, '/');
+    if (/^(~|[a-z]:)\/|(^|\/)\.\.(\/|$)/i.test(glob)) {
+      const hint = "write it from the project's root, as in apps/web/**.";
+      throw new SkillsError('config_invalid', `${where}: "${text}" leads out of the project`, hint);
+    }
+    const fromRoot = glob.replace(/^(\.?\/)+|^\.$/, '').replace(/\/+$/, '/**') || '**';
+    return text.startsWith('!') ? `!${fromRoot}` : fromRoot;
+  });
+  if (globs.length === 0) return undefined;
+  return globs.every((glob) => glob.startsWith('!')) ? ['**', ...globs] : globs;
+}
+
 function readFilter(
   file: ConfigFile,
   raw: RawCategory,
   path: KeyPath,
-): Pick<SourceRequest, 'path' | 'where' | 'include' | 'exclude'> {
+): Pick<SourceRequest, 'path' | 'where' | 'include' | 'exclude' | 'files' | 'about'> {
   const include =
     raw.include === undefined || raw.include === null ? undefined : readPatterns(file, raw.include, ...path, 'include');
-  return { path, where: file.where(...path), include, exclude: readPatterns(file, raw.exclude, ...path, 'exclude') };
+  return {
+    path,
+    where: file.where(...path),
+    include,
+    exclude: readPatterns(file, raw.exclude, ...path, 'exclude'),
+    files: readFileScope(file, raw, path),
+    about: oneLine(raw.about ?? '') || undefined,
+  };
 }
 
 /**

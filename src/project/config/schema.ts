@@ -19,13 +19,16 @@ const include = optional(
 );
 const exclude = optional(names, 'Names or globs to leave out, applied last.');
 
+const files = optional(names, 'Globs for the paths that these skills are for. A leading `!` takes paths out again.');
+const about = optional(z.string('a few words'), 'A few words for the router on when these skills apply.');
+
 const inherited = optional(
   flag,
   "true adjusts a preset's entry, and asks for nothing by itself. Its lists add to the preset's, and `!name` takes a name out.",
 );
 
 export const categorySchema = z.object(
-  { ref, include, exclude, enabled: optional(flag, 'false leaves the category out.'), inherited },
+  { ref, include, exclude, files, about, enabled: optional(flag, 'false leaves the category out.'), inherited },
   'a map with ref, include or exclude',
 );
 
@@ -40,6 +43,8 @@ export const sourceSchema = z.object(
     ),
     include,
     exclude,
+    files,
+    about,
     category: optional(text, 'One category for all skills of this source.'),
     rename: optional(z.record(text, text, 'a map of old names to new ones'), 'Old name to installed name.'),
     enabled: optional(flag, 'false leaves the source out, even if a preset has it.'),
@@ -126,7 +131,10 @@ export const configSchema = z.object(
     workflows_ref: ref,
     specialists_ref: ref,
     prune: optional(flag, 'false keeps skills that are no longer wanted. Default: true.'),
-    detect: optional(flag, 'false installs skills for libraries that the project lacks. Default: true.'),
+    detect: optional(
+      flag,
+      "false installs skills for libraries that the project lacks, and routes no framework's skills to its workspaces. Default: true.",
+    ),
     gitignore: optional(flag, 'true keeps a managed ignore list of what is installed. Default: false.'),
     context: optional(contextSchema, 'Limits what agents list at start-up. Omitted: every skill is listed.'),
     hooks: optional(flag, 'true registers a hook that names the matching skills. Default: false.'),

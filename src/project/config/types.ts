@@ -1,5 +1,6 @@
 import type { Agent } from '../../agents/table.js';
 import type { Notice } from '../../base/errors.js';
+import type { FileScope } from '../../model/file-scope.js';
 import type { SourceAddress } from '../../sources/address.js';
 import type { KeyPath } from './file.js';
 
@@ -60,6 +61,10 @@ export interface SourceRequest extends Origin {
   /** `undefined` means every published skill, unless there are `plugins`. */
   readonly include: readonly Pattern[] | undefined;
   readonly exclude: readonly Pattern[];
+  /** The paths that its skills are limited to. */
+  readonly files?: FileScope;
+  /** A few words for the router. */
+  readonly about?: string;
   /** The one category that all skills of a source are put in. */
   readonly category?: string;
   readonly rename: ReadonlyMap<string, string>;

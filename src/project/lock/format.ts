@@ -68,6 +68,7 @@ export function formatLock(lock: Lock): string {
       plugin: skill.plugin,
       unpublished: skill.unpublished,
       preset: skill.preset,
+      paths: skill.paths,
       foundations: skill.foundations,
       folders: skill.folders.toSorted(),
       files: sortedRecord(bySkill.get(name) ?? new Map()),

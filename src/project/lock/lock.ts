@@ -1,4 +1,5 @@
 import { memoized } from '../../base/collections.js';
+import type { FileScope } from '../../model/file-scope.js';
 import type { CategoryRouting } from '../../model/routing.js';
 import { isPackageAddress } from '../../sources/packages/name.js';
 import type { Pin } from '../../sources/tree.js';
@@ -22,6 +23,8 @@ export interface LockedSkill {
   readonly unpublished?: boolean;
   /** The source and the path of the preset that asks for it. */
   readonly preset?: string;
+  /** The paths that `files` in the config limits it to. */
+  readonly paths?: FileScope;
   readonly foundations?: readonly string[];
   /** The skills folders that hold a copy. */
   readonly folders: readonly string[];

@@ -1,11 +1,12 @@
 import { AGENTS } from '../../agents/table.js';
 import { unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
+import { type Notice, warning } from '../../base/errors.js';
 import { pathProblem } from '../../base/paths.js';
-import { estimateTokens } from '../../base/text.js';
-import type { Catalog, SortedSkills } from '../../indexes/catalog.js';
+import { estimateTokens, firstFew } from '../../base/text.js';
+import type { Catalog } from '../../indexes/catalog.js';
 import { COMMENT_MARKERS, MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
-import { buildRouter, ROUTER_FILE } from '../../indexes/router.js';
+import { buildRouter, hasEarlierRouter, ROUTER_FILE } from '../../indexes/router.js';
 import type { Records } from '../../installed/records.js';
 import type { SyncReport } from '../../model/report.js';
 import type { FileChange } from '../../model/transaction.js';
@@ -14,15 +15,13 @@ import { type Block, bridgeBlock, planBlocks } from './blocks.js';
 import { buildIndexFiles, type IndexFile } from './index-files.js';
 import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
 import { registrationFile } from './registrations.js';
-import type { SettingsPlan, UpgradeMode } from './settings.js';
+import type { SettingsOptions, SettingsPlan, UpgradeMode } from './settings.js';
 
 /** What the generated files describe. */
 export interface Installation {
   readonly catalog: Catalog;
   /** The skills that the router describes, if they are not quite those of the indexes. */
   readonly routerCatalog?: Catalog;
-  /** Release 0.1.0 put manual-only skills into the indexes, and `--locked` leaves its indexes as they are. */
-  readonly indexesManualOnly?: boolean;
   readonly lock: Pick<Lock, 'sources' | 'categories' | 'files'>;
   /** The hook and MCP entries that the agents' settings should hold. */
   readonly registrations: readonly string[];
@@ -39,6 +38,8 @@ export interface Generated extends GeneratedFiles {
   /** The hook and MCP entries that exist afterwards, including any that could not be removed. */
   readonly registered: readonly string[];
 }
+
+const MAX_NAMED_FILES = 10;
 
 type GenerateInput = IndexesInput & { readonly records: Records };
 
@@ -89,10 +90,21 @@ async function planRegistrations(
   disk: Disk,
   wanted: readonly string[],
   former: readonly string[],
-  mode: UpgradeMode | undefined,
+  options: SettingsOptions,
 ): Promise<SettingsPlan> {
   if (wanted.length === 0 && former.length === 0) return { changes: [], unremoved: [], notices: [] };
-  return (await import('./settings.js')).planSettings(disk, wanted, former, mode);
+  return (await import('./settings.js')).planSettings(disk, wanted, former, options);
+}
+
+/** Tells a check why it fails, and a locked run why it writes, in a project whose router an earlier release wrote. */
+function upgradeNotices(changes: readonly FileChange[], installation: Installation | undefined, disk: Disk): Notice[] {
+  const isChecking = installation?.upgradeMode === 'named' || installation?.upgradeMode === 'held';
+  if (!isChecking || !hasEarlierRouter(disk.read(ROUTER_FILE)?.toString() ?? '')) return [];
+  const paths = changes.map(({ path }) => path).filter((path) => disk.kind(path) !== 'missing');
+  const message = `since the upgrade from skillsrc 0.1.0, the router and the indexes are written differently, which changes ${firstFew(paths, MAX_NAMED_FILES)}`;
+  return [
+    { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path: ROUTER_FILE },
+  ];
 }
 
 function sizeOf(router: string): SyncReport['router'] {
@@ -104,16 +116,14 @@ function sizeOf(router: string): SyncReport['router'] {
 export async function generateFiles(installation: Installation | undefined, input: GenerateInput): Promise<Generated> {
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
-  const forIndexes = (catalog: Catalog): SortedSkills => (inProject?.indexesManualOnly ? catalog : catalog.forModel);
-  const indexed = inProject && forIndexes(inProject.catalog);
   const hasSkills = Boolean(inProject?.catalog.skills.length);
   const router =
     inProject &&
-    buildRouter(forIndexes(inProject.routerCatalog ?? inProject.catalog).categories, layout.primary, hasSkills);
+    buildRouter((inProject.routerCatalog ?? inProject.catalog).forModel.categories, layout.primary, hasSkills);
 
   const wantedIndexes =
-    inProject && indexed && hasSkills
-      ? buildIndexFiles(indexed, layout, inProject.lock, router?.overflow)
+    inProject && hasSkills
+      ? buildIndexFiles(inProject.catalog.forModel, layout, inProject.lock, router?.overflow)
       : new Map<string, IndexFile>();
   const skillFolders = new Set(installation?.catalog.skills.flatMap((skill) => skill.folders));
   const indexPaths = unique([...wantedIndexes.keys(), ...findExistingIndexes(input, records, skillFolders)]).filter(
@@ -135,18 +145,20 @@ export async function generateFiles(installation: Installation | undefined, inpu
     const file = registrationFile(key);
     return file !== undefined && !records.tracked?.has(file);
   });
-  const settings = await planRegistrations(
-    disk,
-    registrations,
-    [...lock.registered, ...registeredHere],
-    installation && (installation.upgradeMode ?? 'left'),
-  );
+  const settings = await planRegistrations(disk, registrations, [...lock.registered, ...registeredHere], {
+    upgradeMode: installation?.upgradeMode,
+    countsLoads: input.config.stats,
+  });
   const registered = unique([...registrations, ...settings.unremoved]);
 
   return {
     changes: [...indexes.changes, ...blocks.changes, ...settings.changes],
     hashes: new Map([...indexes.hashes, ...blocks.hashes, ...registered.map((key) => [key, ''] as const)]),
-    notices: [...indexes.notices, ...settings.notices],
+    notices: [
+      ...indexes.notices,
+      ...upgradeNotices([...blocks.changes, ...indexes.changes], installation, disk),
+      ...settings.notices,
+    ],
     router: router && sizeOf(router.text),
     registered,
   };

@@ -2,8 +2,9 @@ import type { Layout } from '../../agents/layout.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin, pathBelow, relativePath } from '../../base/paths.js';
 import type { IndexedSkill, SortedSkills } from '../../indexes/catalog.js';
-import { categoryIndex, INDEX_FILE, type SkillPathOf } from '../../indexes/category-index.js';
+import { categoryIndex, INDEX_FILE } from '../../indexes/category-index.js';
 import { SKILL_INDEX_FILE, skillIndex } from '../../indexes/skill-index.js';
+import type { SkillPathOf } from '../../indexes/skills-page.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Lock } from '../../project/lock/lock.js';
 
@@ -35,7 +36,7 @@ function linkToNearestCopy(root: string, { folders }: IndexedSkill): string {
 function indexesOfFolder(catalog: SortedSkills, lock: DatedLock, locate: SkillPathOf): Map<string, IndexFile> {
   const files = new Map([[SKILL_INDEX_FILE, indexFile(skillIndex(catalog, newestDate(lock), locate))]]);
   for (const category of catalog.categories) {
-    for (const [name, text] of categoryIndex(category, (skill) => `../${locate(skill)}`))
+    for (const [name, text] of categoryIndex(category, (skill) => `../${locate(skill)}`, 'agents'))
       files.set(`${category.name}/${name}`, indexFile(text));
   }
   return files;

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { HOOKS, type Hooks } from '../../agents/hooks.js';
 import type { Layout } from '../../agents/layout.js';
-import { AGENTS, type Agent, type Hooks, type McpFile } from '../../agents/table.js';
+import { AGENTS, type Agent, type McpFile } from '../../agents/table.js';
 import { uniqueBy, valueAt } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
+import { ALL_CORRECTIONS, type Corrections } from '../../model/corrections.js';
 import { LOCAL_COMMAND_PATH, PACKAGE_NAME } from '../../project/package-use.js';
 
 // This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
@@ -20,15 +22,18 @@ export interface HookRegistration {
   readonly events: readonly HookEvent[];
   readonly commands: Readonly<Record<CommandForm, string>>;
   readonly timeout: number;
-  /** Cursor lists commands directly under an event. The other agents list groups of commands. */
-  readonly flat: boolean;
+  /** Whether the events for `stats` are wanted. */
+  readonly countsLoads?: boolean;
+  readonly flat: Hooks['flat'];
 }
 
 export interface HookEvent {
   readonly name: string;
-  /** Whether it is the start of a conversation, which release 0.1.0 did not register. */
-  readonly isStart?: boolean;
-  /** The tools for which the hook runs. */
+  /** Whether release 0.1.0 did not register it. */
+  readonly isNew?: boolean;
+  /** Whether it serves only to count the skills that an agent opens, and so comes and goes with `stats`. */
+  readonly isForStats?: boolean;
+  /** The tools or the trigger for which the hook runs. */
   readonly matcher?: string;
 }
 
@@ -64,15 +69,21 @@ function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
   const ownCopy = hooks.root ? `node "\${${hooks.root}:-.}/${LOCAL_COMMAND_PATH}"` : `node ${LOCAL_COMMAND_PATH}`;
   // The agent must be able to go on where the package is not installed.
   const command = (program: string): string => `${program} hook ${agentId} || exit 0`;
-  const editEvent = { name: hooks.edit.event, matcher: hooks.edit.tools };
+  const { start, prompt, edit, reading, compaction } = hooks;
   return {
     kind: 'hooks',
     key: `hooks ${hooks.file}`,
     file: hooks.file,
-    events: [{ name: hooks.start, isStart: true }, ...(hooks.prompt ? [{ name: hooks.prompt }] : []), editEvent],
+    events: [
+      { name: start, isNew: true },
+      ...(prompt ? [{ name: prompt }] : []),
+      { name: edit.event, matcher: edit.tools },
+      { name: reading.event, matcher: reading.tools, isNew: true, isForStats: true },
+      ...(compaction ? [{ name: compaction.event, matcher: compaction.trigger, isNew: true }] : []),
+    ],
     commands: { 'on-path': command(PACKAGE_NAME), 'own-copy': command(ownCopy) },
     timeout: hooks.timeout,
-    flat: hooks.flat ?? false,
+    flat: hooks.flat,
   };
 }
 
@@ -122,8 +133,11 @@ export function anyServerRunsSkillsrc(settings: unknown, { path: [servers] }: Se
 export function wantedRegistrations(
   layout: Layout,
   config: { hooks: boolean; mcp: boolean },
+  corrections: Corrections = ALL_CORRECTIONS,
 ): { keys: string[]; notices: Notice[] } {
-  const wanted = layout.global ? [] : registrationsOf(layout.agents).filter(({ kind }) => config[kind]);
+  const isWanted = ({ kind, file }: Registration): boolean =>
+    config[kind] && (corrections.has('hooks') || file !== HOOKS.copilot.file);
+  const wanted = layout.global ? [] : registrationsOf(layout.agents).filter(isWanted);
   const notices = (['hooks', 'mcp'] as const)
     .filter((kind) => config[kind] && !wanted.some((registration) => registration.kind === kind))
     .map((kind) => {

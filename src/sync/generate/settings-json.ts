@@ -26,7 +26,7 @@ import {
   type SettingsEdit,
 } from './registrations.js';
 
-/** Cursor requires a version in its hooks file, so a file that we create starts like this. */
+/** Cursor and Copilot require a version in a hooks file, so a file that we create starts like this. */
 const EMPTY_FLAT_HOOKS = '{\n  "version": 1\n}\n';
 
 function unusable(file: string, reason: string): SkillsError {
@@ -83,6 +83,8 @@ interface Handler {
   readonly event: string;
   readonly path: JsonPath;
   readonly value: unknown;
+  /** Its own matcher, or its group's. */
+  readonly matcher: unknown;
   /** The group around the handler, if the handler is its only one. The group then goes with it. */
   readonly ownGroup?: { readonly path: JsonPath; readonly value: unknown };
 }
@@ -101,10 +103,11 @@ function handlersIn(text: string | undefined, { flat }: HookRegistration): Handl
   return eventsIn(text).flatMap(([event, items]) =>
     listOf(items).flatMap((item, itemIndex): Handler[] => {
       const itemPath = ['hooks', event, itemIndex];
-      if (flat) return [{ event, path: itemPath, value: item }];
+      const matcher = valueAt(item, 'matcher');
+      if (flat) return [{ event, matcher, path: itemPath, value: item }];
       const handlers = listOf(valueAt(item, 'hooks'));
       const ownGroup = handlers.length === 1 ? { path: itemPath, value: item } : undefined;
-      return handlers.map((value, index) => ({ event, path: [...itemPath, 'hooks', index], value, ownGroup }));
+      return handlers.map((value, index) => ({ event, matcher, path: [...itemPath, 'hooks', index], value, ownGroup }));
     }),
   );
 }
@@ -115,24 +118,37 @@ function isOurs({ value }: Handler, { commands }: HookRegistration): boolean {
 
 function newHandler({ commands, timeout, flat }: HookRegistration, { matcher }: HookEvent, form: CommandForm): object {
   const command = commands[form];
-  return flat ? { ...(matcher && { matcher }), command, timeout } : { type: 'command', command, timeout };
+  if (!flat) return { type: 'command', command, timeout };
+  return { ...(flat.type && { type: flat.type }), ...(matcher && { matcher }), command, [flat.timeoutKey]: timeout };
 }
 
-/** What we put into an event's list: the handler itself for Cursor, and otherwise a group around it. */
+/** What we put into an event's list: the handler itself in a flat file, and otherwise a group around it. */
 function newItem(hooks: HookRegistration, event: HookEvent, form: CommandForm): object {
   const handler = newHandler(hooks, event, form);
   return hooks.flat ? handler : { ...(event.matcher && { matcher: event.matcher }), hooks: [handler] };
 }
 
+/** Finds the event that a handler is for. Two may have one name, and only the matcher then tells the one for `stats`. */
+function eventOf({ event: name, matcher }: Handler, { events }: HookRegistration): HookEvent | undefined {
+  const named = events.filter((event) => event.name === name);
+  return named.find((event) => event.matcher === matcher) ?? named.find(({ isForStats }) => !isForStats);
+}
+
 /** Tells whether all that a removal of the handler would take is exactly what we write. */
-function isUnchanged({ event: name, value, ownGroup }: Handler, hooks: HookRegistration): boolean {
-  const event = hooks.events.find((candidate) => candidate.name === name);
+function isUnchanged(handler: Handler, hooks: HookRegistration): boolean {
+  const { value, ownGroup } = handler;
+  const event = eventOf(handler, hooks);
   if (!event) return false;
   return COMMAND_FORMS.some((form) =>
     ownGroup
       ? isDeepStrictEqual(ownGroup.value, newItem(hooks, event, form))
       : isDeepStrictEqual(value, newHandler(hooks, event, form)),
   );
+}
+
+function covers(handler: Handler, event: HookEvent, hooks: HookRegistration): boolean {
+  const hasOwnName = hooks.events.every((other) => other === event || other.name !== event.name);
+  return hasOwnName ? handler.event === event.name : eventOf(handler, hooks) === event;
 }
 
 function addHooks(
@@ -145,20 +161,26 @@ function addHooks(
   let result = text ?? (hooks.flat ? EMPTY_FLAT_HOOKS : undefined);
   for (const { path } of handlers.filter((handler) => isOurs(handler, hooks)))
     result &&= replaceJson(result, [...path, 'command'], hooks.commands[form]);
-  for (const event of hooks.events) {
+  for (const event of hooks.events.filter(({ isForStats }) => hooks.countsLoads || !isForStats)) {
     // A command that the user has changed counts too, or the agent would run the hook twice.
-    const isPresent = handlers.some((handler) => handler.event === event.name && runsSkillsrc(handler.value, 'hook'));
+    const isPresent = handlers.some((handler) => covers(handler, event, hooks) && runsSkillsrc(handler.value, 'hook'));
     if (!isPresent) result = insert(result, ['hooks', event.name, 0], newItem(hooks, event, form), file);
   }
   return result;
 }
 
-function removeHooks(text: string, hooks: HookRegistration): SettingsEdit<string> {
+function removeHooks(
+  text: string,
+  hooks: HookRegistration,
+  isUnwanted: (handler: Handler) => boolean,
+): SettingsEdit<string> {
   let content: string | undefined = text;
   let dropsUserText = false;
   // Each removal moves the handlers after it, so the search starts again every time.
   while (content !== undefined) {
-    const handler: Handler | undefined = handlersIn(content, hooks).find((candidate) => isOurs(candidate, hooks));
+    const handler: Handler | undefined = handlersIn(content, hooks).find(
+      (candidate) => isOurs(candidate, hooks) && isUnwanted(candidate),
+    );
     if (!handler) break;
     dropsUserText ||= !isUnchanged(handler, hooks);
     content = removeJson(content, handler.ownGroup?.path ?? handler.path);
@@ -166,6 +188,13 @@ function removeHooks(text: string, hooks: HookRegistration): SettingsEdit<string
   if (hooks.flat && content !== text && toLf(content ?? '') === EMPTY_FLAT_HOOKS) content = undefined;
   const stillRuns = handlersIn(content, hooks).some(({ value }) => runsSkillsrc(value, 'hook'));
   return { content, dropsUserText, stillRuns };
+}
+
+/** A hook that stays registered loses only the handler for `stats`, once that is switched off. */
+function removeUnwantedHooks(text: string, hooks: HookRegistration, isRegistered: boolean): SettingsEdit<string> {
+  if (!isRegistered) return removeHooks(text, hooks, () => true);
+  const isUnwanted = (handler: Handler): boolean => !hooks.countsLoads && eventOf(handler, hooks)?.isForStats === true;
+  return { ...removeHooks(text, hooks, isUnwanted), stillRuns: false };
 }
 
 function requireEditable(text: string, registration: Registration, file: string): void {
@@ -185,10 +214,13 @@ function editText(
   file: string,
 ): SettingsEdit<string> {
   if (form && registration.kind === 'mcp') return { content: addServer(text, registration, form, file) };
-  if (form && registration.kind === 'hooks') return { content: addHooks(text, registration, form, file) };
-  if (text === undefined) return { content: undefined };
-  const edit = registration.kind === 'mcp' ? removeServer(text, registration) : removeHooks(text, registration);
-  const dropsComments = countComments(edit.content ?? '') < countComments(text);
+  const present = form && registration.kind === 'hooks' ? addHooks(text, registration, form, file) : text;
+  if (present === undefined) return { content: undefined };
+  const edit =
+    registration.kind === 'mcp'
+      ? removeServer(present, registration)
+      : removeUnwantedHooks(present, registration, form !== undefined);
+  const dropsComments = countComments(edit.content ?? '') < countComments(present);
   return { ...edit, dropsUserText: edit.dropsUserText || dropsComments };
 }
 

@@ -6,7 +6,7 @@ import { messageOf, type Notice, SkillsError, systemCode, warning } from '../../
 import { parentOf } from '../../base/paths.js';
 import type { FileChange } from '../../model/transaction.js';
 import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
-import { type CommandForm, type Registration, registrationsOf } from './registrations.js';
+import { type CommandForm, type HookEvent, type Registration, registrationsOf } from './registrations.js';
 import { editJsonSettings } from './settings-json.js';
 import { editTomlSettings } from './settings-toml.js';
 
@@ -20,13 +20,18 @@ export interface SettingsPlan {
 }
 
 /**
- * What a sync does with a hook that lacks the event for the start of a conversation, as the hooks of release 0.1.0 do.
- * - `added`: it adds the event.
- * - `named`: it adds the event, and warns that the upgrade causes this change.
- * - `held`: it gives that warning, and does not add the event.
- * - `left`: it neither adds the event nor warns.
+ * What a run does with a hook that lacks the events which release 0.1.0 did not register.
+ * - `added`: it adds the events.
+ * - `named`: it adds the events, and warns that the upgrade causes this change.
+ * - `held`: it gives that warning, and does not add the events.
  */
-export type UpgradeMode = 'added' | 'named' | 'held' | 'left';
+export type UpgradeMode = 'added' | 'named' | 'held';
+
+export interface SettingsOptions {
+  readonly upgradeMode?: UpgradeMode;
+  /** Whether the hook is to count the skills that an agent opens. */
+  readonly countsLoads?: boolean;
+}
 
 /** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */
 function filesOf(disk: Disk, { file }: Registration): string[] {
@@ -85,23 +90,26 @@ function failedPlan(error: unknown, path: string, goals: readonly Goal[]): Setti
   return { changes: [], unremoved, notices: [notice] };
 }
 
-/** The same goals, without the event at the start of a conversation. */
-function asFirstRelease(goals: readonly Goal[]): Goal[] {
+/** The same goals, with only some of a hook's events. */
+function withEvents(goals: readonly Goal[], isWanted: (event: HookEvent) => boolean): Goal[] {
   return goals.map(({ registration, form }) => ({
     form,
     registration:
-      registration.kind === 'hooks'
-        ? { ...registration, events: registration.events.filter(({ isStart }) => !isStart) }
-        : registration,
+      registration.kind === 'hooks' ? { ...registration, events: registration.events.filter(isWanted) } : registration,
   }));
+}
+
+/** Whether a file has all that release 0.1.0 registered, and lacks an event that every later release registers. */
+function isFromFirstRelease(disk: Disk, path: string, goals: readonly Goal[]): boolean {
+  const lacksNothing = (isWanted: (event: HookEvent) => boolean): boolean =>
+    planFile(disk, path, withEvents(goals, isWanted)).changes.length === 0;
+  return lacksNothing(({ isNew }) => !isNew) && !lacksNothing(({ isForStats }) => !isForStats);
 }
 
 function planHonouringEarlierHooks(disk: Disk, path: string, goals: readonly Goal[], mode: UpgradeMode): SettingsPlan {
   const plan = planFile(disk, path, goals);
-  if (mode === 'added' || plan.changes.length === 0 || planFile(disk, path, asFirstRelease(goals)).changes.length > 0)
-    return plan;
-  if (mode === 'left') return { ...plan, changes: [] };
-  const message = `since the upgrade from skillsrc 0.1.0, the hook also runs when a conversation starts, which changes ${path}`;
+  if (mode === 'added' || plan.changes.length === 0 || !isFromFirstRelease(disk, path, goals)) return plan;
+  const message = `since the upgrade from skillsrc 0.1.0, the hook also runs when a conversation starts or is compacted, which changes ${path}`;
   const notice = { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path };
   return { ...plan, changes: mode === 'held' ? [] : plan.changes, notices: [...plan.notices, notice] };
 }
@@ -111,11 +119,12 @@ export function planSettings(
   disk: Disk,
   wanted: readonly string[],
   former: readonly string[],
-  mode: UpgradeMode = 'added',
+  { upgradeMode = 'added', countsLoads }: SettingsOptions = {},
 ): SettingsPlan {
   const form: CommandForm = wanted.length > 0 && packageUse(disk) === 'depends' ? 'own-copy' : 'on-path';
   const goals = registrationsOf()
     .filter(({ key }) => wanted.includes(key) || former.includes(key))
+    .map((registration) => (registration.kind === 'hooks' ? { ...registration, countsLoads } : registration))
     .map((registration): Goal => ({ registration, form: wanted.includes(registration.key) ? form : undefined }));
 
   const plans: SettingsPlan[] = [];
@@ -132,7 +141,7 @@ export function planSettings(
     const wantedPlaces = goalsOfFile.filter((goal) => goal.form).map(placeOf);
     const effectiveGoals = goalsOfFile.filter((goal) => goal.form || !wantedPlaces.includes(placeOf(goal)));
     try {
-      plans.push(planHonouringEarlierHooks(disk, path, effectiveGoals, mode));
+      plans.push(planHonouringEarlierHooks(disk, path, effectiveGoals, upgradeMode));
     } catch (error) {
       plans.push(failedPlan(error, path, goalsOfFile));
     }

@@ -1,4 +1,4 @@
-import { compare, sum, uniqueBy } from '../../base/collections.js';
+import { sum, uniqueBy } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { pathBelow } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
@@ -6,12 +6,11 @@ import type { InstalledFiles } from '../../installed/files.js';
 import { copyHasManualOnlyPolicy, readPolicyFile } from '../../installed/manual-only.js';
 import { findCopies, readSkillInfo, type ScanContext } from '../../installed/scan.js';
 import type { Corrections } from '../../model/corrections.js';
-import { routingOf } from '../../model/routing.js';
 import { listingTokens, SKILL_FILE } from '../../model/skill.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
 import type { Config, Pattern } from '../../project/config/types.js';
 import type { SelectedSkill, Selection } from '../select/select.js';
-import { withCalleesFirst } from './call-order.js';
+import { inListingOrder } from './listing-order.js';
 
 /** The tokens that agents spend on listing the user's own skills, and the unwanted skills that a sync will keep. */
 export function tokensOfOtherSkills(
@@ -48,31 +47,6 @@ function matches(
   return text === category || matchesSkill(text, { name, category, folder: artifact.folder, declaredName });
 }
 
-/** A lower rank is listed first. */
-function rankOf({ info, name, category, artifact, metadata }: SelectedSkill): number {
-  if (artifact.kind === 'workflow') return -1;
-  if (routingOf(category, [{ name, category, folder: artifact.folder }], metadata).base === name) return 0;
-  if (info.priority === 0) return 1;
-  // The router cannot lead to a skill without triggers, so only its listed description can bring it up.
-  if (info.triggers.files.length + info.triggers.keywords.length === 0) return 2;
-  return 3 + (info.priority ?? 9);
-}
-
-/** Within a rank the categories take turns, so that the first in the alphabet does not use up the budget. */
-function inListingOrder(skills: readonly SelectedSkill[]): SelectedSkill[] {
-  const turns = new Map<string, number>();
-  return skills
-    .toSorted((a, b) => compare(a.name, b.name))
-    .map((skill) => {
-      const rank = rankOf(skill);
-      const turn = (turns.get(`${rank} ${skill.category}`) ?? 0) + 1;
-      turns.set(`${rank} ${skill.category}`, turn);
-      return { skill, rank, turn };
-    })
-    .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
-    .map(({ skill }) => skill);
-}
-
 function unlistedCalleeNotices(
   callers: readonly SelectedSkill[],
   overBudget: ReadonlySet<SelectedSkill>,
@@ -93,10 +67,11 @@ function unlistedCalleeNotices(
 /** Chooses the skills that agents do not list at start-up. `otherTokens` is what they list in any case. */
 export function chooseDeferred(
   listable: readonly SelectedSkill[],
-  { skills: selected, callees, corrections }: Selection,
+  selection: Selection,
   { budget, always, deferred: neverListed }: Config['context'],
   otherTokens: () => number,
 ): { deferred: Set<SelectedSkill>; notices: Notice[] } {
+  const { skills: selected, callees, corrections } = selection;
   // A manual-only skill costs no listing. Deferred, it could not be started at all, so only its own name defers it.
   const staysInPlace = ({ name, inspection }: SelectedSkill): boolean =>
     inspection.manualOnly === true && corrections.has('restrictions') && !neverListed.some(({ text }) => text === name);
@@ -119,8 +94,7 @@ export function chooseDeferred(
   const competing = new Set(skills.filter((skill) => !alwaysListed.has(skill) && !deferredByName.has(skill)));
   const alwaysThere = selected.filter((skill) => !competing.has(skill) && !deferredByName.has(skill));
   const overBudget = new Set<SelectedSkill>();
-  // An agent can call a skill by its name only if it lists that skill.
-  const ordered = withCalleesFirst(inListingOrder([...competing]), alwaysThere, (caller) => callees.get(caller) ?? []);
+  const ordered = inListingOrder([...competing], alwaysThere, selection);
   for (const skill of ordered) {
     tokensLeft -= tokensOf(skill);
     if (tokensLeft < 0) overBudget.add(skill);

@@ -9,7 +9,7 @@ function namedFolderOf({ name, category, artifact }: SelectedSkill): NamedFolder
 
 /** What the lock says about the selected sources, categories and skills. */
 export function lockEntries(
-  { skills, categoryLeads, snapshots }: Selection,
+  { skills, categoryLeads, categoryPurposes, snapshots }: Selection,
   foldersOf: (skill: SelectedSkill) => readonly string[],
 ): Pick<Lock, 'sources' | 'categories' | 'skills'> {
   const finder = lazy(() => skillFinder(skills.map(namedFolderOf)));
@@ -27,6 +27,7 @@ export function lockEntries(
       plugin: skill.plugin,
       unpublished: (isUnpublished && !isHeld) || undefined,
       preset: skill.request.preset?.identity,
+      paths: skill.files,
       foundations: foundations.length > 0 ? foundations : undefined,
       folders: foldersOf(skill),
     };
@@ -37,7 +38,7 @@ export function lockEntries(
     categories: new Map(
       categoryLeads.map(({ category, metadata }) => [
         category,
-        routingOf(category, members.get(category) ?? [], metadata),
+        { ...routingOf(category, members.get(category) ?? [], metadata), ...categoryPurposes.get(category) },
       ]),
     ),
     skills: new Map(skills.map((skill) => [skill.name, lockedSkillOf(skill)])),

@@ -4,6 +4,7 @@ import { matchesGlob } from '../../base/glob.js';
 import { isGlob } from '../../base/glob-syntax.js';
 import { nameOf } from '../../base/paths.js';
 import { didYouMean } from '../../base/suggest.js';
+import { type FileScope, unionOf } from '../../model/file-scope.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
 import { ALL_CATEGORIES, SPECIALISTS } from '../../project/config/config.js';
 import type { Pattern, SourceRequest } from '../../project/config/types.js';
@@ -24,6 +25,8 @@ export interface Candidate {
   readonly category: string;
   /** Whether `include` lists it by name, which outranks a dependency rule. */
   readonly isIncludedByName: boolean;
+  /** The paths that it is limited to. */
+  readonly files?: FileScope;
   /** The plugin that brings it, if the config asks for that as a whole. */
   readonly plugin?: string;
   /** The skills that declare it as a dependency, if it is installed only for them. */
@@ -56,6 +59,7 @@ export function candidateOf(offered: Artifact, { request, snapshot }: Resolved<S
     request,
     category,
     isIncludedByName: false,
+    files: request.files,
   };
 }
 
@@ -222,6 +226,7 @@ export function findCandidates(
     candidates: [...byIdentity.values()].map((repeats) => ({
       ...(repeats.find(isRequestedByOwnCategory) ?? repeats[0]),
       isIncludedByName: repeats.some((candidate) => candidate.isIncludedByName),
+      files: unionOf(repeats.map((candidate) => candidate.files)),
     })),
     excluded: parts.flatMap((part) => part.excluded),
     unpublished: parts.flatMap((part) => part.unpublished).filter(({ identity }) => !byIdentity.has(identity)),

@@ -1,5 +1,5 @@
 import type { Memo } from '../../base/cache.js';
-import { groupBy, memoized, unique, uniqueBy } from '../../base/collections.js';
+import { groupBy, lazy, memoized, unique, uniqueBy } from '../../base/collections.js';
 import type { Notice } from '../../base/errors.js';
 import { ALL_CORRECTIONS, type Corrections } from '../../model/corrections.js';
 import type { Metadata } from '../../model/metadata.js';
@@ -11,6 +11,7 @@ import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import type { ResolvedRequest } from '../resolve/plugins.js';
 import { type Candidate, type Candidates, findCandidates, isRequestedByOwnCategory } from './candidates.js';
+import { type CategoryPurpose, findCategoryPurposes } from './category-purpose.js';
 import { applyDependencyRules } from './dependency-rules.js';
 import { type Hold, unusedPinNotices, withHolds } from './holds.js';
 import { type Inspection, inspectBundles } from './inspect.js';
@@ -48,6 +49,7 @@ export interface Selection extends Required<Pick<SyncReport, 'unpublished' | 'pl
   readonly references: readonly SelectedArtifact[];
   /** For each category, the skill whose source decides how the category is routed. */
   readonly categoryLeads: readonly SelectedSkill[];
+  readonly categoryPurposes: ReadonlyMap<string, CategoryPurpose>;
   readonly snapshots: readonly Snapshot[];
   /** What the references of an artifact need: files to copy in, and targets to point at. */
   readonly followed: ReadonlyMap<Installing, Followed>;
@@ -134,8 +136,10 @@ async function selectAmong(
 
   const isRequired = (candidate: Candidate): boolean =>
     config.policy.require.some(({ text }) => text === (fixedName(candidate, locked) ?? candidate.artifact.name));
-  const ruled = config.detect && !layout.global ? usable.filter((candidate) => !isRequired(candidate)) : [];
-  const rules = await applyDependencyRules(ruled, disk, network);
+  const detects = config.detect && !layout.global;
+  const survey = lazy(async () => (await import('../../project/detect/survey.js')).surveyProject(disk, network));
+  const ruled = detects ? usable.filter((candidate) => !isRequired(candidate)) : [];
+  const rules = await applyDependencyRules(ruled, survey);
   notices.push(...rules.notices);
   for (const [{ identity }, reason] of rules.leftOut) reasons.set(identity, reason);
 
@@ -183,6 +187,11 @@ async function selectAmong(
     skills,
     references,
     categoryLeads: leadsOf(skills),
+    categoryPurposes: await findCategoryPurposes(skills, {
+      resolved,
+      survey: detects && corrections.has('routing') ? survey : undefined,
+      readsSources: corrections.has('routing'),
+    }),
     snapshots: snapshots.map((snapshot) => withCopiesInDigest(snapshot, followed)),
     followed,
     callees,

@@ -47,8 +47,8 @@ describe('registration', () => {
     ).toEqual([
       'PreToolUse,SessionStart,UserPromptSubmit',
       'PostToolUse,SessionStart,UserPromptSubmit',
-      'AfterTool,BeforeAgent,SessionStart',
-      'postToolUse,sessionStart',
+      'AfterTool,BeforeAgent,PreCompress,SessionStart',
+      'postToolUse,preCompact,sessionStart',
     ]);
     expect((await p.write({ '.skillsrc.local': null }).report('sync')).files).toEqual([]);
 

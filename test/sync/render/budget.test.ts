@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withCalleesFirst } from '../../../src/sync/render/call-order.js';
 import { catalogue, command } from '../../support/marketplaces.js';
-import { project, skill } from '../../support/world.js';
+import { gitRegistry, project, skill, synced } from '../../support/world.js';
 
 // Listing one of these skills costs between 100 and 105 tokens, so a budget of 210 holds two of them.
 const sized = (name, options = {}) => skill(name, { description: 'x'.repeat(395), ...options });
@@ -56,6 +56,45 @@ describe('a budget', () => {
     await p.ok('sync');
 
     expect(p.installed()).toEqual(['berry', 'zest']);
+  });
+});
+
+describe('the first places', () => {
+  const inRegistry = (category, names, options) =>
+    names.map((name) => [`skills/${category}/${name}/SKILL.md`, sized(name, options)]);
+  const vital = inRegistry('base', ['vital-a', 'vital-b', 'vital-c'], { body: '## Priority: P0' });
+
+  test("go to the team's folder, then to skills asked for by name, then to a set's entry", async () => {
+    const registry = gitRegistry(
+      Object.fromEntries([
+        ...vital,
+        ...inRegistry('extra', ['wanted']),
+        ...inRegistry('tools', ['hammer', 'using-tools']),
+      ]),
+    );
+    const config = { skills: { base: {}, extra: { include: ['wanted'] }, tools: {} }, sources: ['./kit'] };
+    const listed = async (budget) =>
+      (
+        await synced(registry, { ...config, context: { budget } }, { 'kit/skills/zest/SKILL.md': sized('zest') })
+      ).installed();
+    expect(await Promise.all([105, 210, 315, 420].map(listed))).toEqual([
+      ['zest'],
+      ['wanted', 'zest'],
+      ['using-tools', 'wanted', 'zest'],
+      ['using-tools', 'vital-a', 'wanted', 'zest'],
+    ]);
+  });
+
+  test('go to the skill that calls most of its set, ahead of those that it calls', async () => {
+    const body = 'Use the `plan` skill, then the `build` skill, then the `ship` skill.';
+    const registry = gitRegistry(
+      Object.fromEntries([
+        ...vital,
+        ...inRegistry('flow', ['plan', 'build', 'ship']),
+        ...inRegistry('flow', ['welcome'], { body }),
+      ]),
+    );
+    expect((await synced(registry, { context: { budget: 105 } })).installed()).toEqual(['welcome']);
   });
 });
 

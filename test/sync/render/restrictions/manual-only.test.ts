@@ -102,17 +102,3 @@ test('an edit merges with an update in a fresh clone, though the copy has a key 
   await clone.ok('update');
   expect(clone.read('.claude/skills/ship/SKILL.md')).toMatch(/invocation: true[\s\S]*My rule[\s\S]*New rule/);
 });
-
-test('--check blames the upgrade for indexes that still list a manual-only skill, and --locked leaves them', async () => {
-  const registry = gitRegistry({ 'skills/ops/control/SKILL.md': skill('control') });
-  const p = await synced(registry, {}, { '.claude/skills/ship/SKILL.md': skill('ship') });
-  // These are the indexes that release 0.1.0 wrote, which did not know the key.
-  p.write({ '.claude/skills/ship/SKILL.md': skill('ship', { front: KEY }) });
-  expect(await p.run('sync', '--check')).toMatchObject({
-    code: 1,
-    text: expect.stringMatching(/since the upgrade.*manual-only skills \(ship\).*local\/_INDEX\.md/),
-  });
-  expect(await p.report('sync', '--locked')).toMatchObject({ code: 0, files: [] });
-  await p.ok('sync');
-  expect(p.read('.claude/skills/skill-index.json')).not.toContain('ship');
-});

@@ -1,0 +1,108 @@
+import { groupBy, unique } from '../base/collections.js';
+import { EVERYWHERE, type FileScope, isExclusion } from '../model/file-scope.js';
+import { withoutCategory } from '../model/names.js';
+import { isCoveredBySuffixes, suffixGlob } from '../model/routing.js';
+import type { Category, IndexedSkill } from './catalog.js';
+import { shortGlob, whenToUse } from './wording.js';
+
+// The router prints these routes, and `match` follows them. That is why the two agree for every path.
+
+/** This category's skills apply to any work, whichever files the registry also routes to it. */
+const GENERAL_CATEGORY = 'common';
+
+/** The ways that lead an agent to a category. */
+export interface Route {
+  readonly category: string;
+  /** A path leads to the category if it lies in one of these. */
+  readonly files: readonly FileScope[];
+  /** So do these, which hold the skills' globs for files of other kinds, such as `package.json`. */
+  readonly rareFiles: readonly FileScope[];
+  /** Whether any work leads to it. */
+  readonly isGeneral: boolean;
+  /** The tasks that lead to it, in a few words. It is absent where the files say enough. */
+  readonly about?: string;
+  /** Whether even such a task leads to it only within `files`. */
+  readonly isConfined: boolean;
+  /** Whether it has only one skill, to which the router then links. */
+  readonly isDirect: boolean;
+}
+
+function isConfining(scope: FileScope | undefined): boolean {
+  return scope !== undefined && !scope.includes(EVERYWHERE);
+}
+
+/** Puts a skill's globs below the folders of its scope, where the scope is nothing but folders. */
+function narrowed(scope: FileScope, globs: readonly string[]): FileScope {
+  const folders = scope.filter((glob) => !isExclusion(glob));
+  if (globs.length === 0 || !folders.every((glob) => glob.endsWith('/**'))) return scope;
+  const below = (folder: string, glob: string): string => {
+    if (glob.startsWith(folder) || scope.includes(glob)) return glob;
+    return glob.includes('/') ? folder + glob : `${folder}**/${glob}`;
+  };
+  return unique(
+    scope.flatMap((part) => (isExclusion(part) ? part : globs.map((glob) => below(part.slice(0, -2), glob)))),
+  );
+}
+
+/**
+ * The globs that no suffix of the category covers. A broad one is left out if it is of a kind that the registry sends to
+ * other categories.
+ */
+function rareGlobsOf(
+  skills: readonly IndexedSkill[],
+  suffixes: readonly string[],
+  allSuffixes: readonly string[],
+): string[] {
+  return skills.flatMap(({ globs, broadGlobs }) =>
+    globs.filter((glob) => !isCoveredBySuffixes(glob, broadGlobs.includes(glob) ? allSuffixes : suffixes)),
+  );
+}
+
+/** The files that lead to those skills of a category that share a scope. */
+function filesOf(
+  skills: readonly IndexedSkill[],
+  { suffixes, hasDeclaredSuffixes, skills: all }: Category,
+  allSuffixes: readonly string[],
+): Record<'files' | 'rareFiles', FileScope> {
+  const [{ scope, globs }] = skills as [IndexedSkill];
+  if (scope && isConfining(scope)) return { files: all.length === 1 ? narrowed(scope, globs) : scope, rareFiles: [] };
+  const limits = scope?.filter((glob) => glob !== EVERYWHERE) ?? [];
+  const limited = (own: readonly string[], more: FileScope): FileScope =>
+    own.length > 0 ? [...unique(own.map(shortGlob)), ...more] : more.some((glob) => !isExclusion(glob)) ? more : [];
+  // An agent reads an only skill without an index to narrow it down, so its own globs lead to it if the registry names none.
+  if (all.length === 1 && !hasDeclaredSuffixes) return { files: limited(globs, limits), rareFiles: [] };
+  return {
+    files: limited(suffixes.map(suffixGlob), limits),
+    rareFiles: limited(rareGlobsOf(skills, suffixes, allSuffixes), limits.filter(isExclusion)),
+  };
+}
+
+function describeBySkills({ name, skills }: Category): string {
+  const [only, ...others] = skills;
+  if (only && others.length === 0)
+    return whenToUse(only.info.description).replace(/^use (this skill |this )?(when(ever)?|for) /i, '');
+  return skills.map((skill) => withoutCategory(skill.name, name).replaceAll('-', ' ')).join(', ');
+}
+
+function routeOf(category: Category, allSuffixes: readonly string[]): Route {
+  const { name, skills, hasDeclaredSuffixes } = category;
+  const isDirect = skills.length === 1;
+  const isGeneral = name === GENERAL_CATEGORY && !isDirect && skills.some(({ scope }) => !scope);
+  const groups = [...groupBy(skills, ({ scope }) => scope?.join()).values()];
+  const parts = isGeneral ? [] : groups.map((group) => filesOf(group, category, allSuffixes));
+  const needsAbout = !isGeneral && !hasDeclaredSuffixes && skills.some(({ globs }) => globs.length === 0);
+  return {
+    category: name,
+    files: parts.map(({ files }) => files).filter((globs) => globs.length > 0),
+    rareFiles: parts.map(({ rareFiles }) => rareFiles).filter((globs) => globs.length > 0),
+    isGeneral,
+    about: category.about ?? (needsAbout ? describeBySkills(category) : undefined),
+    isConfined: skills.every(({ scope }) => isConfining(scope)),
+    isDirect,
+  };
+}
+
+export function routesOf(categories: readonly Category[]): Route[] {
+  const allSuffixes = unique(categories.flatMap(({ suffixes }) => suffixes));
+  return categories.map((category) => routeOf(category, allSuffixes));
+}
