@@ -47,6 +47,18 @@ function responsesEvents(call, id) {
   ];
 }
 
+function chatEvents(call, id) {
+  const toolCall = call && {
+    index: 0,
+    id: `call_${id}`,
+    type: 'function',
+    function: { name: call.name, arguments: JSON.stringify(call.input) },
+  };
+  const delta = call ? { role: 'assistant', tool_calls: [toolCall] } : { role: 'assistant', content: 'Done.' };
+  const choices = [{ index: 0, delta, finish_reason: call ? 'tool_calls' : 'stop' }];
+  return [{ id: `chat_${id}`, object: 'chat.completion.chunk', choices }];
+}
+
 function geminiEvents(call) {
   const part = call ? { functionCall: { name: call.name, args: call.input } } : { text: 'Done.' };
   return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
@@ -55,6 +67,7 @@ function geminiEvents(call) {
 const PROTOCOLS = [
   [/\/messages(\?|$)/, anthropicEvents],
   [/\/responses$/, responsesEvents],
+  [/\/chat\/completions$/, chatEvents],
   [/:streamGenerateContent/, geminiEvents],
 ];
 

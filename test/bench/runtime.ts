@@ -1,7 +1,4 @@
 import { join } from 'node:path';
-import { parseSkill } from '../../src/model/skill.js';
-import { labelledRequests, matchAll, scoreAnswers, unrelatedRequests } from '../support/quality.js';
-import { hasShared, sharedRegistry } from '../support/shared.js';
 import { project, skill, synced } from '../support/world.js';
 import { check, compare, NODE, ratio, report, run, shown, skills } from './measure.js';
 import { filesOf, flatRegistry, manySkills } from './registries.js';
@@ -10,50 +7,6 @@ const child = async (p, job, ...flags) =>
   JSON.parse(
     (await run(p, process.execPath, [...flags, join(import.meta.dirname, 'loader-child.cjs'), job, p.root])).stdout,
   );
-const words = (text) => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
-const best = (scored) =>
-  scored
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ name }) => name);
-
-/** The two baselines: counting a skill's keywords in the request, and textbook BM25 over all of its text. */
-function baselines(p) {
-  const documents = p.installed('.agents/skills').map((name) => {
-    const { info, body } = parseSkill(p.bytes(`.agents/skills/${name}/SKILL.md`));
-    const all = words([name, info.description, ...info.triggers.keywords, body].join(' '));
-    const counts = new Map();
-    for (const word of all) counts.set(word, (counts.get(word) ?? 0) + 1);
-    return { name, keywords: info.triggers.keywords, length: all.length, counts };
-  });
-  const average = documents.reduce((total, { length }) => total + length, 0) / documents.length;
-  const bm25 = (prompt) => {
-    const terms = [...new Set(words(prompt))].map((word) => [
-      word,
-      documents.filter(({ counts }) => counts.has(word)).length,
-    ]);
-    const weigh = ({ counts, length }, [word, holders], count = counts.get(word) ?? 0) =>
-      (Math.log(1 + (documents.length - holders + 0.5) / (holders + 0.5)) * count * 2.2) /
-      (count + 1.2 * (0.25 + (0.75 * length) / average));
-    return best(
-      documents.map((document) => ({
-        name: document.name,
-        score: terms.reduce((total, term) => total + weigh(document, term), 0),
-      })),
-    );
-  };
-  const keywords = (prompt) =>
-    best(
-      documents.map(({ name, keywords }) => ({
-        name,
-        score: keywords.filter((keyword) => prompt.toLowerCase().includes(keyword.toLowerCase())).length,
-      })),
-    );
-  return {
-    'the keyword rule': async (prompts) => prompts.map(keywords),
-    'plain BM25': async (prompts) => prompts.map(bm25),
-  };
-}
 
 export const SECTIONS = {
   async loader() {
@@ -123,26 +76,6 @@ export const SECTIONS = {
       report(node.name, shown(node));
       for (const result of results) ratio(result, node, { most });
       ratio(first, node);
-    }
-  },
-
-  async quality() {
-    console.log(
-      `Ranking${hasShared ? ': first, top three, wrongly in the top three, silent on unrelated requests' : ' is skipped, since ../shared is absent'}`,
-    );
-    if (!hasShared) return;
-    const p = await synced(sharedRegistry(), { agents: ['universal'] });
-    const percent = (share) => `${(100 * share).toFixed(1)}%`.padStart(7);
-    for (const [name, answer] of Object.entries({ skillsrc: (prompts) => matchAll(p, prompts), ...baselines(p) })) {
-      const silent = (await answer(unrelatedRequests())).filter((names) => names.length === 0).length;
-      for (const half of ['held-out', 'tuning']) {
-        const requests = labelledRequests(half);
-        const scores = scoreAnswers(requests, await answer(requests.map(({ prompt }) => prompt)));
-        report(
-          `${name}, ${half} half (${requests.length} requests)`,
-          `${Object.values(scores).map(percent).join('')}  ${half === 'held-out' ? `${silent} of 100` : ''}`,
-        );
-      }
     }
   },
 };
