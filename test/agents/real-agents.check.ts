@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { databaseRegistry } from '../support/database-registry.js';
 import { Folder } from '../support/scratch.js';
 import { hasShared, REPO, sharedRegistry } from '../support/shared.js';
 import { gitRegistry, project, skill, start, synced } from '../support/world.js';
@@ -278,6 +279,68 @@ async function restrictedProject(agents) {
   });
   return (await synced(registry, { agents, workflows: true })).commit();
 }
+
+describe('the hook', () => {
+  const UNATTENDED = {
+    claude: [CLAUDE, '--permission-mode', 'acceptEdits', '-p'],
+    codex: ['.bin/codex', 'exec', '--dangerously-bypass-hook-trust'],
+    copilot: [COPILOT, '--allow-all-tools', '-p'],
+    gemini: ['.bin/gemini', '--yolo', ...GEMINI.slice(1)],
+  };
+  const AGENTS = Object.keys(UNATTENDED);
+  const WRITING = {
+    claude: (path) => ({ name: 'Write', input: { file_path: path, content: 'select 1;' } }),
+    codex: (path) => ({
+      name: 'exec_command',
+      input: { cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+select 1;\n*** End Patch\nEND` },
+    }),
+    copilot: (path) => ({ name: 'create', input: { path, file_text: 'select 1;' } }),
+    gemini: (path) => ({ name: 'write_file', input: { file_path: path, content: 'select 1;' } }),
+  };
+  const OPENING = {
+    claude: { name: 'Skill', input: { skill: 'changelog' } },
+    codex: { name: 'exec_command', input: { cmd: 'cat .agents/skills/changelog/SKILL.md' } },
+    copilot: { name: 'skill', input: { skill: 'changelog' } },
+    gemini: { name: 'activate_skill', input: { name: 'changelog' } },
+  };
+
+  // Every agent is configured, since Copilot also runs the hooks that are meant for Claude Code.
+  async function hookedProject() {
+    const files = {
+      'package.json': '{"devDependencies": {"skillsrc": "*"}}',
+      'node_modules/skillsrc': { link: REPO },
+      'db/0.sql': '',
+    };
+    const p = (await synced(databaseRegistry(), { agents: AGENTS, hooks: true, stats: true }, files)).commit();
+    p.home.write({ '.copilot/config.json': JSON.stringify({ trustedFolders: [p.root] }) });
+    return p;
+  }
+
+  /** Gives the hook's suggestions in the last request that has any, each as its heading's last word and the skill's name. */
+  const suggestionsIn = (requests) =>
+    requests
+      .map((request) => [...request.matchAll(/Read th[eo]se [\w ,]+ (\w+):(?:\\+n)- ([\w-]+) \(/g)])
+      .findLast((found) => found.length > 0)
+      ?.map(([, occasion, name]) => `${occasion} ${name}`);
+
+  test.each(AGENTS)("%s passes the hook's answer to a prompt on to the model, once", async (agent) => {
+    const requests = await requestsOf(await hookedProject(), [], ...UNATTENDED[agent], 'add a schema migration');
+    expect(suggestionsIn(requests)).toEqual(['request migrations']);
+  });
+
+  test.each(AGENTS)("%s passes the hook's answer to an edit on to the model, once", async (agent) => {
+    const p = await hookedProject();
+    const script = [{ when: 'Proceed', ...WRITING[agent](p.path('db/1.sql')) }];
+    const requests = await requestsOf(p, script, ...UNATTENDED[agent], 'Proceed');
+    expect([p.has('db/1.sql'), suggestionsIn(requests)]).toEqual([true, ['editing migrations']]);
+  });
+
+  test.each(AGENTS)('%s has the skill that it opens by itself counted', async (agent) => {
+    const p = await hookedProject();
+    await requestsOf(p, [{ when: 'Proceed', ...OPENING[agent] }], ...UNATTENDED[agent], 'Proceed');
+    expect((await p.report('stats')).mostUsed).toMatchObject([{ name: 'changelog', loads: 1 }]);
+  });
+});
 
 const toolsIn = (request) =>
   (JSON.parse(request).tools ?? [])

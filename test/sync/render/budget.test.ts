@@ -96,6 +96,19 @@ describe('the first places', () => {
     );
     expect((await synced(registry, { context: { budget: 105 } })).installed()).toEqual(['welcome']);
   });
+
+  test('stay as they are when a skill is added, but for the one that it displaces', async () => {
+    const others = ['x', 'y', 'z'].flatMap((set) => inRegistry(set, [`${set}-2`, `${set}-3`, `${set}-4`]));
+    const listed = async (added) =>
+      (await synced(gitRegistry(Object.fromEntries([...others, ...added])), { context: { budget: 525 } })).installed();
+    const additions = [[], inRegistry('x', ['x-1']), inRegistry('a', ['a-1']), inRegistry('x', ['x-9'])];
+    expect(await Promise.all(additions.map(listed))).toEqual([
+      ['x-2', 'x-3', 'y-2', 'y-3', 'z-2'],
+      ['x-1', 'x-2', 'y-2', 'y-3', 'z-2'],
+      ['a-1', 'x-2', 'x-3', 'y-2', 'z-2'],
+      ['x-2', 'x-3', 'y-2', 'y-3', 'z-2'],
+    ]);
+  });
 });
 
 describe('withCalleesFirst', () => {
