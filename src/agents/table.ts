@@ -84,6 +84,8 @@ export interface Agent {
   readonly skillDialect?: SettingsDialect;
   /** Whether it lists a skill by its name and path, without the description. */
   readonly listsNamesOnly?: boolean;
+  /** Another agent whose bridge it also follows, so that it reads the router a second time. */
+  readonly followsBridgeOf?: string;
   readonly bridge?: Bridge;
   readonly workflows?: PromptFiles;
   readonly subagents?: PromptFiles;
@@ -153,6 +155,7 @@ export const AGENTS: readonly Agent[] = [
     readsShared: true,
     signs: ['copilot-instructions.md', 'instructions', 'prompts', 'skills', 'agents'].map((name) => `.github/${name}`),
     bridge: { path: '.github/instructions/skillsrc.instructions.md', frontMatter: 'applyTo: "**"' },
+    followsBridgeOf: 'claude',
     manualOnly: 'front-matter',
     personalSwitch: { file: '.github/copilot/settings.local.json', isUserWide: false, key: 'disabledSkills' },
     workflows: {

@@ -1,3 +1,4 @@
+import { findAgent } from '../agents/table.js';
 import { sum, unique } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { resultOrError } from '../base/errors.js';
@@ -57,15 +58,21 @@ function managedBlockTokens(disk: Disk, path: string): number {
   return estimateTokens([MARKDOWN_MARKERS.start, block, MARKDOWN_MARKERS.end].join('\n'));
 }
 
+/** The tokens of the router's second copy, if another agent's bridge imports it. */
+function repeatedRouterTokens(disk: Disk, otherAgent: string | undefined): number {
+  const bridge = otherAgent && findAgent(otherAgent)?.bridge;
+  return bridge && managedBlockTokens(disk, bridge.path) > 0 ? managedBlockTokens(disk, ROUTER_FILE) : 0;
+}
+
 function startUpCosts(catalog: Catalog, { disk, layout }: Context): StartUpCost[] {
   const deferred = catalog.forModel.skills.filter(({ tier }) => tier === 'deferred');
   return layout.roots.flatMap((root) =>
-    root.agents.map(({ id, bridge, listsNamesOnly }) => {
+    root.agents.map(({ id, bridge, listsNamesOnly, followsBridgeOf }) => {
       const { skills, tokens: listing } = listingOf(catalog, root.path, listsNamesOnly);
       const listEverything = listing + sum(deferred, ({ name, info }) => tokensInListing(name, info, listsNamesOnly));
       // The bridge may be a link to the router's file, which the agent then reads only once.
       const files = unique([ROUTER_FILE, bridge?.path ?? ROUTER_FILE].map((path) => disk.realPath(path)));
-      const router = sum(files, (path) => managedBlockTokens(disk, path));
+      const router = sum(files, (path) => managedBlockTokens(disk, path)) + repeatedRouterTokens(disk, followsBridgeOf);
       return { agent: id, skills, listing, router, total: listing + router, listEverything };
     }),
   );

@@ -280,6 +280,15 @@ async function restrictedProject(agents) {
   return (await synced(registry, { agents, workflows: true })).commit();
 }
 
+test("Copilot reads the router once, and twice where Claude Code's bridge imports it", async () => {
+  const copiesAmong = async (agents) => {
+    const p = (await synced(databaseRegistry(), { agents })).commit();
+    const [request] = await requestsOf(p, [], ...PROMPTS.copilot, 'hi');
+    return request.match(/Working on \| Categories/g).length;
+  };
+  expect([await copiesAmong(['copilot']), await copiesAmong(['copilot', 'claude'])]).toEqual([1, 2]);
+});
+
 describe('the hook', () => {
   const UNATTENDED = {
     claude: [CLAUDE, '--permission-mode', 'acceptEdits', '-p'],

@@ -174,6 +174,21 @@ describe('context', () => {
     ]),
   );
 
+  test("counts the router twice for Copilot where Claude Code's bridge imports it", async () => {
+    const routersOf = async (agents) => {
+      const p = project({ agents, sources: ['./kit'] }, long);
+      await p.ok('sync');
+      return Object.fromEntries((await p.report('context')).agents.map(({ agent, router }) => [agent, router]));
+    };
+    const [apart, beside] = await Promise.all(
+      [
+        ['copilot', 'codex'],
+        ['copilot', 'codex', 'claude'],
+      ].map(routersOf),
+    );
+    expect(beside.copilot).toBe(apart.copilot + apart.codex);
+  });
+
   test('knows that Codex lists names only, and shows a saving only where there is one', async () => {
     const p = project({ agents: ['claude', 'codex'], sources: ['./kit'], context: { budget: 110 } }, long);
     await p.ok('sync');
