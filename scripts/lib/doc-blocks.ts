@@ -58,7 +58,9 @@ function agentTable(): string[] {
 function settingsTable(): string[] {
   const rows = AGENTS.filter(({ hooks, mcp }) => hooks || mcp).map(({ id, hooks, mcp = [] }) => [
     code(id),
-    hooks ? `${code(hooks.file)}: ${[hooks.start, hooks.prompt, hooks.edit.event].filter(Boolean).join(', ')}` : '',
+    hooks
+      ? `${code(hooks.file)}: ${[hooks.start, hooks.prompt, hooks.edit.event, hooks.compaction?.event].filter(Boolean).join(', ')}`
+      : '',
     mcp.map(({ file }) => code(file)).join(' '),
   ]);
   return table(['Agent', 'Hook', 'MCP'], rows);

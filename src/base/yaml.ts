@@ -1,5 +1,6 @@
 import {
   type Document,
+  isAlias,
   isMap,
   isNode,
   isScalar,
@@ -9,7 +10,6 @@ import {
   visit,
   type YAMLMap,
 } from 'yaml';
-import { messageOf } from './errors.js';
 
 const MAX_ALIASES = 100;
 const MAX_DEPTH = 64;
@@ -63,7 +63,12 @@ function checkTag(node: Node, lines: LineCounter): YamlFailure | undefined {
 /** Finds what is wrong with a document. An unsafe failure comes before any other, so that it is never repaired away. */
 function findFailure(document: Document, lines: LineCounter): YamlFailure | undefined {
   const failures: YamlFailure[] = [];
+  const anchors = new Set<string | undefined>();
   visit(document, (_, node) => {
+    // An alias without an anchor is text that lacks its quotes, such as the glob *.tf.
+    if (isAlias(node) && !anchors.has(node.source))
+      failures.push(failureAt(lines, node.range?.[0], 'text that starts with "*" needs quotes'));
+    else if (isNode(node)) anchors.add(node.anchor);
     if (isMap(node)) for (const failure of findRepeatedKeys(node, lines)) failures.push(failure);
     const badTag = isNode(node) && checkTag(node, lines);
     if (badTag) failures.push(badTag);
@@ -91,10 +96,8 @@ export function parseYaml(text: string): YamlResult {
     // An alias inside its own anchor makes a cycle, for which `JSON.stringify` throws.
     if (text.includes('&')) JSON.stringify(value);
     return { ok: true, value, document, lines };
-  } catch (error) {
-    return messageOf(error).startsWith('Unresolved alias')
-      ? failureAt(lines, 0, 'text that starts with "*" needs quotes')
-      : failureAt(lines, 0, 'has aliases that expand too far', true);
+  } catch {
+    return failureAt(lines, 0, 'has aliases that expand too far', true);
   }
 }
 

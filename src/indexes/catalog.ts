@@ -45,6 +45,8 @@ export interface Category {
   readonly hasDeclaredSuffixes: boolean;
   /** What the config or its source says about when it applies. */
   readonly about?: string;
+  /** Whether the team described it in the config, or wrote one of its skills. */
+  readonly isTeamsOwn: boolean;
   readonly skills: readonly IndexedSkill[];
 }
 
@@ -120,6 +122,7 @@ function sortSkills(found: readonly FoundSkill[], routings: ReadonlyMap<string, 
       suffixes: routing.suffixes ?? suffixesOf(members.map((skill) => skill.info.triggers)),
       hasDeclaredSuffixes: Boolean(routing.suffixes?.length),
       about: routing.about,
+      isTeamsOwn: routing.isAboutConfigured === true || members.some((skill) => skill.source === undefined),
       skills: withGlobs(members, routing),
     };
   });

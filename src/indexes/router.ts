@@ -74,11 +74,30 @@ function inOneRow(rows: readonly Row[]): Row[] {
   return free.length > 0 ? [...confined, ['One of these subjects', entries.join('; ')]] : confined;
 }
 
+/**
+ * Chooses the rows of a router that has no room for all: those for files, then the team's own tasks, then the others.
+ * The words are no shorter than they must be for that many rows.
+ */
+function mostUsefulRows(
+  routes: readonly NamedRoute[],
+  rowsForFiles: readonly Row[],
+  fits: (rows: readonly Row[]) => boolean,
+): Row[] {
+  const teamsFirst = routes.toSorted((a, b) => Number(b.isTeamsOwn) - Number(a.isTeamsOwn));
+  const choices = [...ABOUT_LENGTHS, SHORTEST_ABOUT_LENGTH].map((length) => {
+    const kept: Row[] = [];
+    for (const row of [...rowsForFiles, ...taskRows(teamsFirst, length)]) if (fits([...kept, row])) kept.push(row);
+    return kept;
+  });
+  return choices.reduce((best, choice) => (choice.length > best.length ? choice : best));
+}
+
 function routerLines(root: string, rows: readonly Row[]): string[] {
+  const exclusionNote = rows.some(([text]) => text.includes('`!')) ? ' A `!` takes paths out of its row.' : '';
   return [
     '## Skills',
     'Before you edit a file or start a task, read the skills that apply:',
-    '1. Find every row below that fits the file or the task.',
+    `1. Find every row below that fits the file or the task.${exclusionNote}`,
     `2. Open ${code(`${root}/<category>/${INDEX_FILE}`)} for each of its categories, or the link where there is one.`,
     '3. Read each skill whose files fit your file, or whose keywords fit the task, and no others.',
     '',
@@ -138,8 +157,7 @@ export function buildRouter(categories: readonly Category[], root: string, hasSk
   const usualFileRows = fileRows(routes, usualFiles);
   const general = routes.filter(({ isGeneral }) => isGeneral).map(({ label }): Row => ['Anything', label]);
   const tasks = ABOUT_LENGTHS.map((length) => taskRows(routes, length));
-  const shortestTasks = taskRows(routes, SHORTEST_ABOUT_LENGTH);
-  const wordings = [...tasks, ...tasks.map(inOneRow), inOneRow(shortestTasks)];
+  const wordings = [...tasks, ...tasks.map(inOneRow), inOneRow(taskRows(routes, SHORTEST_ABOUT_LENGTH))];
   const complete = wordings.map((rows) => [...allFileRows, ...rows, ...general]).find(fits);
   if (complete) return { text: textOf(complete) };
 
@@ -147,11 +165,8 @@ export function buildRouter(categories: readonly Category[], root: string, hasSk
     ...general,
     ['Something that no row names', `see ${link('the full list', `${root}/${INDEX_FILE}`)}`],
   ];
-  const withoutRareFiles = wordings
-    .map((rows) => [...usualFileRows, ...rows])
-    .find((rows) => fits([...rows, ...ending]));
-  const keptRows: Row[] = [];
-  for (const row of withoutRareFiles ?? [...usualFileRows, ...shortestTasks])
-    if (fits([...keptRows, row, ...ending])) keptRows.push(row);
-  return { text: textOf([...keptRows, ...ending]), overflow: fullList(routes) };
+  const fitsWithEnding = (rows: readonly Row[]): boolean => fits([...rows, ...ending]);
+  const withoutRareFiles = wordings.map((rows) => [...usualFileRows, ...rows]).find(fitsWithEnding);
+  const rows = withoutRareFiles ?? mostUsefulRows(routes, usualFileRows, fitsWithEnding);
+  return { text: textOf([...rows, ...ending]), overflow: fullList(routes) };
 }

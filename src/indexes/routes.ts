@@ -10,6 +10,10 @@ import { shortGlob, whenToUse } from './wording.js';
 /** This category's skills apply to any work, whichever files the registry also routes to it. */
 const GENERAL_CATEGORY = 'common';
 
+/** Many descriptions open with these words, which would fill a short row and say nothing. */
+const OPENING_WORDS =
+  /^use (this skill |this )?(when(ever)?|for) ((the |a )?user (asks|wants|needs|is about) (to|for|about) )?/i;
+
 /** The ways that lead an agent to a category. */
 export interface Route {
   readonly category: string;
@@ -25,6 +29,8 @@ export interface Route {
   readonly isConfined: boolean;
   /** Whether it has only one skill, to which the router then links. */
   readonly isDirect: boolean;
+  /** Whether the team described it or wrote one of its skills, so that a full router keeps its words first. */
+  readonly isTeamsOwn: boolean;
 }
 
 function isConfining(scope: FileScope | undefined): boolean {
@@ -79,8 +85,7 @@ function filesOf(
 
 function describeBySkills({ name, skills }: Category): string {
   const [only, ...others] = skills;
-  if (only && others.length === 0)
-    return whenToUse(only.info.description).replace(/^use (this skill |this )?(when(ever)?|for) /i, '');
+  if (only && others.length === 0) return whenToUse(only.info.description).replace(OPENING_WORDS, '');
   return skills.map((skill) => withoutCategory(skill.name, name).replaceAll('-', ' ')).join(', ');
 }
 
@@ -99,6 +104,7 @@ function routeOf(category: Category, allSuffixes: readonly string[]): Route {
     about: category.about ?? (needsAbout ? describeBySkills(category) : undefined),
     isConfined: skills.every(({ scope }) => isConfining(scope)),
     isDirect,
+    isTeamsOwn: category.isTeamsOwn,
   };
 }
 

@@ -48,8 +48,8 @@ async function loadMatching(
 async function listCategories(options: ProjectOptions): Promise<string> {
   const { routes, skills } = await openMatchIndex(options);
   const available = skills.filter(({ gates }) => !gateFailure(gates, { env: process.env }));
-  const lines = routes.flatMap(({ category, files }) => {
-    const patterns = files.flat();
+  const lines = routes.flatMap(({ category, files, rareFiles }) => {
+    const patterns = [...files, ...rareFiles].flat();
     const names = available.filter((skill) => skill.category === category).map((skill) => skill.name);
     const label = patterns.length > 0 ? `${category} (${patterns.join(' ')})` : category;
     return names.length > 0 ? `- ${label}: ${names.join(', ')}` : [];

@@ -27,7 +27,7 @@ export function isInScope(scope: FileScope, path: string): boolean {
 export function reachesInto(scope: FileScope, folder: string): boolean {
   const depth = folder.split('/').length;
   const leadsIntoFolder = (glob: string): boolean => {
-    const start = glob.split('/').slice(0, depth).join('/');
+    const start = glob.replace(/^\//, '').split('/').slice(0, depth).join('/');
     return !glob.includes('/') || coversPath(`/${start}`, folder);
   };
   const deciding = scope.findLast((glob) =>

@@ -18,6 +18,8 @@ export interface CategoryRouting {
   readonly base?: string;
   /** A few words on when its skills apply, from the config or from its source. */
   readonly about?: string;
+  /** Whether those words come from the config. */
+  readonly isAboutConfigured?: boolean;
   /** The workspaces that use its framework, in a project that has others too. */
   readonly workspaces?: FileScope;
   readonly version?: string;

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { matchesGlob } from '../base/glob.js';
+import { isGlob } from '../base/glob-syntax.js';
 import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import type { Route } from '../indexes/routes.js';
@@ -8,12 +9,20 @@ import type { Hit, MatchableSkill, MatchIndex } from './types.js';
 
 const SCORES = { specificGlob: 1, broadGlob: 0.8, routedCategory: 0.1, foundation: 0.01 };
 
-/** The path that globs are matched against. For a file outside the project, that is only the file's name. */
-export function pathInProject(root: string, workingFolder: string, file: string): string {
+function pathFromRoot(root: string, workingFolder: string, file: string): string {
   const absolute = resolve(workingFolder, file.replaceAll('\\', '/'));
   const path = portablePath(root, absolute);
-  const resolved = leavesRoot(path) ? portablePath(root, realPath(absolute)) : path;
-  return leavesRoot(resolved) ? nameOf(resolved) : resolved;
+  return leavesRoot(path) ? portablePath(root, realPath(absolute)) : path;
+}
+
+export function isInProject(root: string, workingFolder: string, file: string): boolean {
+  return !leavesRoot(pathFromRoot(root, workingFolder, file));
+}
+
+/** The path that globs are matched against. For a file outside the project, that is only the file's name. */
+export function pathInProject(root: string, workingFolder: string, file: string): string {
+  const path = pathFromRoot(root, workingFolder, file);
+  return leavesRoot(path) ? nameOf(path) : path;
 }
 
 /** The routes that a file sends an agent along. */
@@ -40,8 +49,12 @@ export function fileHits(index: MatchIndex, path: string): Hit[] {
     const route = routes.get(skill.category);
     if (!route || !appliesTo(skill, path)) return [];
     const readings = readingsOf(path, skill.within);
-    const fits = (glob: string): boolean =>
-      skill.within?.includes(glob) ? coversPath(glob, path) : readings.some((reading) => matchesGlob(glob, reading));
+    const fits = (glob: string): boolean => {
+      if (skill.within?.includes(glob)) return coversPath(glob, path);
+      // A plain name such as `infra` may be that of a folder, and then stands for the files in it.
+      const matches = isGlob(glob) ? matchesGlob : coversPath;
+      return readings.some((reading) => matches(glob, reading));
+    };
     const matching = skill.globs?.filter(fits) ?? [];
     const specificGlob = matching.find((glob) => !skill.broadGlobs?.includes(glob));
     const glob = specificGlob ?? matching[0] ?? globLeadingStraightTo(route, path);

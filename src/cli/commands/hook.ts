@@ -35,7 +35,7 @@ export const hook: CommandSpec = {
   usage: 'hook [agent]',
   summary: 'tell an agent which skills match a prompt or an edit',
   description:
-    'Read an event of claude, codex, copilot, gemini or cursor from stdin, and name the skills that are likely to help, once per conversation each. With `stats: true`, count the skills that the agent opens. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows why it was silent.',
+    'Read an event of claude, codex, copilot, gemini or cursor from stdin, and name the skills that are likely to help, once per conversation each. With `stats: true`, count the skills that the agent opens. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows any error.',
   allowsUnknownFlags: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],
   async run({ args: [agentId = ''], flags, out }) {
@@ -48,6 +48,7 @@ export const hook: CommandSpec = {
         import('../../routing/hook/answer.js'),
         import('../../project/locate.js'),
       ]);
+      if (input === undefined) throw new Error('the hook expects an event as JSON on stdin');
       const event = readEvent(input, hooks);
       const folder = workingFolder({ cwd: flags.cwd ?? event.cwd });
       const text = event.occasion.kind === 'start' ? await startConversation(folder) : undefined;

@@ -6,9 +6,9 @@ import type { Diagnosis } from './diagnosis.js';
 
 /** The folders at the start of a glob, up to its first wildcard. A glob without a slash fits in any folder. */
 function fixedStartOf(glob: string): string {
-  const parts = glob.split('/');
+  const parts = glob.replace(/^\//, '').split('/');
   const wildcard = parts.findIndex(isGlob);
-  return parts.length > 1 ? parts.slice(0, wildcard === -1 ? undefined : wildcard).join('/') : '';
+  return glob.includes('/') ? parts.slice(0, wildcard === -1 ? undefined : wildcard).join('/') : '';
 }
 
 /** A misspelt folder under `files` would hide skills without a word. */

@@ -111,7 +111,9 @@ function readFileScope(file: ConfigFile, raw: RawCategory, path: KeyPath): FileS
       const hint = "write it from the project's root, as in apps/web/**.";
       throw new SkillsError('config_invalid', `${where}: "${text}" leads out of the project`, hint);
     }
-    const fromRoot = glob.replace(/^(\.?\/)+|^\.$/, '').replace(/\/+$/, '/**') || '**';
+    const relative = glob.replace(/^(\.?\/)+|^\.$/, '').replace(/\/+$/, '/**') || '**';
+    // A bare name fits at any depth, so `/infra` keeps the slash that ties it to the root.
+    const fromRoot = /^\.?\//.test(glob) && !/\/|^\*\*$/.test(relative) ? `/${relative}` : relative;
     return text.startsWith('!') ? `!${fromRoot}` : fromRoot;
   });
   if (globs.length === 0) return undefined;

@@ -130,8 +130,24 @@ function sectionsOf(config: unknown, schema: FileSchema): Section[] {
   ];
 }
 
+/** Other tools have these names for the keys of a category or a source. */
+const OTHER_NAMES = new Map([
+  ['paths', 'files'],
+  ['globs', 'files'],
+  ['description', 'about'],
+]);
+
+function unknownKeyHint(key: string, { value, allowedKeys }: Section): string | undefined {
+  const intended = OTHER_NAMES.get(key);
+  if (intended && allowedKeys.includes(intended)) return `did you mean "${intended}"?`;
+  // Between braces, YAML takes the text after a comma for the next key.
+  const mayBeCutText = valueAt(value, key) === null && ['about', 'files'].some((text) => valueAt(value, text));
+  return mayBeCutText ? 'between braces, a text with a comma needs quotes.' : undefined;
+}
+
 /** A misspelt or misplaced key is an error. Any other unknown key may be a later version's, so it is only a warning. */
-function checkUnknownKey(key: string, { path, allowedKeys }: Section, where: ConfigFile['where']): Notice {
+function checkUnknownKey(key: string, section: Section, where: ConfigFile['where']): Notice {
+  const { path, allowedKeys } = section;
   const message = `${where(...path, key)}: unknown key "${key}"`;
   if (path.length === 0 && key in configSchema.shape)
     throw new SkillsError(
@@ -143,11 +159,13 @@ function checkUnknownKey(key: string, { path, allowedKeys }: Section, where: Con
   if (intended) throw new SkillsError('config_invalid', message, `did you mean "${intended}"?`);
   if (path.length === 0 && key in categorySchema.shape) {
     const misplaced = `${where(key)}: "${key}" belongs under a category or a source`;
+    // Release 0.1.0 ignored these two keys, and a config that it accepted must still open.
+    if (key === 'files' || key === 'about') return warning('unknown_key', `${misplaced}, and is ignored here`);
     throw new SkillsError('config_invalid', misplaced, 'indent it below one.');
   }
   // Ignoring a rule would let through what it is there to stop.
   if (path[0] === 'policy') throw new SkillsError('config_invalid', message, 'a policy has allow, deny and require.');
-  return warning('unknown_key', `${message} is ignored`);
+  return warning('unknown_key', `${message} is ignored`, unknownKeyHint(key, section));
 }
 
 function checkKeys(config: unknown, schema: FileSchema, where: ConfigFile['where']): Notice[] {

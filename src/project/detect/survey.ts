@@ -81,6 +81,11 @@ function shouldSearch(
     NATIVE_PROJECT_FOLDERS.test(name) &&
     parentManifests.some((manifest) => dependsOn(manifest, CROSS_PLATFORM_PACKAGES));
   if (isNativeProject) return false;
+  // A folder with a name such as `build` or `vendor` is searched only if the project declares a workspace there.
+  if (SKIPPED_FOLDERS.test(name)) {
+    const exactGlobs = workspaceGlobs.filter((glob) => !glob.includes('**'));
+    return name !== 'node_modules' && leadsToWorkspace(folder, exactGlobs);
+  }
   const isPackageContent = parentManifests.length > 0 && PACKAGE_CONTENT_FOLDERS.test(name);
   if (depth <= MAX_DEPTH && !isPackageContent) return true;
   return depth <= MAX_WORKSPACE_DEPTH && leadsToWorkspace(folder, workspaceGlobs);
@@ -117,7 +122,7 @@ function listFolder(files: ProjectFiles, folder: string): FolderListing {
       const format = manifestFormatOf(path);
       return format ? { path, format } : [];
     }),
-    subfolders: folderNames.filter((name) => !SKIPPED_FOLDERS.test(name)).map((name) => joinPath(folder, name)),
+    subfolders: folderNames.map((name) => joinPath(folder, name)),
   };
 }
 

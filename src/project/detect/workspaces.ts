@@ -33,6 +33,11 @@ function workspaceOf({ path }: Manifest): string {
   return MANIFEST_FOLDER.test(nameOf(folder)) ? parentOf(folder) : folder;
 }
 
+/** A folder's name may hold the characters of a glob, as `[tenant]` does. */
+function everythingIn(folder: string): string {
+  return folder === '' ? EVERYWHERE : `${folder.replace(/[[\]{}*?]|^!/g, '\\$&')}/**`;
+}
+
 function usesAny(manifests: readonly Manifest[], tables: readonly Framework['packages'][]): boolean {
   return manifests.some((manifest) => tables.some((table) => dependsOn(manifest, table[manifest.ecosystem] ?? [])));
 }
@@ -53,5 +58,5 @@ export function workspacesUsing({ packages, rivals }: Framework, survey: Project
     if (isUser || (isInUser && usesAnother(manifests))) decided.push({ folder, isUser });
   }
   if (decided.every(({ folder }) => folder === '')) return undefined;
-  return decided.map(({ folder, isUser }) => (folder === '' ? EVERYWHERE : `${isUser ? '' : '!'}${folder}/**`));
+  return decided.map(({ folder, isUser }) => `${isUser ? '' : '!'}${everythingIn(folder)}`);
 }

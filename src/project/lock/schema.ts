@@ -25,6 +25,7 @@ export const lockSchema = z.object({
       broad: z.optional(texts),
       base: optionalText,
       about: optionalText,
+      isAboutConfigured: z.optional(z.boolean()),
       workspaces: z.optional(texts),
       version: optionalText,
       updated: optionalText,

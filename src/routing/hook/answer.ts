@@ -2,6 +2,7 @@ import { resolve, sep } from 'node:path';
 import type { Hooks } from '../../agents/hooks.js';
 import { oneLine, printable, shorten } from '../../base/text.js';
 import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import { isInProject } from '../file-hits.js';
 import { matchSkills, suggestSkills } from '../match.js';
 import { openMatchIndex } from '../match-index.js';
 import type { MatchableSkill, MatchIndex } from '../types.js';
@@ -34,15 +35,15 @@ function suggestionsFor(
   occasion: Occasion & { kind: 'prompt' | 'edit' },
   folder: string,
 ): Suggestion[] {
-  return occasion.kind === 'prompt'
-    ? suggestSkills(index, occasion.prompt, folder).map(({ skill, certainty }) => ({
-        ...skill,
-        isWeak: certainty < STRONG_CERTAINTY,
-      }))
-    : matchSkills(index, { files: occasion.files }, folder).map((match) => ({
-        ...match,
-        isWeak: match.kind === 'foundation',
-      }));
+  if (occasion.kind === 'prompt')
+    return suggestSkills(index, occasion.prompt, folder).map(({ skill, certainty }) => ({
+      ...skill,
+      isWeak: certainty < STRONG_CERTAINTY,
+    }));
+  // The project's skills say nothing about an agent's own plans and scratch files.
+  const files = occasion.files.filter((file) => isInProject(index.root, folder, file));
+  if (files.length === 0) return [];
+  return matchSkills(index, { files }, folder).map((match) => ({ ...match, isWeak: match.kind === 'foundation' }));
 }
 
 /** Writes a line for each suggestion that is new and has room, and remembers only those. */

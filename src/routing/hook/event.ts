@@ -62,6 +62,8 @@ function occasionOf(event: unknown, name: string | undefined, hooks: Hooks): Occ
     return { kind: isCertain ? 'forgetting' : 'other' };
   }
   const prompt = firstText(event, 'prompt');
+  // Claude Code reports the end of a background task as a prompt, although nobody typed it.
+  if (prompt?.trimStart().startsWith('<task-notification>')) return { kind: 'other' };
   return prompt ? { kind: 'prompt', prompt } : toolOccasion(event, hooks);
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
 import { oneLine, printable, shorten } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
 import type { CategoryRouting } from '../../model/routing.js';
@@ -8,7 +8,7 @@ import type { ResolvedRequest } from '../resolve/plugins.js';
 import { categoryRuleOf, type RuleSubject } from './dependency-rules.js';
 
 /** What the router needs to know of a category, beyond its registry's file routes. */
-export type CategoryPurpose = Pick<CategoryRouting, 'about' | 'workspaces'>;
+export type CategoryPurpose = Pick<CategoryRouting, 'about' | 'isAboutConfigured' | 'workspaces'>;
 
 const MAX_ABOUT_LENGTH = 200;
 
@@ -44,12 +44,13 @@ export async function findCategoryPurposes(
   const purposes = new Map<string, CategoryPurpose>();
   for (const [category, members] of groupBy(skills, (skill) => skill.category)) {
     const [first] = members;
-    const configured = members.find(({ request }) => request.about)?.request.about;
-    const about = configured ?? (readsSources ? aboutInSource(first, resolved) : undefined);
+    const configured = unique(members.flatMap(({ request }) => request.about || [])).join('; ');
+    const about = configured || (readsSources ? aboutInSource(first, resolved) : undefined);
     const needsWorkspaces = members.some(({ files }) => !files);
     const framework = needsWorkspaces ? frameworkOf(category, categoryRuleOf(first)) : undefined;
     purposes.set(category, {
       about: about ? shorten(printable(oneLine(about)), MAX_ABOUT_LENGTH) : undefined,
+      isAboutConfigured: configured ? true : undefined,
       workspaces: survey && framework && workspacesUsing(framework, await survey()),
     });
   }
