@@ -52,6 +52,21 @@ describe('the router', () => {
     expect(routerRows(p)).toEqual([['working on changelog', '[docs](.agents/skill-library/changelog/SKILL.md)']]);
   });
 
+  test("keeps the team's own rows when it is full, and explains an exclusion", async () => {
+    const description = 'Use when the user asks to plan a long and winding journey through some far away country.';
+    const crowd = Array.from({ length: 40 }, (_, n) => [
+      `skills/c${n}/skill-${n}/SKILL.md`,
+      skill(`skill-${n}`, { description: description.replace('plan', `plan${n}`) }),
+    ]);
+    const sources = [{ from: './kit', category: 'zoo', about: 'Feeding animals', files: ['pens/', '!pens/old'] }];
+    const files = { 'kit/skills/feed/SKILL.md': skill('feed'), '.claude/skills/ours/SKILL.md': skill('ours') };
+    const p = await synced(gitRegistry(Object.fromEntries(crowd)), { sources }, files);
+    await p.ok('index');
+    const router = p.read('AGENTS.md');
+    for (const text of ['Feeding animals', 'ours/SKILL.md', '| plan0 a long', 'the full list', 'A `!` takes paths out'])
+      expect(router).toContain(text);
+  });
+
   test('stays within its limits, and it or the full list names every category with its words', () => {
     const category = fc.record({
       size: fc.integer({ min: 1, max: 3 }),

@@ -47,6 +47,18 @@ describe('a monorepo', () => {
     expect(await names(p, 'apps/admin/app/page.tsx')).toEqual(['pages']);
   });
 
+  test('finds a declared workspace whose name is that of a build folder, or looks like a glob', async () => {
+    const apps = {
+      'apps/build/package.json': manifest('next'),
+      'apps/[tenant]/package.json': manifest('next'),
+      'apps/mobile/dist/package.json': manifest('next'),
+    };
+    const p = await synced(registry(), {}, { ...MONOREPO, ...apps });
+    const folders = ['apps/build', 'apps/[tenant]', 'apps/t', 'apps/mobile/dist'];
+    const matched = await Promise.all(folders.map((folder) => names(p, `${folder}/app/page.tsx`)));
+    expect(matched).toEqual([['pages'], ['pages'], [], []]);
+  });
+
   test('`files` replaces the workspaces, and `detect: false` switches them off', async () => {
     const byHand = await synced(registry(), { skills: { nextjs: { files: 'apps/mobile' } } }, MONOREPO);
     expect([await names(byHand, 'apps/mobile/app/page.tsx'), await names(byHand, 'apps/web/app/page.tsx')]).toEqual([
@@ -146,6 +158,26 @@ describe('`files` and `about` on a source', () => {
     ]).toEqual([['camera'], ['camera'], []]);
   });
 
+  test('a leading slash ties a name to the root', async () => {
+    const p = await setUp(['camera'], { files: ['/apps', './docs'] });
+    expect([await names(p, 'apps/a.ts'), await names(p, 'lib/apps/a.ts')]).toEqual([['camera'], []]);
+    expect(await namedByHook(p, { prompt: 'set up the camera', cwd: p.path('apps/web') })).toEqual(['camera']);
+    expect((await p.report('doctor')).warnings).toMatchObject([{ message: expect.stringContaining('no docs') }]);
+  });
+
+  test('slips of the pen get a message that leads to the fix', async () => {
+    const p = project({}, kit(['camera']));
+    const syncWith = (text) => p.write({ '.skillsrc': `agents: [claude]\nsources:\n${text}\n` }).report('sync');
+    const { error } = await syncWith('  - from: ./expo\n    files: *.tf');
+    expect(error.message).toBe('.skillsrc:4: text that starts with "*" needs quotes');
+    const { notices } = await syncWith('  - {from: ./expo, about: Photos, videos and sound, globs: a/}\nabout: us');
+    expect(notices.map(({ message, hint }) => hint ?? message)).toEqual([
+      '.skillsrc:4:1: "about" belongs under a category or a source, and is ignored here',
+      'between braces, a text with a comma needs quotes.',
+      'did you mean "files"?',
+    ]);
+  });
+
   test('a path that leaves the project is refused, and doctor names a folder that is not there', async () => {
     const refused = await projectOn(registry(), { skills: { nextjs: { files: ['../web/**'] } } }).report('sync');
     expect(refused.error).toMatchObject({ code: 'config_invalid', message: expect.stringContaining('leads out of') });
@@ -160,12 +192,14 @@ test.each([
   ['a list', 'paths: ["infra/**/*.tf", "!infra/old/**"]', ['alpha'], []],
   ['one string', 'paths: "infra/**/*.{tf,hcl}, docs/**"', ['alpha'], ['alpha']],
   ['a whole extension', 'paths:\n  - "**/*.tf"', ['alpha'], ['alpha']],
+  ['a plain folder', 'paths: infra/net', ['alpha'], []],
   ['a glob that we refuse', 'paths: ["*a*b*c*d*e*f*.tf"]', [], []],
 ])("Claude Code's `paths` is a file trigger: %s", async (_, front, current, old) => {
   const p = await synced(
     gitRegistry({ 'skills/ops/alpha/SKILL.md': skill('alpha', { front }), 'skills/ops/beta/SKILL.md': skill('beta') }),
   );
   expect([await names(p, 'infra/net/main.tf'), await names(p, 'infra/old/main.tf')]).toEqual([current, old]);
+  if (current.length > 0) expect(categoriesFor(p, 'infra/net/main.tf')).toEqual(['ops']);
   // The other skill has no glob, so a task must still lead to the category.
   expect(routerRows(p)).toContainEqual(['alpha, beta', 'ops']);
 });

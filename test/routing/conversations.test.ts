@@ -56,6 +56,13 @@ describe("the hook's memory", () => {
   });
 });
 
+test("the hook passes over a background task's notice, and a file outside the project", async () => {
+  const p = await synced(databaseRegistry());
+  const notice = { ...PROMPT, prompt: `<task-notification>${PROMPT.prompt}</task-notification>` };
+  const outside = { ...EDIT, tool_input: { file_path: p.path('../elsewhere/1.sql') } };
+  expect(await answers(p, 'claude', notice, outside, EDIT)).toEqual([[], [], TOLD]);
+});
+
 describe('Copilot', () => {
   test('gets a hook file of its own, and answers in its own shape', async () => {
     const p = await synced(databaseRegistry(), { agents: ['copilot'], hooks: true });
