@@ -1,6 +1,7 @@
 import { isRecord, unique, valueAt } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
-import { globProblem } from '../base/glob-syntax.js';
+import { globProblem, isGlob } from '../base/glob-syntax.js';
+import { nameOf } from '../base/paths.js';
 import { oneLine, shorten } from '../base/text.js';
 import { splitList } from './front-matter/lists.js';
 import { fieldOf } from './front-matter/read.js';
@@ -49,6 +50,14 @@ export function splitDescription(description: string): { prose: string; suffix: 
   return { prose: description.slice(0, start).trim() || description, suffix: description.slice(start) };
 }
 
+/** Under `paths`, a plain name such as `infra` may be a folder's, and then stands for the files in it. */
+function withFolderReading(pattern: string): string[] {
+  const name = nameOf(pattern);
+  if (isGlob(pattern) || name === '' || FILE_EXTENSION.test(name) || DOTFILE_BUILD_FILE_OR_FOLDER.test(name))
+    return [pattern];
+  return [pattern, `${pattern.includes('/') ? pattern : pattern.replace(/^!?/, '$&**/')}/**`];
+}
+
 /** Collects a skill's triggers from `metadata.triggers`, a top-level `triggers`, `paths` and the description's suffix. */
 export function readTriggers(data: Record<string, unknown>, description: string): Triggers {
   const declarations = [valueAt(fieldOf(data, 'metadata'), 'triggers'), fieldOf(data, 'triggers')];
@@ -60,7 +69,9 @@ export function readTriggers(data: Record<string, unknown>, description: string)
   ];
   const isKeyword = (text: string): boolean => !looksLikeGlob(text) && !isFoundationId(text);
   // `paths` is an agent's own key, so a glob in it that we cannot use does not spoil the skill.
-  const paths = stringList(fieldOf(data, 'paths')).filter((glob) => !globProblem(glob));
+  const paths = stringList(fieldOf(data, 'paths'))
+    .flatMap(withFolderReading)
+    .filter((glob) => !globProblem(glob));
   const patterns = [...listedUnder('files'), ...paths, ...unsorted.filter((text) => !isKeyword(text))];
   const exclusions = [...listedUnder('exclude'), ...patterns.filter((pattern) => /^!./.test(pattern))];
   const foundations = [...listedUnder('composite'), ...patterns.filter(isFoundationId)];

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { matchesGlob } from '../base/glob.js';
-import { isGlob } from '../base/glob-syntax.js';
 import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import type { Route } from '../indexes/routes.js';
@@ -49,12 +48,8 @@ export function fileHits(index: MatchIndex, path: string): Hit[] {
     const route = routes.get(skill.category);
     if (!route || !appliesTo(skill, path)) return [];
     const readings = readingsOf(path, skill.within);
-    const fits = (glob: string): boolean => {
-      if (skill.within?.includes(glob)) return coversPath(glob, path);
-      // A plain name such as `infra` may be that of a folder, and then stands for the files in it.
-      const matches = isGlob(glob) ? matchesGlob : coversPath;
-      return readings.some((reading) => matches(glob, reading));
-    };
+    const fits = (glob: string): boolean =>
+      skill.within?.includes(glob) ? coversPath(glob, path) : readings.some((reading) => matchesGlob(glob, reading));
     const matching = skill.globs?.filter(fits) ?? [];
     const specificGlob = matching.find((glob) => !skill.broadGlobs?.includes(glob));
     const glob = specificGlob ?? matching[0] ?? globLeadingStraightTo(route, path);

@@ -193,6 +193,8 @@ test.each([
   ['one string', 'paths: "infra/**/*.{tf,hcl}, docs/**"', ['alpha'], ['alpha']],
   ['a whole extension', 'paths:\n  - "**/*.tf"', ['alpha'], ['alpha']],
   ['a plain folder', 'paths: infra/net', ['alpha'], []],
+  ['a folder at any depth', 'paths: [infra, "!old"]', ['alpha'], []],
+  ['a folder with its slash', 'paths: infra/', ['alpha'], ['alpha']],
   ['a glob that we refuse', 'paths: ["*a*b*c*d*e*f*.tf"]', [], []],
 ])("Claude Code's `paths` is a file trigger: %s", async (_, front, current, old) => {
   const p = await synced(

@@ -56,7 +56,9 @@ export function categoriesFor(project, path) {
 }
 
 export function fitsGlob(glob, path) {
-  return picomatch.isMatch(glob.includes('/') ? path : path.split('/').at(-1), glob, { dot: true });
+  return picomatch.isMatch(glob.includes('/') ? path : path.split('/').at(-1), glob.replace(/\/$/, '/**'), {
+    dot: true,
+  });
 }
 
 /** The skills of an index, each with its section, its globs and the path that the index gives for it. */
