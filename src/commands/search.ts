@@ -81,8 +81,8 @@ function best(offered: readonly Searchable[], words: string, limit: number): Sea
     globs: parsed?.info.triggers.files ?? [],
     body: parsed?.body ?? '',
   }));
-  return rank(buildSearchIndex(documents), words, undefined, true)
-    .slice(0, limit)
+  return rank(buildSearchIndex(documents), words)
+    .all.slice(0, limit)
     .map(({ document, score }) => {
       const { parsed: _, ...result } = offered[document] as Searchable;
       return { ...result, score: Math.round(score * 1000) / 1000 };

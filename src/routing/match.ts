@@ -1,4 +1,4 @@
-import { compare, groupBy, unique, uniqueBy } from '../base/collections.js';
+import { compare, groupBy, memoized, unique, uniqueBy } from '../base/collections.js';
 import { applies, gateFailure } from '../loader/availability.js';
 import type { Scope } from '../loader/types.js';
 import { reachesInto } from '../model/file-scope.js';
@@ -94,9 +94,11 @@ function hitOfRequest(skill: MatchableSkill, { score, evidence }: Ranked, certai
 function requestHits(index: MatchIndex, query: MatchQuery, workingFolder: string): Hit[] {
   if (!query.prompt) return [];
   const mayAnswer = eligibilityFor(index, query, workingFolder);
-  const judged = judge(candidatesFor(index, query.prompt, mayAnswer));
+  // Most prompts are nothing but the person's own words, and are then ranked only once.
+  const rankText = memoized((text: string) => rank(index.searchIndex, text, mayAnswer));
+  const judged = judge(candidatesFor(index, query.prompt, rankText));
   const certainties = new Map(judged.map(({ document, certainty }) => [document, certainty]));
-  const ranking = [...rank(index.searchIndex, query.prompt, mayAnswer), ...worthSuggesting(judged).slice(0, 1)];
+  const ranking = [...rankText(query.prompt).fitting, ...worthSuggesting(judged).slice(0, 1)];
   return uniqueBy(ranking, ({ document }) => document)
     .slice(0, query.limit ?? DEFAULT_LIMIT)
     .map((ranked) =>
@@ -157,5 +159,5 @@ export function matchSkills(index: MatchIndex, query: MatchQuery, workingFolder:
 /** The skills that are likely enough to fit a prompt for the hook to name them, with the likeliest first. */
 export function suggestSkills(index: MatchIndex, prompt: string, workingFolder: string): Judged[] {
   const mayAnswer = eligibilityFor(index, {}, workingFolder);
-  return worthSuggesting(judge(candidatesFor(index, prompt, mayAnswer)));
+  return worthSuggesting(judge(candidatesFor(index, prompt, (text) => rank(index.searchIndex, text, mayAnswer))));
 }

@@ -109,16 +109,20 @@ export function strongestWords({ words }: Evidence): string[] {
   return unique(strongestFirst.map(({ word }) => word)).slice(0, MAX_WORDS_SHOWN);
 }
 
-/**
- * Returns the documents that fit a request, with the best first. `isEligible` says which documents may be returned. A
- * `lenient` search returns every document that shares a word with the request.
- */
+/** Both lists have the best document first. */
+export interface Ranking {
+  /** Every document that shares a word with the request. */
+  readonly all: Ranked[];
+  /** Those that fit it well enough to be an answer. */
+  readonly fitting: Ranked[];
+}
+
+/** Ranks the documents for a request. `isEligible` says which documents may be returned. */
 export function rank(
   index: SearchIndex,
   request: string,
   isEligible: (document: number) => boolean = () => true,
-  lenient = false,
-): Ranked[] {
+): Ranking {
   const terms = requestTerms(request);
   const { byDocument, requestLength } = gatherEvidence(index, terms);
   const support = supportByCategory(index.categories, byDocument);
@@ -135,7 +139,6 @@ export function rank(
 
   const required = requiredEvidence(requestLength, namedCategories.length > 0);
   const isCovered = scored.slice(0, REQUIRED_EVIDENCE.amongBest).some(({ evidence }) => evidence.total >= required);
-  if (!lenient && !isCovered) return [];
-  const minScore = lenient ? 0 : MIN_SHARE_OF_BEST_SCORE * (scored[0]?.score ?? 0);
-  return scored.filter(({ score }) => score >= minScore);
+  const minScore = MIN_SHARE_OF_BEST_SCORE * (scored[0]?.score ?? 0);
+  return { all: scored, fitting: isCovered ? scored.filter(({ score }) => score >= minScore) : [] };
 }

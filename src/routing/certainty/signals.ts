@@ -1,4 +1,4 @@
-import { type Ranked, rank } from '../rank.js';
+import { type Ranked, type Ranking, rank } from '../rank.js';
 import { termsOf } from '../terms.js';
 import type { MatchableSkill, MatchIndex } from '../types.js';
 import { ownWordsOf } from './own-words.js';
@@ -77,13 +77,13 @@ function headerSignals(
 export function candidatesFor(
   { skills, searchIndex }: MatchIndex,
   prompt: string,
-  isEligible: (document: number) => boolean = () => true,
+  rankText: (text: string) => Ranking = (text) => rank(searchIndex, text),
 ): Candidate[] {
   const { text, prose } = ownWordsOf(prompt);
   const terms = { all: new Set(termsOf(text)), inProse: new Set(termsOf(prose)) };
   const { fewest, usual, most } = SKILL_COUNTS;
   const crowding = Math.log(Math.min(most, Math.max(fewest, skills.length)) / usual);
-  const ranking = rank(searchIndex, text, isEligible, true);
+  const ranking = rankText(text).all;
   return ranking.slice(0, MAX_CANDIDATES).map((ranked, place) => {
     const { document, score, evidence } = ranked;
     const skill = skills[document] as MatchableSkill;
