@@ -40,7 +40,8 @@ export function reachesInto(scope: FileScope, folder: string): boolean {
  * Gives a path from the project's root, and from each folder of the scope that holds it. A skill's glob such as
  * `app/**` is written for a project of one app, so in a monorepo it starts at the workspace.
  */
-export function readingsOf(path: string, scope: FileScope = []): string[] {
+export function readingsOf(path: string, scope?: FileScope): string[] {
+  if (!scope) return [path];
   const outermostFirst = ancestorsOf(path).toSorted((a, b) => a.length - b.length);
   const folders = scope
     .filter((glob) => !isExclusion(glob) && !glob.startsWith(EVERYWHERE))

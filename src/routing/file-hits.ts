@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { memoized } from '../base/collections.js';
 import { matchesGlob } from '../base/glob.js';
 import { leavesRoot, nameOf, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
@@ -44,6 +45,7 @@ function globLeadingStraightTo({ isDirect, isConfined, about, files }: Route, pa
 /** Does what an agent would: it follows the router to the categories, and applies their File Match tables. */
 export function fileHits(index: MatchIndex, path: string): Hit[] {
   const routes = new Map(routesFor(index, path).map((route) => [route.category, route]));
+  const isRouted = memoized((category: string) => routes.get(category)?.files.some((globs) => isInScope(globs, path)));
   return index.skills.flatMap((skill): Hit[] => {
     const route = routes.get(skill.category);
     if (!route || !appliesTo(skill, path)) return [];
@@ -55,7 +57,7 @@ export function fileHits(index: MatchIndex, path: string): Hit[] {
     const glob = specificGlob ?? matching[0] ?? globLeadingStraightTo(route, path);
     if (glob === undefined || skill.exclude?.some(fits)) return [];
     const globScore = specificGlob === undefined ? SCORES.broadGlob : SCORES.specificGlob;
-    const bonus = route.files.some((globs) => isInScope(globs, path)) ? SCORES.routedCategory : 0;
+    const bonus = isRouted(skill.category) ? SCORES.routedCategory : 0;
     return [{ skill, score: globScore + bonus, reason: { kind: 'file', path, glob } }];
   });
 }
