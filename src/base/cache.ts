@@ -30,6 +30,12 @@ function checksumOf(json: Buffer): string {
   return createSha256().update(buildId()).update(json).digest('hex');
 }
 
+/** A large file is read much faster if it holds only ASCII, so every other character is written as an escape. */
+function asciiJson(value: unknown): string {
+  const toEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, toEscape);
+}
+
 /** One remembered value of a project. The file holds a checksum on its first line, and then the value as JSON. */
 class CacheFile<T> {
   constructor(
@@ -52,7 +58,7 @@ class CacheFile<T> {
   write(value: T): void {
     if (!isCacheEnabled()) return;
     try {
-      const json = Buffer.from(JSON.stringify(value));
+      const json = Buffer.from(asciiJson(value));
       writeAtomic(this.path(), Buffer.concat([Buffer.from(`${checksumOf(json)}\n`), json]));
     } catch {
       // The next run computes the value again.
