@@ -4,7 +4,7 @@ import { AGENTS } from '../../src/agents/table.js';
 import type { Workspace } from '../../src/authoring/workspace.js';
 import { sum } from '../../src/base/collections.js';
 import { buildProgram, COMMANDS } from '../../src/cli/program.js';
-import { code, table } from '../../src/indexes/markdown.js';
+import { code, codeList, table } from '../../src/indexes/markdown.js';
 import { withoutCategory } from '../../src/model/names.js';
 import { configSchema } from '../../src/project/config/schema.js';
 
@@ -46,7 +46,7 @@ function commandReference(): string[] {
 function agentTable(): string[] {
   const codeOrBlank = (text: string | undefined): string => (text ? code(text) : '');
   const rows = AGENTS.map((agent) => [
-    [agent.id, ...(agent.aliases ?? [])].map(code).join(' '),
+    codeList([agent.id, ...(agent.aliases ?? [])]),
     code(agent.folder),
     agent.readsShared ? 'yes' : '',
     codeOrBlank(agent.userFolder && `~/${agent.userFolder}`),
@@ -61,7 +61,7 @@ function settingsTable(): string[] {
     hooks
       ? `${code(hooks.file)}: ${[hooks.start, hooks.prompt, hooks.edit.event, hooks.compaction?.event].filter(Boolean).join(', ')}`
       : '',
-    mcp.map(({ file }) => code(file)).join(' '),
+    codeList(mcp.map(({ file }) => file)),
   ]);
   return table(['Agent', 'Hook', 'MCP'], rows);
 }

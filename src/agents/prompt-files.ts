@@ -1,5 +1,5 @@
 import { isRecord } from '../base/collections.js';
-import { toLf } from '../base/text.js';
+import { toLf, unicodeEscape } from '../base/text.js';
 import { yamlString } from '../base/yaml.js';
 import type { Fields } from './settings/tool-limits.js';
 import type { PromptFiles } from './table.js';
@@ -14,10 +14,9 @@ export interface Prompt {
 }
 
 function tomlEscape(text: string): string {
-  const code = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return text
     .replaceAll('\\', '\\\\')
-    .replace(/[^\P{Cc}\n\t]|\p{Cs}/gu, (char) => (/\p{Cs}/u.test(char) ? '\ufffd' : code(char)));
+    .replace(/[^\P{Cc}\n\t]|\p{Cs}/gu, (char) => (/\p{Cs}/u.test(char) ? '\ufffd' : unicodeEscape(char)));
 }
 
 function tomlValue(value: unknown): string {

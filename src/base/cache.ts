@@ -4,6 +4,7 @@ import { writeAtomic } from './files.js';
 import { createSha256, shortHash } from './hash.js';
 import { VERSION } from './package.js';
 import { type Probe, recheck, signatureOf } from './probe.js';
+import { unicodeEscape } from './text.js';
 import { cacheFolder } from './user-folders.js';
 
 // Every result that one run remembers for the next is stored through `CacheFile`. A cache only saves time: if it is
@@ -32,8 +33,7 @@ function checksumOf(json: Buffer): string {
 
 /** A large file is read much faster if it holds only ASCII, so every other character is written as an escape. */
 function asciiJson(value: unknown): string {
-  const toEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, toEscape);
+  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, unicodeEscape);
 }
 
 /** One remembered value of a project. The file holds a checksum on its first line, and then the value as JSON. */

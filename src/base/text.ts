@@ -63,6 +63,11 @@ export function listOf(items: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(items);
 }
 
+/** Writes one UTF-16 unit as an escape such as `\u00e9`, which JSON, YAML and TOML all read. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 /** Gives `undefined` for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

@@ -10,6 +10,7 @@ import {
   visit,
   type YAMLMap,
 } from 'yaml';
+import { unicodeEscape } from './text.js';
 
 const MAX_ALIASES = 100;
 const MAX_DEPTH = 64;
@@ -110,6 +111,5 @@ export function yamlString(text: string): string {
 /** Writes any text in double quotes, which also suits a value inside brackets or braces. */
 export function quotedYamlString(text: string): string {
   // JSON allows these characters in a string as they are, but YAML does not.
-  const toEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, toEscape);
+  return JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, unicodeEscape);
 }

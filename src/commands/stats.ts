@@ -5,7 +5,7 @@ import { scanReadable } from '../installed/scan.js';
 import { readUsage } from '../loader/statistics.js';
 import { statisticsPath } from '../loader/statistics-path.js';
 import { listingTokens } from '../model/skill.js';
-import { matchesSkill } from '../model/skill-pattern.js';
+import { matchesSkillOrCategory } from '../model/skill-pattern.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions } from '../project/locate.js';
 import { loaderFor } from '../routing/scopes.js';
@@ -30,10 +30,13 @@ const MAX_ROWS = 10;
 function findDeferrable(loaded: LoadedProject, used: ReadonlySet<string>): Stats['toDefer'] {
   const { always } = loaded.config.context;
   const isAlwaysListed = ({ name, category, sourcePath, info }: IndexedSkill): boolean =>
-    always.some(
-      ({ text }) =>
-        text === category ||
-        matchesSkill(text, { name, category, folder: nameOf(sourcePath || name), declaredName: info.declaredName }),
+    always.some(({ text }) =>
+      matchesSkillOrCategory(text, {
+        name,
+        category,
+        folder: nameOf(sourcePath || name),
+        declaredName: info.declaredName,
+      }),
     );
   return scanReadable(loaded, loaded.lock)
     .catalog.forModel.skills.filter(

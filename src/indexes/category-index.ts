@@ -1,6 +1,6 @@
 import { unique } from '../base/collections.js';
 import type { Category, IndexedSkill } from './catalog.js';
-import { code, link, table } from './markdown.js';
+import { codeList, link, table } from './markdown.js';
 import { isDense, type Readers, type SkillPathOf, skillsPage } from './skills-page.js';
 
 export const INDEX_FILE = '_INDEX.md';
@@ -29,7 +29,7 @@ function contentsRow({ stem, skills }: Part, index: number): string[] {
   return [
     link(`Part ${index + 1}`, `${stem}.md`),
     names.length <= ROWS_PER_PAGE ? names.join(', ') : `${names[0]} to ${names.at(-1)}`,
-    globs.slice(0, MAX_GLOBS_IN_CONTENTS).map(code).join(' ') + moreGlobs,
+    codeList(globs.slice(0, MAX_GLOBS_IN_CONTENTS)) + moreGlobs,
   ];
 }
 

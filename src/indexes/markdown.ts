@@ -21,6 +21,11 @@ export function code(text: string): string {
   return `\`${escaped}\``;
 }
 
+/** Writes each text as inline code, with spaces between them. */
+export function codeList(texts: readonly string[]): string {
+  return texts.map(code).join(' ');
+}
+
 export function link(text: string, path: string): string {
   // `encodeURIComponent` leaves parentheses, which would end the link.
   const target = path

@@ -5,7 +5,7 @@ import { type FileScope, isExclusion } from '../model/file-scope.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Category } from './catalog.js';
 import { GENERATED_NOTE, INDEX_FILE } from './category-index.js';
-import { cell, code, link, table } from './markdown.js';
+import { cell, code, codeList, link, table } from './markdown.js';
 import { type Route, routesOf } from './routes.js';
 
 export const ROUTER_FILE = 'AGENTS.md';
@@ -21,10 +21,6 @@ const SHORTEST_ABOUT_LENGTH = 36;
 type NamedRoute = Route & { readonly label: string };
 type Row = readonly [workingOn: string, categories: string];
 
-function globsCell(globs: FileScope): string {
-  return globs.map(code).join(' ');
-}
-
 function labelsOf(routes: readonly NamedRoute[]): string {
   return unique(routes.map(({ label }) => label)).join(', ');
 }
@@ -37,7 +33,7 @@ function fileRows(routes: readonly NamedRoute[], filesOf: (route: Route) => read
       .map((globs) => ({ route, globs })),
   );
   const isWholeExtension = (text: string): boolean => /^`\*\.[a-z\d]+`/i.test(text);
-  const byGlobs = groupBy(pairs, ({ globs }) => globsCell(globs));
+  const byGlobs = groupBy(pairs, ({ globs }) => codeList(globs));
   const rows = sortBy(byGlobs, ([text]) => `${isWholeExtension(text) ? 0 : 1}${text}`).map(
     ([text, group]): Row => [text, labelsOf(group.map(({ route }) => route))],
   );
@@ -52,7 +48,7 @@ function isInTaskRow({ about, isConfined, files }: Route): boolean {
 
 function aboutCell(route: Route, length: number): string {
   const words = cell(shorten((route.about ?? '').replace(/\.$/, ''), length).replace(/[,;:]…$/, '…'));
-  return isInTaskRow(route) ? `${globsCell(route.files.flat())}: ${words}` : words;
+  return isInTaskRow(route) ? `${codeList(route.files.flat())}: ${words}` : words;
 }
 
 /** Categories that are described alike, as those of a source with `about` are, share a row. */
@@ -120,7 +116,7 @@ export interface Router {
 
 function fullList(routes: readonly Route[]): string {
   const rows = routes.map((route) => {
-    const files = [...(isInTaskRow(route) ? [] : route.files), ...route.rareFiles].map(globsCell);
+    const files = [...(isInTaskRow(route) ? [] : route.files), ...route.rareFiles].map(codeList);
     const ways = [...files, route.about && aboutCell(route, Infinity)].filter(Boolean).join('; ');
     return [link(route.category, `${route.category}/${INDEX_FILE}`), route.isGeneral ? 'Anything' : ways];
   });

@@ -2,7 +2,7 @@ import { groupBy, unique } from '../base/collections.js';
 import type { FileScope } from '../model/file-scope.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { IndexedSkill } from './catalog.js';
-import { cell, code, link, table } from './markdown.js';
+import { cell, code, codeList, link, table } from './markdown.js';
 import { distinctKeywords, joinedGlobs, shortGlob, whenToUse } from './wording.js';
 
 /** Gives the path from the index's folder to a skill's `SKILL.md`. */
@@ -91,13 +91,9 @@ function abbreviated(skills: readonly IndexedSkill[], locate: SkillPathOf): Nota
   };
 }
 
-function describeScope(scope: FileScope): string {
-  return scope.map(code).join(' ');
-}
-
 function scopeNote(scope: FileScope, hasGlobs: boolean): string {
   const hasFolders = scope.some((glob) => /^[^!*]/.test(glob));
-  return `These skills are only for ${describeScope(scope)}.${hasFolders && hasGlobs ? ' A pattern may start in those folders.' : ''}`;
+  return `These skills are only for ${codeList(scope)}.${hasFolders && hasGlobs ? ' A pattern may start in those folders.' : ''}`;
 }
 
 function section(heading: string, lines: readonly string[]): string[] {
@@ -119,9 +115,9 @@ export function skillsPage(skills: readonly IndexedSkill[], locate: SkillPathOf,
     const name = skill.info.priority === 0 ? `**${label}**` : label;
     const needsDescription = globs.length + skill.info.triggers.keywords.length === 0;
     const words = cell(needsDescription ? whenToUse(skill.info.description) : keywords.join(', '));
-    const limit = skill.scope && !sharedScope && `(only in ${describeScope(skill.scope)})`;
+    const limit = skill.scope && !sharedScope && `(only in ${codeList(skill.scope)})`;
     const when = [words, limit, foundations.suffix].filter(Boolean).join(' ');
-    if (globs.length > 0) fileRows.push([name, globs.map(code).join(' '), when, foundations.column ?? '']);
+    if (globs.length > 0) fileRows.push([name, codeList(globs), when, foundations.column ?? '']);
     else keywordRows.push([name, when, foundations.column ?? '']);
   }
   return [

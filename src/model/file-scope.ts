@@ -42,7 +42,7 @@ export function reachesInto(scope: FileScope, folder: string): boolean {
  */
 export function readingsOf(path: string, scope?: FileScope): string[] {
   if (!scope) return [path];
-  const outermostFirst = ancestorsOf(path).toSorted((a, b) => a.length - b.length);
+  const outermostFirst = ancestorsOf(path).toReversed();
   const folders = scope
     .filter((glob) => !isExclusion(glob) && !glob.startsWith(EVERYWHERE))
     .flatMap((glob) => outermostFirst.find((folder) => matchesGlob(glob.replace(/\/\*\*\/.*/, '/**'), folder)) ?? []);

@@ -38,3 +38,8 @@ export function matchesSkill(written: string, skill: NamedSkill): boolean {
   const namePattern = pattern.slice(slash + 1);
   return names.some((name) => matchesName(namePattern, name)) || hasDeclaredName(namePattern, skill);
 }
+
+/** Whether an entry of `context.always` or `context.deferred` means a skill. Such an entry may also name a category. */
+export function matchesSkillOrCategory(written: string, skill: NamedSkill): boolean {
+  return written === skill.category || matchesSkill(written, skill);
+}

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.js';
+import { groupBy, sortedEntries } from '../../base/collections.js';
 import { isWithin, nameOf, parentOf } from '../../base/paths.js';
 import { EVERYWHERE, type FileScope } from '../../model/file-scope.js';
 import type { DependencyRule } from '../../model/needs.js';
@@ -51,8 +51,7 @@ export function workspacesUsing({ packages, rivals }: Framework, survey: Project
   const usesAnother = (manifests: readonly Manifest[]): boolean =>
     usesAny(manifests, Object.values(FRAMEWORKS)) || manifests.some((manifest) => dependsOn(manifest, rivals));
   const decided: { folder: string; isUser: boolean }[] = [];
-  const workspaces = [...groupBy(survey.manifests, workspaceOf)].sort(([a], [b]) => (a < b ? -1 : 1));
-  for (const [folder, manifests] of workspaces) {
+  for (const [folder, manifests] of sortedEntries(groupBy(survey.manifests, workspaceOf))) {
     const isUser = usesAny(manifests, [packages]);
     const isInUser = decided.findLast((outer) => isWithin(outer.folder, folder))?.isUser ?? false;
     if (isUser || (isInUser && usesAnother(manifests))) decided.push({ folder, isUser });

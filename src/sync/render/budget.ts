@@ -7,7 +7,7 @@ import { copyHasManualOnlyPolicy, readPolicyFile } from '../../installed/manual-
 import { findCopies, readSkillInfo, type ScanContext } from '../../installed/scan.js';
 import type { Corrections } from '../../model/corrections.js';
 import { listingTokens, SKILL_FILE } from '../../model/skill.js';
-import { matchesSkill } from '../../model/skill-pattern.js';
+import { matchesSkillOrCategory } from '../../model/skill-pattern.js';
 import type { Config, Pattern } from '../../project/config/types.js';
 import type { SelectedSkill, Selection } from '../select/select.js';
 import { inListingOrder } from './listing-order.js';
@@ -44,7 +44,7 @@ function matches(
   corrections: Corrections,
 ): boolean {
   const declaredName = corrections.has('listing') ? info.declaredName : undefined;
-  return text === category || matchesSkill(text, { name, category, folder: artifact.folder, declaredName });
+  return matchesSkillOrCategory(text, { name, category, folder: artifact.folder, declaredName });
 }
 
 function unlistedCalleeNotices(
