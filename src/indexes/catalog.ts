@@ -71,9 +71,8 @@ export function ownCategory(info: SkillInfo, parent: string): string {
   return toValidName(info.category ?? parent, 'local');
 }
 
-/** A source's skill has its own limit. The user's skill takes that of the category that it is filed in, if there is one limit. */
-function configuredScopeOf({ paths, source }: FoundSkill, members: readonly FoundSkill[]): FileScope | undefined {
-  if (paths || source !== undefined) return paths;
+/** The `files` that all of a category's installed skills have in common. The user's own skills in that category take them too. */
+function sharedScopeOf(members: readonly FoundSkill[]): FileScope | undefined {
   const [only, ...others] = uniqueBy(
     members.filter((skill) => skill.source !== undefined),
     (skill) => skill.paths?.join(),
@@ -89,12 +88,13 @@ function hasTriggers({ info: { triggers } }: FoundSkill): boolean {
 function withGlobs(members: readonly FoundSkill[], routing: CategoryRouting): IndexedSkill[] {
   const untriggered = members.filter((skill) => skill.paths && !hasTriggers(skill));
   const triggeredByScope = new Set(untriggered.length <= MAX_TRIGGERED_BY_SCOPE ? untriggered : []);
+  const scopeOfOwnSkills = sharedScopeOf(members);
   return members.map((skill) => {
     const { files, paths = [] } = skill.info.triggers;
     const broad = files.filter((glob) => isBroadGlob(glob, routing) && !paths.includes(glob));
     const isBase = routing.base === skill.name;
     const ownGlobs = isBase ? files : files.filter((glob) => !broad.includes(glob));
-    const scope = configuredScopeOf(skill, members) ?? routing.workspaces;
+    const scope = skill.paths ?? (skill.source === undefined ? scopeOfOwnSkills : undefined) ?? routing.workspaces;
     const globs = scope && triggeredByScope.has(skill) ? scope.filter((glob) => !isExclusion(glob)) : ownGlobs;
     return { ...skill, globs, broadGlobs: isBase ? broad : [], scope };
   });

@@ -46,6 +46,11 @@ function isInTaskRow({ about, isConfined, files }: Route): boolean {
   return about !== undefined && isConfined && files.length === 1;
 }
 
+/** The globs that a route needs a row for, apart from its rare ones. */
+function usualFiles(route: Route): readonly FileScope[] {
+  return isInTaskRow(route) ? [] : route.files;
+}
+
 function aboutCell(route: Route, length: number): string {
   const words = cell(shorten((route.about ?? '').replace(/\.$/, ''), length).replace(/[,;:]…$/, '…'));
   return isInTaskRow(route) ? `${codeList(route.files.flat())}: ${words}` : words;
@@ -62,10 +67,9 @@ function taskRows(routes: readonly NamedRoute[], length: number): Row[] {
 
 /** Puts the rows for tasks into one, for a router that has room for their words but not for their lines. */
 function inOneRow(rows: readonly Row[]): Row[] {
-  const [confined, free] = [true, false].map((has) => rows.filter(([text]) => text.startsWith('`') === has)) as [
-    Row[],
-    Row[],
-  ];
+  const startsWithGlobs = ([text]: Row): boolean => text.startsWith('`');
+  const confined = rows.filter(startsWithGlobs);
+  const free = rows.filter((row) => !startsWithGlobs(row));
   const entries = free.map(([text, categories]) => `${categories} (${text})`);
   return free.length > 0 ? [...confined, ['One of these subjects', entries.join('; ')]] : confined;
 }
@@ -116,7 +120,7 @@ export interface Router {
 
 function fullList(routes: readonly Route[]): string {
   const rows = routes.map((route) => {
-    const files = [...(isInTaskRow(route) ? [] : route.files), ...route.rareFiles].map(codeList);
+    const files = [...usualFiles(route), ...route.rareFiles].map(codeList);
     const ways = [...files, route.about && aboutCell(route, Infinity)].filter(Boolean).join('; ');
     return [link(route.category, `${route.category}/${INDEX_FILE}`), route.isGeneral ? 'Anything' : ways];
   });
@@ -145,12 +149,12 @@ export function buildRouter(categories: readonly Category[], root: string, hasSk
     label: labelOf(categories[index] as Category, root),
   }));
   const textOf = (rows: readonly Row[]): string => routerLines(root, rows).join('\n');
-  const fits = (rows: readonly Row[]): boolean =>
-    routerLines(root, rows).length <= MAX_LINES && estimateTokens(textOf(rows)) <= MAX_TOKENS;
+  const fits = (rows: readonly Row[]): boolean => {
+    const lines = routerLines(root, rows);
+    return lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
+  };
 
-  const usualFiles = (route: Route): readonly FileScope[] => (isInTaskRow(route) ? [] : route.files);
   const allFileRows = fileRows(routes, (route) => [...usualFiles(route), ...route.rareFiles]);
-  const usualFileRows = fileRows(routes, usualFiles);
   const general = routes.filter(({ isGeneral }) => isGeneral).map(({ label }): Row => ['Anything', label]);
   const tasks = ABOUT_LENGTHS.map((length) => taskRows(routes, length));
   const wordings = [...tasks, ...tasks.map(inOneRow), inOneRow(taskRows(routes, SHORTEST_ABOUT_LENGTH))];
@@ -162,6 +166,7 @@ export function buildRouter(categories: readonly Category[], root: string, hasSk
     ['Something that no row names', `see ${link('the full list', `${root}/${INDEX_FILE}`)}`],
   ];
   const fitsWithEnding = (rows: readonly Row[]): boolean => fits([...rows, ...ending]);
+  const usualFileRows = fileRows(routes, usualFiles);
   const withoutRareFiles = wordings.map((rows) => [...usualFileRows, ...rows]).find(fitsWithEnding);
   const rows = withoutRareFiles ?? mostUsefulRows(routes, usualFileRows, fitsWithEnding);
   return { text: textOf([...rows, ...ending]), overflow: fullList(routes) };

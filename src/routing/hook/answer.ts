@@ -8,7 +8,7 @@ import { openMatchIndex } from '../match-index.js';
 import type { MatchableSkill, MatchIndex } from '../types.js';
 import { type Conversation, type Mention, openConversation } from './conversation.js';
 import type { HookEvent, Occasion } from './event.js';
-import { countLoads, openedSkills } from './opened-skills.js';
+import { noteOpenedSkills } from './opened-skills.js';
 
 // Claude Code accepts 10,000 characters from a hook, and Codex about 2,500 tokens.
 const MAX_ANSWER_LENGTH = 8000;
@@ -82,22 +82,20 @@ export async function answerHook(
   if (occasion.kind === 'start' || occasion.kind === 'other' || (isBorrowed && occasion.kind !== 'edit'))
     return undefined;
   if (occasion.kind === 'prompt' && !hooks.prompt) return undefined;
-  const { root } = nearestProject({ cwd: folder }) ?? projectInWorkingFolder({ cwd: folder });
-  const conversation = openConversation(root, isBorrowed ? 'copilot' : agentId, listener);
+  const conversationIn = (root: string): Conversation =>
+    openConversation(root, isBorrowed ? 'copilot' : agentId, listener);
   if (occasion.kind === 'forgetting') {
-    conversation.forget();
+    const project = nearestProject({ cwd: folder }) ?? projectInWorkingFolder({ cwd: folder });
+    conversationIn(project.root).forget();
+    return undefined;
+  }
+  if (occasion.kind === 'reading') {
+    await noteOpenedSkills(occasion, folder, conversationIn);
     return undefined;
   }
 
   const index = await openMatchIndex({ cwd: folder });
-  if (occasion.kind === 'reading') {
-    const opened = openedSkills(index, occasion);
-    if (opened.length === 0) return undefined;
-    conversation.remember(opened.map((skill) => ({ name: skill.name, isWeak: false })));
-    if (index.countsLoads) await countLoads(root, opened);
-    return undefined;
-  }
-  const lines = tell(suggestionsFor(index, occasion, folder), conversation, root, folder);
+  const lines = tell(suggestionsFor(index, occasion, folder), conversationIn(index.root), index.root, folder);
   const eventName = name ?? (occasion.kind === 'prompt' ? hooks.prompt : hooks.edit.event);
   return lines ? answerWith(HEADINGS[occasion.kind] + lines, hooks, eventName) : undefined;
 }
