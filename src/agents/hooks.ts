@@ -14,7 +14,7 @@ export interface Hooks {
   /** The event that a new prompt raises, if a hook on it can add context. */
   readonly prompt?: string;
   readonly edit: ToolEvent;
-  /** The event and the tools with which it opens a skill by itself. */
+  /** The event and the tools with which the agent opens a skill by itself. */
   readonly reading: ToolEvent;
   /** The event that compaction raises, if that is not `start` again. With a `trigger`, only such an event counts. */
   readonly compaction?: { readonly event: string; readonly trigger?: string };
@@ -22,7 +22,7 @@ export interface Hooks {
   readonly timeout: number;
   /** The variable that holds the project's root. */
   readonly root?: string;
-  /** It is set if the file lists the commands directly under each event, and not in groups. */
+  /** This key is set if the hooks file lists the commands directly under each event, and not in groups. */
   readonly flat?: {
     /** The key of the answer that holds the text for the model. */
     readonly answerKey: string;

@@ -17,19 +17,19 @@ const OPENING_WORDS =
 /** The ways that lead an agent to a category. */
 export interface Route {
   readonly category: string;
-  /** A path leads to the category if it lies in one of these. */
+  /** A path leads to the category if it lies in one of these scopes. */
   readonly files: readonly FileScope[];
-  /** So do these, which hold the skills' globs for files of other kinds, such as `package.json`. */
+  /** Further scopes that lead to the category. They hold its skills' globs for files of other kinds, such as `package.json`. */
   readonly rareFiles: readonly FileScope[];
-  /** Whether any work leads to it. */
+  /** Whether the category applies to any work. */
   readonly isGeneral: boolean;
-  /** The tasks that lead to it, in a few words. It is absent where the files say enough. */
+  /** The tasks that lead to the category, in a few words. The words are absent where the files say enough. */
   readonly about?: string;
-  /** Whether even such a task leads to it only within `files`. */
+  /** Whether even those tasks lead to the category only within `files`. */
   readonly isConfined: boolean;
-  /** Whether it has only one skill, to which the router then links. */
+  /** Whether the category has only one skill, to which the router then links. */
   readonly isDirect: boolean;
-  /** Whether the team described it or wrote one of its skills, so that a full router keeps its words first. */
+  /** Whether the team described the category or wrote one of its skills, so that a full router keeps its words first. */
   readonly isTeamsOwn: boolean;
 }
 

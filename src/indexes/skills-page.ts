@@ -16,7 +16,7 @@ const MAX_SELF_CONTAINED_ROWS = 3;
 const PLACEHOLDER = '<name>';
 /** This marks the skills that lie in the second folder. */
 const MARK = '^';
-/** An agent generalises from this many. `match` and `skill-index.json` have them all. */
+/** A row shows at most this many keywords, from which an agent generalises. `match` and `skill-index.json` have them all. */
 const MAX_KEYWORDS = 6;
 
 /** What a row says of a skill. Only the skills under File Match have globs. */

@@ -19,7 +19,7 @@ export interface HookEvent {
   /** The agent's own name for the event. */
   readonly name: string | undefined;
   readonly cwd: string | undefined;
-  /** It tells one conversation from another, and a sub-agent from the main agent. */
+  /** This id tells one conversation from another, and a sub-agent from the main agent. */
   readonly listener: string | undefined;
 }
 

@@ -29,9 +29,9 @@ export interface HookRegistration {
 
 export interface HookEvent {
   readonly name: string;
-  /** Whether release 0.1.0 did not register it. */
+  /** Whether release 0.1.0 did not register this event. */
   readonly isNew?: boolean;
-  /** Whether it serves only to count the skills that an agent opens, and so comes and goes with `stats`. */
+  /** Whether the event serves only to count the skills that an agent opens, and so comes and goes with `stats`. */
   readonly isForStats?: boolean;
   /** The tools or the trigger for which the hook runs. */
   readonly matcher?: string;

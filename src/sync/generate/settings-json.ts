@@ -83,7 +83,7 @@ interface Handler {
   readonly event: string;
   readonly path: JsonPath;
   readonly value: unknown;
-  /** Its own matcher, or its group's. */
+  /** The handler's own matcher, or that of its group. */
   readonly matcher: unknown;
   /** The group around the handler, if the handler is its only one. The group then goes with it. */
   readonly ownGroup?: { readonly path: JsonPath; readonly value: unknown };

@@ -63,7 +63,7 @@ function entrySkills({ skills, callees }: Selection): Set<SelectedSkill> {
 }
 
 /** A folder of the project under `sources` holds the team's own skills. A registry is a catalogue, wherever it lies. */
-function isTeamsOwn({ request }: SelectedSkill): boolean {
+function isFromLocalFolder({ request }: SelectedSkill): boolean {
   return request.kind === 'source' && request.address.kind === 'folder';
 }
 
@@ -79,7 +79,11 @@ export function inListingOrder(
   const calleesOf = (caller: SelectedSkill): readonly SelectedSkill[] => selection.callees.get(caller) ?? [];
   const entries = entrySkills(selection);
   const claims = selection.corrections.has('listing')
-    ? [isTeamsOwn, (skill: SelectedSkill) => skill.isIncludedByName, (skill: SelectedSkill) => entries.has(skill)]
+    ? [
+        isFromLocalFolder,
+        (skill: SelectedSkill) => skill.isIncludedByName,
+        (skill: SelectedSkill) => entries.has(skill),
+      ]
     : [];
   const byClaim = groupBy(competing, (skill) => claims.findIndex((hasClaim) => hasClaim(skill)));
   const ordered: SelectedSkill[] = [];
