@@ -1,5 +1,5 @@
 // Bundles src/ into dist/. Each `await import()` in the source becomes a chunk that loads only when it is needed.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const WORK_FOLDER = 'node_modules/.cache/skillsrc';
@@ -51,21 +51,43 @@ async function writeTypes() {
   writeFileSync('dist/index.d.cts', types);
 }
 
-/** Writes the licence of every library that one of the bundled files belongs to. */
-function writeLicenses(bundledFiles) {
-  const packageFolders = bundledFiles.flatMap(
+/** The libraries that the bundled files belong to, each with its folder. */
+function librariesOf(bundledFiles) {
+  const folders = bundledFiles.flatMap(
     (path) => path.replaceAll('\\', '/').match(/node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/)?.[0] ?? [],
   );
-  const licenses = [...new Set(packageFolders)].sort().flatMap((folder) => {
-    const file = existsSync(folder) && readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    const packageName = folder.split('node_modules/').at(-1);
-    return file ? `${packageName}\n\n${readFileSync(`${folder}/${file}`, 'utf8').trim()}\n` : [];
+  return [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    return { folder, name, version, license };
+  });
+}
+
+function writeLicenses(libraries) {
+  const licenses = libraries.map(({ folder, name, version, license }) => {
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version}\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8').trim() : license}\n`;
   });
   writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenses.join('\n----\n\n'));
+}
+
+/** A user's `npm audit` cannot see into the bundle, so its libraries are listed in CycloneDX, which scanners read. */
+function writeBillOfMaterials(libraries) {
+  const components = libraries.map(({ name, version, license }) => ({
+    type: 'library',
+    name,
+    version,
+    purl: `pkg:npm/${name.replace('@', '%40')}@${version}`,
+    licenses: license && [{ expression: license }],
+  }));
+  const metadata = { component: { type: 'application', name: manifest.name, version: manifest.version } };
+  const bill = { bomFormat: 'CycloneDX', specVersion: '1.5', version: 1, metadata, components };
+  writeFileSync('dist/bundled-libraries.cdx.json', `${JSON.stringify(bill, null, 2)}\n`);
 }
 
 for (const folder of ['dist', WORK_FOLDER]) rmSync(folder, { recursive: true, force: true });
 const { inputs, outputs } = await bundle();
 await convertToCommonJs(Object.keys(outputs).filter((path) => path.endsWith('.cjs')));
-writeLicenses(Object.keys(inputs));
+const libraries = librariesOf(Object.keys(inputs));
+writeLicenses(libraries);
+writeBillOfMaterials(libraries);
 if (process.argv.includes('--types')) await writeTypes();

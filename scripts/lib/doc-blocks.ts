@@ -25,16 +25,17 @@ function commandReference(): string[] {
   const flagTable = (options: readonly Option[]): string[] =>
     table(
       ['Flag', 'Effect'],
-      options.map((option) => [code(option.flags), escapeText(option.description)]),
+      options.filter(({ hidden }) => !hidden).map((option) => [code(option.flags), escapeText(option.description)]),
     );
   const sections = Object.entries(COMMANDS).flatMap(([group, specs]) => [
     `## ${group}`,
-    ...specs.flatMap(({ usage, examples }) => {
+    ...specs.flatMap(({ usage, examples, aliases }) => {
       const command = program.commands.find((candidate) => candidate.name() === usage.split(' ')[0]);
       const exampleLines = examples.map(([line, help]) => (help ? `${line}  # ${help}` : line));
       return [
         `### \`skills ${usage}\``,
         escapeText(command?.description() ?? ''),
+        aliases ? `\`skills ${aliases.join(' ')}\` is another name for this command.` : '',
         flagTable(command?.options ?? []).join('\n'),
         ['```text', ...exampleLines, '```'].join('\n'),
       ];

@@ -22,6 +22,8 @@ export interface Hooks {
   readonly timeout: number;
   /** The variable that holds the project's root. */
   readonly root?: string;
+  /** Whether the agent appends the event to the command's text, so that the text must be a single command. */
+  readonly takesOneCommand?: boolean;
   /** This key is set if the hooks file lists the commands directly under each event, and not in groups. */
   readonly flat?: {
     /** The key of the answer that holds the text for the model. */
@@ -49,6 +51,7 @@ export const HOOKS = {
     reading: { event: 'postToolUse', tools: 'Read' },
     compaction: { event: 'preCompact' },
     timeout: 10,
+    takesOneCommand: true,
     flat: { answerKey: 'additional_context', timeoutKey: 'timeout' },
   },
   copilot: {

@@ -1,10 +1,11 @@
 import { groupBy, unique } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { SkillsError } from '../base/errors.js';
-import { isWithin, joinPath, leavesRoot, pathBelow, pathProblem, portablePath } from '../base/paths.js';
+import { leavesRoot, pathProblem } from '../base/paths.js';
 import type { ArtifactKind } from '../model/artifact.js';
 import { agentFormatsOf } from './destinations.js';
 import { AGENTS, type Agent, findAgent, LIBRARY_FOLDER, SHARED_FOLDER } from './table.js';
+import { movedUserPath, readsSharedUserFolder, userFolderOf } from './user-wide.js';
 
 /** A skills folder, with links resolved, and the chosen agents that read it. */
 export interface SkillsFolder {
@@ -32,22 +33,12 @@ export function detectAgents(disk: Disk, global: boolean): { agent: Agent; sign:
   return found.length > 0 ? found : [{ agent: findAgent('universal') as Agent, sign: 'no other agent was found' }];
 }
 
-/** Where one of an agent's user-wide folders is, given that a variable may have moved them. */
-function movedUserFolder({ id, homeVariable }: Agent, folder: string | undefined, home: string): string | undefined {
-  const movedTo = homeVariable && process.env[homeVariable];
-  if (!movedTo || !folder || !isWithin(`.${id}`, folder)) return folder;
-  return joinPath(portablePath(home, movedTo), pathBelow(`.${id}`, folder));
-}
-
-/** An agent's user-wide skills folder, relative to the home folder. */
-export function userFolderOf(agent: Agent, home: string): string | undefined {
-  return movedUserFolder(agent, agent.userFolder, home);
-}
-
 /** An agent's folders for commands and sub-agents, in a project or user-wide, each with the kind that it holds. */
 export function formatFoldersOf(agent: Agent, disk: Disk, global: boolean): { kind: ArtifactKind; folder: string }[] {
   return agentFormatsOf(agent).flatMap(({ kind, format }) => {
-    const folder = global ? movedUserFolder(agent, format.userFolder, disk.root) : format.folder;
+    const folder = global
+      ? format.userFolder && (movedUserPath(agent, format.userFolder, disk) ?? format.userFolder)
+      : format.folder;
     return folder === undefined ? [] : { kind, folder };
   });
 }
@@ -62,16 +53,15 @@ export function realProjectPath(disk: Disk, path: string, global: boolean): stri
 
 export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean): Layout {
   const folderOf = (agent: Agent): string => {
-    const folder = global ? userFolderOf(agent, disk.root) : agent.folder;
+    const folder = global ? userFolderOf(agent, disk) : agent.folder;
     if (folder === undefined)
       throw new SkillsError('config_invalid', `${agent.id} has no user-wide skills folder`, 'remove it from `agents`.');
     return realProjectPath(disk, folder, global);
   };
   const sharedPath = disk.realPath(SHARED_FOLDER);
   const usesSharedFolder = agents.some((agent) => folderOf(agent) === sharedPath);
-  // User-wide, only the agents that were tried are known to read both folders.
   const readsShared = (agent: Agent): boolean =>
-    global ? ['copilot', 'gemini', 'opencode'].includes(agent.id) : agent.readsShared === true;
+    global ? readsSharedUserFolder(agent, disk) : agent.readsShared === true;
   const groups = groupBy(agents, (agent) => (usesSharedFolder && readsShared(agent) ? sharedPath : folderOf(agent)));
   const roots = [...groups].map(([path, readers]) => ({ path, agents: readers }));
   return {
@@ -88,7 +78,7 @@ export function managedFolders(layout: Layout, disk: Disk): Set<string> {
   const promptFoldersOf = (agent: Agent): string[] =>
     formatFoldersOf(agent, disk, layout.global).map(({ folder }) => folder);
   const known = unique([...AGENTS, ...layout.agents]).flatMap((agent) => [
-    layout.global ? userFolderOf(agent, disk.root) : agent.folder,
+    layout.global ? userFolderOf(agent, disk) : agent.folder,
     ...promptFoldersOf(agent),
   ]);
   const resolved = [

@@ -59,11 +59,18 @@ export interface McpFile {
 
 /** The setting with which one person switches a skill off in one project. */
 export interface PersonalSwitch {
-  /** It is relative to the project, or to the agent's own user-wide folder. */
+  /** It is relative to the project, or to the home folder. */
   readonly file: string;
   readonly isUserWide: boolean;
   /** The key that holds the skills. `skills.config` names each by the path of its `SKILL.md`, and the others by name. */
   readonly key: 'skillOverrides' | 'disabledSkills' | 'skills.config';
+}
+
+/** An environment variable with which an agent's users move its user-wide files. */
+export interface FolderVariable {
+  readonly name: string;
+  /** The path below the home folder that the variable's value stands for. An empty path is the home folder itself. */
+  readonly replaces: string;
 }
 
 export interface Agent {
@@ -74,8 +81,10 @@ export interface Agent {
   readonly readsShared?: boolean;
   /** Its user-wide skills folder, relative to the home folder. */
   readonly userFolder?: string;
-  /** The variable that moves its user-wide folder `.<id>` elsewhere. */
-  readonly homeVariable?: string;
+  /** The variables that move its user-wide folders. The first that is set counts. */
+  readonly folderVariables?: readonly FolderVariable[];
+  /** Whether it reads `~/.agents/skills` beside its own user-wide folder. Only the agents that were tried have this key. */
+  readonly readsSharedUserWide?: 'always' | 'unless-moved';
   /** Paths that show that a project uses it. */
   readonly signs: readonly string[];
   /** The form in which it is told that only the user may start a skill. It is absent if no such form is known. */
@@ -103,6 +112,8 @@ const GEMINI_COMMANDS = `about agents auth bug bug-memory chat clear commands co
   restore resume rewind settings setup-github shortcuts skills stats tasks terminal-setup theme tools upgrade vim
   voice`.split(/\s+/);
 
+const XDG_CONFIG_HOME: FolderVariable = { name: 'XDG_CONFIG_HOME', replaces: '.config' };
+
 /** An agent that reads `.<id>/skills`. */
 function own(id: string, more: Partial<Agent> = {}): Agent {
   return { id, folder: `.${id}/skills`, userFolder: `.${id}/skills`, signs: [`.${id}`], ...more };
@@ -122,7 +133,7 @@ function markdown(folder: string, more: Omit<PromptFiles, 'folder' | 'suffix'>):
 export const AGENTS: readonly Agent[] = [
   own('claude', {
     aliases: ['claude-code'],
-    homeVariable: 'CLAUDE_CONFIG_DIR',
+    folderVariables: [{ name: 'CLAUDE_CONFIG_DIR', replaces: '.claude' }],
     signs: ['.claude', 'CLAUDE.md'],
     bridge: { path: 'CLAUDE.md', personalPath: 'CLAUDE.local.md', imports: '@AGENTS.md' },
     personalSwitch: { file: '.claude/settings.local.json', isUserWide: false, key: 'skillOverrides' },
@@ -151,6 +162,8 @@ export const AGENTS: readonly Agent[] = [
   }),
   own('copilot', {
     aliases: ['github-copilot'],
+    folderVariables: [{ name: 'COPILOT_HOME', replaces: '.copilot' }],
+    readsSharedUserWide: 'unless-moved',
     folder: '.github/skills',
     readsShared: true,
     signs: ['copilot-instructions.md', 'instructions', 'prompts', 'skills', 'agents'].map((name) => `.github/${name}`),
@@ -181,11 +194,11 @@ export const AGENTS: readonly Agent[] = [
   }),
   shared('codex', {
     aliases: ['openai'],
-    homeVariable: 'CODEX_HOME',
+    folderVariables: [{ name: 'CODEX_HOME', replaces: '.codex' }],
     manualOnly: 'policy-file',
     listsNamesOnly: true,
     // Codex ignores this setting in a project's own config.
-    personalSwitch: { file: 'config.toml', isUserWide: true, key: 'skills.config' },
+    personalSwitch: { file: '.codex/config.toml', isUserWide: true, key: 'skills.config' },
     subagents: {
       folder: '.codex/agents',
       userFolder: '.codex/agents',
@@ -200,6 +213,8 @@ export const AGENTS: readonly Agent[] = [
   }),
   own('gemini', {
     aliases: ['gemini-cli'],
+    folderVariables: [{ name: 'GEMINI_CLI_HOME', replaces: '' }],
+    readsSharedUserWide: 'unless-moved',
     readsShared: true,
     signs: ['.gemini', 'GEMINI.md'],
     bridge: { path: 'GEMINI.md', imports: '@./AGENTS.md' },
@@ -226,6 +241,8 @@ export const AGENTS: readonly Agent[] = [
   own('opencode', {
     readsShared: true,
     userFolder: '.config/opencode/skills',
+    folderVariables: [{ name: 'OPENCODE_CONFIG_DIR', replaces: '.config/opencode' }, XDG_CONFIG_HOME],
+    readsSharedUserWide: 'always',
     signs: ['.opencode', 'opencode.json', 'opencode.jsonc'],
     workflows: markdown('.opencode/commands', {
       userFolder: '.config/opencode/commands',
@@ -270,6 +287,7 @@ export const AGENTS: readonly Agent[] = [
     mcp: [{ file: '.roo/mcp.json', key: 'mcpServers' }],
   }),
   own('kiro', {
+    folderVariables: [{ name: 'KIRO_HOME', replaces: '.kiro' }],
     bridge: { path: '.kiro/steering/skillsrc.md', frontMatter: 'inclusion: always' },
     mcp: [{ file: '.kiro/settings/mcp.json', key: 'mcpServers' }],
   }),
@@ -294,11 +312,15 @@ export const AGENTS: readonly Agent[] = [
   own('augment', { readsShared: true }),
   own('codebuddy'),
   own('continue'),
-  own('crush', { readsShared: true, userFolder: '.config/crush/skills' }),
+  own('crush', {
+    readsShared: true,
+    userFolder: '.config/crush/skills',
+    folderVariables: [{ name: 'CRUSH_SKILLS_DIR', replaces: '.config/crush/skills' }, XDG_CONFIG_HOME],
+  }),
   own('devin', { readsShared: true, userFolder: SHARED_FOLDER }),
   own('forge', { userFolder: 'forge/skills' }),
   shared('goose'),
-  own('grok'),
+  own('grok', { folderVariables: [{ name: 'GROK_HOME', replaces: '.grok' }] }),
   own('iflow'),
   own('junie'),
   own('kode'),
@@ -307,9 +329,9 @@ export const AGENTS: readonly Agent[] = [
   shared('openhands', { userFolder: '.openhands/skills' }),
   own('pochi'),
   own('qoder'),
-  own('qwen'),
+  own('qwen', { folderVariables: [{ name: 'QWEN_HOME', replaces: '.qwen' }] }),
   own('rovodev', { readsShared: true }),
-  own('vibe', { readsShared: true }),
+  own('vibe', { readsShared: true, folderVariables: [{ name: 'VIBE_HOME', replaces: '.vibe' }] }),
   own('zencoder'),
 ];
 

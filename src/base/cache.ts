@@ -11,14 +11,7 @@ import { cacheFolder } from './user-folders.js';
 // missing, damaged, unwritable or switched off, the result is computed again.
 
 /** The variables that decide which folders a command reads. A result from other values of them is not reused. */
-const FOLDER_VARIABLES = [
-  'HOME',
-  'USERPROFILE',
-  'XDG_CONFIG_HOME',
-  'CLAUDE_CONFIG_DIR',
-  'CODEX_HOME',
-  'SKILLS_ORG_DIR',
-];
+const FOLDER_VARIABLES = ['HOME', 'USERPROFILE', 'XDG_CONFIG_HOME', 'SKILLS_ORG_DIR'];
 
 const buildId = lazy(() => `${VERSION} ${__filename} ${signatureOf(statSync(__filename))}`);
 

@@ -28,6 +28,7 @@ export const EXIT_CODES = {
   source_refused: 3,
   not_cached: 3,
   git_missing: 3,
+  git_too_old: 3,
   lock_outdated: 1,
   markers_damaged: 1,
   file_unreadable: 1,
@@ -103,6 +104,7 @@ export type NoticeCode =
   | 'file_skipped'
   | 'file_taken'
   | 'folder_taken'
+  | 'formatter_not_told'
   | 'hidden_text'
   | 'hook_failed'
   | 'import_skipped'
@@ -128,9 +130,9 @@ export type NoticeCode =
   | 'overridden'
   | 'package_has_skills'
   | 'package_missing'
-  | 'package_unpublished'
   | 'package_versions'
   | 'patch_incomplete'
+  | 'partly_ignored'
   | 'path_clash'
   | 'personal_incomplete'
   | 'pin_unused'

@@ -1,9 +1,31 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isAbsent } from './errors.js';
+import { isAbsent, systemCode } from './errors.js';
 import { isRunning } from './os/processes.js';
 
+/** Windows gives these codes while another program, such as a virus scanner or an editor, holds a file open. */
+const HELD_FILE_CODES = ['EBUSY', 'EPERM', 'EACCES'];
+/** The pauses add up to about five seconds. */
+const RETRY_PAUSES_MS = [10, 20, 50, 100, 200, 400, 700, 1000, 1000, 1500];
+
 const sweptFolders = new Set<string>();
+
+/** Repeats a change while its file seems to be held. Other systems meet held files too, on Windows' drives and shares. */
+export function retryWhileHeld<T>(change: (isRetry: boolean) => T): T {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return change(attempt > 0);
+    } catch (error) {
+      const pause = RETRY_PAUSES_MS[attempt];
+      if (pause === undefined || !HELD_FILE_CODES.includes(systemCode(error) ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+}
+
+export function rename(from: string, to: string): void {
+  retryWhileHeld(() => renameSync(from, to));
+}
 
 export function readIfPresent(path: string): Buffer | undefined {
   try {
@@ -33,7 +55,7 @@ export function writeAtomic(path: string, data: Buffer | string, mode?: number):
   const temporary = temporaryName(path);
   try {
     writeFileSync(temporary, data, { mode });
-    renameSync(temporary, path);
+    rename(temporary, path);
   } catch (error) {
     remove(temporary);
     throw error;

@@ -76,3 +76,8 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** Writes a text as one word of a POSIX shell. */
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -15,6 +15,8 @@ export interface CommonFlags extends OutputOptions, ProjectOptions {
 export interface Invocation<Flags> {
   readonly args: readonly string[];
   readonly flags: Flags & CommonFlags;
+  /** The long names of the command's own flags that were typed. */
+  readonly givenFlags: readonly string[];
   readonly out: Output;
   /** Builds the parser with every command in it, from which the completion scripts are made. */
   readonly program: () => Command;
@@ -24,6 +26,8 @@ export interface Invocation<Flags> {
 export interface CommandSpec<Flags = object> {
   /** The name, followed by any arguments. */
   readonly usage: string;
+  /** The names that other package managers have for the command. */
+  readonly aliases?: readonly string[];
   readonly summary: string;
   readonly description?: string;
   readonly flags?: readonly (readonly [flags: string, help: string])[];
@@ -39,6 +43,20 @@ export interface CommandSpec<Flags = object> {
 export const DRY_RUN = ['--dry-run', 'show what would change, and write nothing'] as const;
 export const OFFLINE = ['--offline', 'use only the cache'] as const;
 export const GLOBAL = ['-g, --global', 'use the user-wide config and folders'] as const;
+
+/** Other installers call `--agents` by this name. */
+export const AGENT = ['-a, --agent <ids...>', 'the same as --agents'] as const;
+
+export interface AgentFlags {
+  readonly agents?: string[];
+  readonly agent?: string[];
+}
+
+/** The agents that either flag names. A `*` stands for the agents that would be chosen without the flag. */
+export function agentsOf({ agents = [], agent = [] }: AgentFlags): string[] | undefined {
+  const names = splitListFlag([...agents, ...agent])?.filter((name) => name !== '*');
+  return names?.length ? names : undefined;
+}
 
 /** Joins the values of a repeated or comma-separated flag into one list. */
 export function splitListFlag(values: readonly string[] | undefined): string[] | undefined {

@@ -1,11 +1,14 @@
 import type { Command, Option } from 'commander';
 import { AGENTS } from '../agents/table.js';
+import { shellQuote } from '../base/text.js';
 
 const PROGRAM_NAMES = 'skills skillsrc';
 const COMMANDS_TAKING_A_SKILL = ['diff', 'doctor', 'remove', 'run', 'show'];
+const AGENT_IDS = AGENTS.map((agent) => agent.id).join(' ');
 /** The values that a flag can take, separated by spaces. */
 const FLAG_VALUES: Readonly<Record<string, string>> = {
-  '--agents': AGENTS.map((agent) => agent.id).join(' '),
+  '--agents': AGENT_IDS,
+  '--agent': AGENT_IDS,
   '--ci': 'github gitlab',
 };
 
@@ -15,10 +18,6 @@ interface CommandInfo {
   readonly options: readonly Option[];
   /** The fixed words that the command takes as arguments, separated by spaces. */
   readonly fixedArguments: string;
-}
-
-function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /** The branches of a `case` statement, each of which sets the variable `choices`. */
@@ -125,7 +124,7 @@ export function completionScript(shell: string, program: Command): string | unde
   const commands = program.commands.map((command) => ({
     name: command.name(),
     summary: command.summary(),
-    options: [...command.options, ...commonOptions],
+    options: [...command.options.filter(({ hidden }) => !hidden), ...commonOptions],
     fixedArguments: fixedArguments[command.name()]?.join(' ') ?? '',
   }));
   return SCRIPTS_BY_SHELL.get(shell)?.(commands);

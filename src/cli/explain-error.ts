@@ -8,11 +8,29 @@ function hintForPathOf(error: unknown): string | undefined {
   return typeof path === 'string' ? userFolderHint(path) : undefined;
 }
 
+/** These remove or replace files, so a guess at what the user meant never leads to one. */
+const NEVER_SUGGESTED = ['uninstall', 'remove', 'rm', 'restore', '--force'];
+
+/** Commander puts its suggestions on a second line, as in "(Did you mean one of add, audit?)". */
+function questionFor(suggestionLine: string): string {
+  const names = /mean (?:one of )?(.*)\?/.exec(suggestionLine)?.[1]?.split(', ') ?? [];
+  const harmless = names.filter((name) => !NEVER_SUGGESTED.includes(name));
+  return harmless.length > 0 ? `did you mean ${harmless.join(' or ')}? ` : '';
+}
+
+/** Explains the mistakes that the habits of other package managers lead to. */
+function habitHint({ code }: CommanderError, commandLine: string): string {
+  if (code === 'commander.excessArguments' && commandLine === 'skills uninstall')
+    return '`skills remove <name>` takes out one skill. ';
+  if (code === 'commander.missingArgument' && commandLine === 'skills add')
+    return 'write the source before the flags. ';
+  return '';
+}
+
 function usageError(error: CommanderError, commandLine: string): SkillsError {
-  // Commander puts a suggestion on a second line, as in "(Did you mean sync?)".
-  const [message = '', suggestion] = error.message.replace(/^error: /, '').split('\n');
-  const question = suggestion ? `${suggestion.slice(1, -1).replace('Did', 'did')} ` : '';
-  return new SkillsError('usage', message, `${question}\`${commandLine} --help\` shows the usage.`);
+  const [message = '', suggestion = ''] = error.message.replace(/^error: /, '').split('\n');
+  const advice = questionFor(suggestion) + habitHint(error, commandLine);
+  return new SkillsError('usage', message, `${advice}\`${commandLine} --help\` shows the usage.`);
 }
 
 /** Turns whatever a command threw into an error with a code and a hint. `commandLine` is, for example, "skills sync". */

@@ -8,11 +8,12 @@ async function main(): Promise<void> {
   const argv = process.argv.slice(2);
   // A usage error comes before the flags are parsed, and must honour --json all the same.
   let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
-  const dispatch: Dispatch = async (spec, args, flags) => {
+  const dispatch: Dispatch = async (spec, { args, flags, givenFlags }) => {
     out = new Output(flags);
     const result = await spec.run({
       args,
       flags: { ...flags, progress: out.progress },
+      givenFlags,
       out,
       program: () => buildProgram(dispatch),
     });
@@ -32,7 +33,9 @@ async function main(): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
       return;
     }
-    const command = program.commands.find((candidate) => argv.includes(candidate.name()));
+    const command = program.commands.find((candidate) =>
+      [candidate.name(), ...candidate.aliases()].some((name) => argv.includes(name)),
+    );
     const failure = explainError(error, command ? `skills ${command.name()}` : 'skills');
     out.failure(failure);
     process.exitCode = failure.exitCode;

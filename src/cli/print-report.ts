@@ -103,8 +103,9 @@ function dimmed(text: string): Line {
   return [['dim', text]];
 }
 
-/** Names the skills that were left out. If nothing changed, several reasons are cut down to one line. */
-function leftOutLines({ leftOut, files }: SyncReport): Line[] {
+/** Names the skills that are newly left out. If nothing changed, several reasons are cut down to one line. */
+function leftOutLines({ leftOut: all, files }: SyncReport): Line[] {
+  const leftOut = all.filter(({ isNew }) => isNew);
   const names = (skills: SyncReport['leftOut']): string => firstFew(skills.map(({ name }) => name));
   const byReason = groupBy(leftOut, ({ reason }) => reason);
   if (files.length === 0 && byReason.size > 1) {

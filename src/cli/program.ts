@@ -1,6 +1,6 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../base/package.js';
-import type { CommandSpec, CommonFlags } from './command.js';
+import type { CommandSpec, Invocation } from './command.js';
 import { add } from './commands/add.js';
 import { audit } from './commands/audit.js';
 import { completion } from './commands/completion.js';
@@ -12,6 +12,7 @@ import { evaluate } from './commands/eval.js';
 import { hook } from './commands/hook.js';
 import { index } from './commands/index.js';
 import { init } from './commands/init.js';
+import { install } from './commands/install.js';
 import { list } from './commands/list.js';
 import { match } from './commands/match.js';
 import { mcp } from './commands/mcp.js';
@@ -33,7 +34,7 @@ import { columnWidth, pad } from './output.js';
 
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Set up': [init, add, remove, doctor, uninstall, completion],
-  'Every day': [sync, status, diff, list, search, show, index],
+  'Every day': [sync, install, status, diff, list, search, show, index],
   'For you alone': [disable, enable],
   'Stay current': [outdated, update, pin, unpin, restore, audit],
   Context: [match, context, stats, hook, mcp, run],
@@ -47,7 +48,10 @@ const GENERAL_EXAMPLES: CommandSpec['examples'] = [
 ];
 
 /** Runs a command once its arguments and flags have been parsed. */
-export type Dispatch = (spec: CommandSpec, args: string[], flags: CommonFlags) => Promise<void>;
+export type Dispatch = (
+  spec: CommandSpec,
+  parsed: Pick<Invocation<object>, 'args' | 'flags' | 'givenFlags'>,
+) => Promise<void>;
 
 function formatExamples(examples: CommandSpec['examples']): string {
   const width = columnWidth(examples.map(([command]) => command));
@@ -55,14 +59,15 @@ function formatExamples(examples: CommandSpec['examples']): string {
   return `\nExamples:\n${lines.join('\n')}`;
 }
 
-function commandName(spec: CommandSpec): string | undefined {
-  return spec.usage.split(' ')[0];
+function namesOf({ usage, aliases = [] }: CommandSpec): (string | undefined)[] {
+  return [usage.split(' ')[0], ...aliases];
 }
 
 function addCommand(program: Command, spec: CommandSpec, group: string, dispatch: Dispatch): void {
   const summaryAsSentence = `${spec.summary.replace(/^./, (letter) => letter.toUpperCase())}.`;
   const command = program
     .command(spec.usage)
+    .aliases(spec.aliases ?? [])
     .helpGroup(`${group}:`)
     .summary(spec.summary)
     .description(spec.description ?? summaryAsSentence)
@@ -73,7 +78,15 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
     if (isRepeatable) command.option(flags, help, (value, earlier?: string[]) => [...(earlier ?? []), value]);
     else command.option(flags, help);
   }
-  command.action(() => dispatch(spec, command.args, command.optsWithGlobals()));
+  // Scripts pass this flag to any package manager's commands, whether or not they ask questions.
+  if (!spec.allowsUnknownFlags && !command.options.some(({ long }) => long === '--yes'))
+    command.addOption(new Option('-y, --yes').hideHelp());
+  command.action(() => {
+    const givenFlags = command.options
+      .filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli')
+      .flatMap(({ long }) => long ?? []);
+    return dispatch(spec, { args: command.args, flags: command.optsWithGlobals(), givenFlags });
+  });
 }
 
 /** Builds the parser. If `firstArgument` names a command, the others are left out, which shortens the start. */
@@ -89,13 +102,14 @@ export function buildProgram(dispatch: Dispatch, firstArgument?: string): Comman
     .helpCommand(false)
     .configureHelp({
       showGlobalOptions: true,
-      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+      subcommandTerm: (command) =>
+        `${[command.name(), ...command.aliases()].join(', ')} ${command.usage().replace('[options]', '').trim()}`,
     })
     .configureOutput({ outputError: () => undefined })
     .exitOverride()
     .addHelpText('after', formatExamples(GENERAL_EXAMPLES));
   const all = Object.entries(COMMANDS).flatMap(([group, specs]) => specs.map((spec) => ({ group, spec })));
-  const named = all.filter(({ spec }) => commandName(spec) === firstArgument);
+  const named = all.filter(({ spec }) => namesOf(spec).includes(firstArgument));
   for (const { group, spec } of named.length > 0 ? named : all) addCommand(program, spec, group, dispatch);
   return program;
 }

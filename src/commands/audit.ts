@@ -30,6 +30,8 @@ export interface AuditFinding extends Finding {
 }
 
 export interface Audit {
+  /** The folder on this machine that the findings' paths start from. It is absent for a source that is elsewhere. */
+  readonly folder?: string;
   readonly skills: number;
   readonly findings: readonly AuditFinding[];
 }
@@ -65,6 +67,7 @@ function auditProject(loaded: LoadedProject): Audit {
     },
   );
   return {
+    folder: disk.root,
     skills: new Set(copies.map(({ skillsFolder: root, folder }) => pathBelow(root, folder))).size,
     findings: sortBy(findings, (finding) => finding.file),
   };
@@ -108,11 +111,12 @@ async function auditSource(target: string, lookup: SourceLookup): Promise<Audit>
         .map(([inner, entry]) => ({ name, path: joinPath(path, inner), entry })),
     );
   await blobs.load(files.map(({ entry }) => entry));
-  const prefix = address.kind === 'folder' && !pin.commit ? portablePath(lookup.cwd, address.location) : '';
+  const isOnDisk = address.kind === 'folder' && !pin.commit;
+  const prefix = isOnDisk ? portablePath(lookup.cwd, address.location) : '';
   const findings = files.flatMap(({ name, path, entry }) =>
     withLevels(name, auditFile(joinPath(prefix, path), blobs.get(entry), entry.executable), config),
   );
-  return { skills: (named ?? contents.skills).length, findings };
+  return { folder: isOnDisk ? lookup.cwd : undefined, skills: (named ?? contents.skills).length, findings };
 }
 
 /** Audits the source that `target` names, or the project if there is no target. */

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { SkillsError } from '../base/errors.js';
 import { pathProblem, portablePath } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
+import { isCommitId } from '../model/commit-id.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { configFolderOf } from '../project/config/config.js';
 import type { Origin, SourceRequest } from '../project/config/types.js';
@@ -29,7 +30,6 @@ import {
   withoutPersonalName,
 } from '../sources/address-forms.js';
 import { skillsCalled } from '../sources/discovery/matching.js';
-import { isCommitId } from '../sources/git/source.js';
 import { listRefs } from '../sources/open.js';
 import { isPackageAddress } from '../sources/packages/name.js';
 import { type Snapshot, type SourceAccess, sourceAccess } from '../sources/snapshot.js';

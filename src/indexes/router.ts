@@ -137,21 +137,28 @@ function labelOf({ name, skills: [skill, ...others] }: Category, root: string): 
 
 /**
  * The router's size is bounded, whatever is installed, and every category can be reached from it.
- * `hasSkills` counts the manual-only skills too, which are in no category here.
+ * `hasSkills` counts the manual-only skills too, which are in no category here. `guard` adds lines around the text.
  */
-export function buildRouter(categories: readonly Category[], root: string, hasSkills = false): Router {
+export function buildRouter(
+  categories: readonly Category[],
+  root: string,
+  hasSkills = false,
+  guard = (text: string): string => text,
+): Router {
   if (categories.length === 0 && hasSkills)
-    return { text: '## Skills\nOnly the user starts the installed skills. Do not read them unless you are asked to.' };
+    return {
+      text: guard('## Skills\nOnly the user starts the installed skills. Do not read them unless you are asked to.'),
+    };
   if (categories.length === 0)
-    return { text: '## Skills\nNo skills are installed. `skillsrc sync` installs those in `.skillsrc`.' };
+    return { text: guard('## Skills\nNo skills are installed. `skillsrc sync` installs those in `.skillsrc`.') };
   const routes = routesOf(categories).map((route, index) => ({
     ...route,
     label: labelOf(categories[index] as Category, root),
   }));
-  const textOf = (rows: readonly Row[]): string => routerLines(root, rows).join('\n');
+  const textOf = (rows: readonly Row[]): string => guard(routerLines(root, rows).join('\n'));
   const fits = (rows: readonly Row[]): boolean => {
-    const lines = routerLines(root, rows);
-    return lines.length <= MAX_LINES && estimateTokens(lines.join('\n')) <= MAX_TOKENS;
+    const text = textOf(rows);
+    return text.split('\n').length <= MAX_LINES && estimateTokens(text) <= MAX_TOKENS;
   };
 
   const allFileRows = fileRows(routes, (route) => [...usualFiles(route), ...route.rareFiles]);

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { userFolderOf } from '../agents/layout.js';
 import { AGENTS, LIBRARY_FOLDER } from '../agents/table.js';
+import { userFolderOf } from '../agents/user-wide.js';
 import { unique } from '../base/collections.js';
+import { Disk } from '../base/disk.js';
 import { readIfPresent } from '../base/files.js';
 import { portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
@@ -50,7 +51,8 @@ function readLock(project: Project): Lock {
 }
 
 function isSkillsFolderOf({ project, lock }: Installation, root: string): boolean {
-  const agentFolders = AGENTS.map((agent) => (project.global ? userFolderOf(agent, project.root) : agent.folder));
+  const disk = new Disk(project.root);
+  const agentFolders = AGENTS.map((agent) => (project.global ? userFolderOf(agent, disk) : agent.folder));
   const lockedFolders = [...lock.skills.values()].flatMap((skill) => skill.folders);
   return [LIBRARY_FOLDER, ...agentFolders, ...lockedFolders].includes(portablePath(project.root, realPath(root)));
 }

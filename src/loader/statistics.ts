@@ -1,7 +1,7 @@
-import { copyFileSync, existsSync, renameSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
 import type { Database } from 'node-sqlite3-wasm';
 import { messageOf } from '../base/errors.js';
-import { remove } from '../base/files.js';
+import { remove, rename } from '../base/files.js';
 import { withMutex } from '../base/mutex.js';
 
 const SCHEMA_VERSION = 1;
@@ -57,7 +57,7 @@ async function transactOnCopy<T>(path: string, work: (database: Database) => T):
     } finally {
       database.close();
     }
-    renameSync(copy, path);
+    rename(copy, path);
   } finally {
     remove(copy);
   }
@@ -78,7 +78,7 @@ function withDatabase<T>(
       return await transactOnCopy(path, work);
     } catch (error) {
       if (!/not a database|malformed|corrupt/i.test(messageOf(error))) throw error;
-      renameSync(path, `${path}.damaged`);
+      rename(path, `${path}.damaged`);
       onDamage(`${path} was damaged, and is now ${path}.damaged`);
       return transactOnCopy(path, work);
     }

@@ -39,6 +39,14 @@ export interface PluginReport {
   readonly notInstalled: readonly string[];
 }
 
+export interface LeftOutSkill {
+  readonly name: string;
+  readonly category: string;
+  readonly reason: string;
+  /** Whether the last sync in this checkout did not leave it out. */
+  readonly isNew?: boolean;
+}
+
 /** What a sync did, or would do. */
 export interface SyncReport {
   /** Everything that was asked for is in place. */
@@ -54,7 +62,7 @@ export interface SyncReport {
   readonly notices: readonly Notice[];
   readonly sources: readonly SourceReport[];
   /** What the dependency rules left out. */
-  readonly leftOut: readonly { readonly name: string; readonly category: string; readonly reason: string }[];
+  readonly leftOut: readonly LeftOutSkill[];
   /** The skills that a source holds without publishing them, and that the config does not ask for. */
   readonly unpublished?: readonly { readonly name: string; readonly source: string; readonly reason: string }[];
   readonly plugins?: readonly PluginReport[];

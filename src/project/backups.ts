@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
 import { resultOrError, SkillsError } from '../base/errors.js';
-import { readIfPresent, remove } from '../base/files.js';
+import { readIfPresent, remove, rename } from '../base/files.js';
 import { shortHash } from '../base/hash.js';
 import { parseJson } from '../base/text.js';
 import { stateFolder } from '../base/user-folders.js';
@@ -144,7 +144,7 @@ export function makeBackup(project: Project, files: readonly string[], reason: s
     }
     writeFileSync(join(draft, MANIFEST_FILE), JSON.stringify({ version: 1, ...manifest }, null, 2));
     const id = unusedBackupId(manifest.created);
-    renameSync(draft, backupFolder(id));
+    rename(draft, backupFolder(id));
     return { id, ...manifest, folder: backupFolder(id) };
   } finally {
     remove(draft);

@@ -1,5 +1,6 @@
-import { formatFoldersOf, type Layout, managedFolders, userFolderOf } from '../agents/layout.js';
+import { formatFoldersOf, type Layout, managedFolders } from '../agents/layout.js';
 import { findAgent } from '../agents/table.js';
+import { userFolderOf } from '../agents/user-wide.js';
 import type { Disk } from '../base/disk.js';
 import type { LoadedProject } from './load.js';
 
@@ -9,9 +10,9 @@ import type { LoadedProject } from './load.js';
 /** The user-wide folders that a variable may move, where they are now. */
 export function profileFolders({ agents, global }: Layout, disk: Disk): string[] {
   return agents
-    .filter(({ homeVariable }) => global && homeVariable)
+    .filter(({ folderVariables }) => global && folderVariables)
     .flatMap((agent) =>
-      [userFolderOf(agent, disk.root) ?? [], formatFoldersOf(agent, disk, true).map(({ folder }) => folder)].flat(),
+      [userFolderOf(agent, disk) ?? [], formatFoldersOf(agent, disk, true).map(({ folder }) => folder)].flat(),
     )
     .filter((folder) => !folder.startsWith('.agents/'))
     .map((folder) => disk.realPath(folder));

@@ -38,6 +38,8 @@ export interface LocalState {
   readonly foundEmpty: readonly string[];
   /** The folders that were given a receipt. If a receipt is gone, its folder was replaced, and `files` is stale. */
   readonly receipts: readonly string[];
+  /** A short hash of each remark about the skills that has been made already, such as an audit's finding. */
+  readonly remarked: readonly string[];
   /** The hash of the lock that this sync left. The first release did not store it. */
   readonly lockHash?: string;
 }
@@ -58,6 +60,7 @@ const stateSchema = z.object({
   bridges: paths,
   foundEmpty: paths,
   receipts: paths,
+  remarked: paths,
   lockHash: z.optional(z.string()),
 });
 
@@ -91,6 +94,7 @@ export function formatState(state: LocalState): string {
     bridges: state.bridges.toSorted(),
     foundEmpty: state.foundEmpty.toSorted(),
     receipts: state.receipts.length > 0 ? state.receipts.toSorted() : undefined,
+    remarked: state.remarked.length > 0 ? state.remarked.toSorted() : undefined,
     lockHash: state.lockHash,
   });
 }

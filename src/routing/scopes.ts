@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
-import { userFolderOf } from '../agents/layout.js';
 import { AGENTS } from '../agents/table.js';
+import { userFolderOf } from '../agents/user-wide.js';
 import { unique, uniqueBy } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { resultOrError, SkillsError } from '../base/errors.js';
@@ -33,7 +33,7 @@ function loadUserWide(project: Project, disk: Disk): SkillsSetup | undefined {
 
 function userFolders(project: Project, disk: Disk, userWide: SkillsSetup | undefined): SearchFolder[] {
   const installation = { project: userWide?.project ?? project, lock: userWide?.lock ?? NO_LOCK };
-  const ofAllAgents = AGENTS.flatMap((agent) => userFolderOf(agent, project.root) ?? []).sort();
+  const ofAllAgents = AGENTS.flatMap((agent) => userFolderOf(agent, disk) ?? []).sort();
   const paths = unique([...(userWide ? skillsFoldersOf(userWide) : []), ...ofAllAgents]);
   const existing = paths.filter((path) => disk.kind(path) !== 'missing');
   return uniqueBy(existing, (path) => disk.realPath(path)).map((path, order) => ({

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { parentOf } from '../base/paths.js';
+import { isCommitId } from '../model/commit-id.js';
 import { isArchiveName } from './address.js';
 
 // People type and paste addresses that also name a ref, a folder or a skill. This module takes them apart, without
@@ -63,7 +64,7 @@ export function parseWebPage(text: string): WebPage | undefined {
   if (kind !== 'src') return { from, refAndPath, isFile: kind !== 'tree' };
   // Bitbucket shows a branch with a slash in its name at its commit, and names the branch in the query.
   const branch = refInQuery(/\?[^#]*/.exec(text)?.[0]);
-  const parts = branch && /^[\da-f]{7,40}$/.test(refAndPath[0] ?? '') ? [branch, ...refAndPath.slice(1)] : refAndPath;
+  const parts = branch && isCommitId(refAndPath[0] ?? '') ? [branch, ...refAndPath.slice(1)] : refAndPath;
   return { from, refAndPath: parts, isFile: isMarkdownFile(written) };
 }
 

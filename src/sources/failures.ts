@@ -1,4 +1,5 @@
 import { type ErrorCode, SkillsError } from '../base/errors.js';
+import { shellQuote } from '../base/text.js';
 import { redact, type SourceAddress } from './address.js';
 import { tokenFor } from './tokens.js';
 
@@ -13,6 +14,24 @@ const DEFAULT_TIMEOUT_SECONDS = 30;
 export function timeoutMs(): number {
   const seconds = Number(process.env.SKILLS_TIMEOUT);
   return (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS) * 1000;
+}
+
+/** Git's refusal of a repository that another user owns. The group is the repository's path. */
+const UNTRUSTED_REPOSITORY = /(?:dubious ownership in repository at |unsafe repository \()'(.*?)'/;
+
+/** The command that makes Git trust a repository, if its output says that it does not. */
+export function commandToTrust(output: string): string | undefined {
+  const path = UNTRUSTED_REPOSITORY.exec(output)?.[1];
+  return path && `git config --global --add safe.directory ${shellQuote(path)}`;
+}
+
+/** The hint for a cause that lies in this machine's setup, and not in the address or the network. */
+function setupHint(cause: string): string | undefined {
+  const trust = commandToTrust(cause);
+  if (trust) return `another user owns the repository. If you trust it, run \`${trust}\`.`;
+  if (/certificate (problem|verif|signer|chain)|(self.signed|issuer|first) certificate/i.test(cause))
+    return 'if the server or a proxy uses a private certificate authority, name its PEM file in GIT_SSL_CAINFO for Git sources, and in NODE_EXTRA_CA_CERTS for all others.';
+  return undefined;
 }
 
 function hintFor(code: FetchFailure, address: SourceAddress): string {
@@ -36,13 +55,24 @@ function hintFor(code: FetchFailure, address: SourceAddress): string {
 }
 
 /** The error for a failed request. The cause may quote a URL or a token, so its secrets are hidden. */
-export function fetchFailure(code: FetchFailure, address: SourceAddress, cause: string): SkillsError {
+export function fetchFailure(
+  code: FetchFailure,
+  address: SourceAddress,
+  cause: string,
+  hint = setupHint(cause) ?? hintFor(code, address),
+): SkillsError {
   const secrets = [
     tokenFor(address.location)?.password,
     address.credentials?.password || address.credentials?.username,
   ].filter(Boolean) as string[];
   const safeCause = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), redact(cause));
-  return new SkillsError(code, `cannot fetch ${address.label}: ${safeCause}`, hintFor(code, address));
+  return new SkillsError(code, `cannot fetch ${address.label}: ${safeCause}`, hint);
+}
+
+/** The error for a failure of Git that is neither the server's, nor the network's, nor a damaged cache's. */
+export function unexplainedGitFailure(address: SourceAddress, cause: string): SkillsError {
+  const hint = "this is Git's own message. Check that `git clone` can read the source.";
+  return fetchFailure('source_unreachable', address, cause, hint);
 }
 
 export function notCached(address: SourceAddress, what: string): SkillsError {
@@ -60,6 +90,7 @@ export function failureOfStatus(status: number): FetchFailure {
 }
 
 const GIT_FAILURES: readonly (readonly [RegExp, FetchFailure])[] = [
+  [UNTRUSTED_REPOSITORY, 'source_forbidden'],
   [/block timeout|operation too slow|timed out/i, 'source_timeout'],
   [/(error:|HTTP) 429|rate limit/i, 'source_rate_limited'],
   [/(error:|HTTP) 403/, 'source_forbidden'],
@@ -86,6 +117,8 @@ export function failureOfGit(output: string): FetchFailure | undefined {
 export function gitErrorSummary(output: string): string {
   if (output.includes('block timeout')) return `no answer for ${timeoutMs() / 1000} seconds`;
   if (/could not read (Username|Password)/.test(output)) return 'the server asks for a password';
+  const untrusted = UNTRUSTED_REPOSITORY.exec(output)?.[1];
+  if (untrusted) return `Git's safe.directory check found dubious ownership in repository at '${untrusted}'`;
   const noise =
     /^(Please make sure|and the repository|warning:|From |POST |Looking up|Connecting to|done\.|remote: (Enum|Count|Compr|Total))|\d%/;
   const lines = output.split(/[\r\n]+/).map((line) => line.trim().replace(/^(fatal|error): /, ''));

@@ -1,5 +1,6 @@
 import type { Memo } from '../base/cache.js';
 import type { Notice } from '../base/errors.js';
+import { ignoredPartNotices } from '../installed/ignored-parts.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
@@ -15,6 +16,7 @@ import type { PlannedFile } from './plan/planned-file.js';
 import type { SyncPlan } from './plan/sync-plan.js';
 import { readVersions } from './plan/versions.js';
 import { buildTransaction } from './record/record.js';
+import { findNews } from './report/news.js';
 import { followedSourceNotices, listingNotices, summarizeSelection } from './report/summary.js';
 import { loadRequest, type SyncRequest } from './request.js';
 import type { Inspection } from './select/inspect.js';
@@ -82,6 +84,22 @@ async function withoutIgnoredEdits(
   return new Map(edited.map((file) => [file.path, { bytes: bytesOf(file), hash: file.hash }]));
 }
 
+/** Warns of the files that Git is going to leave out of committed skills. */
+async function noticesOfIgnoredParts(
+  { files, records, sharing }: Installation,
+  { project, config, disk }: LoadedProject,
+): Promise<Notice[]> {
+  if (project.global || config.gitignore || !records.tracked) return [];
+  const wanted = new Map(files.flatMap((file) => (file.isWanted ? [[file.path, file]] : [])));
+  return ignoredPartNotices({
+    paths: [...wanted.keys()],
+    ownerOf: (path) => wanted.get(path)?.owner,
+    read: (path) => wanted.get(path)?.change?.bytes ?? disk.read(path),
+    isTracked: (path) => records.tracked?.has(path) ?? false,
+    isIgnored: (path) => !sharing.isShared(path),
+  });
+}
+
 function upgradeModeOf({ locked, dryRun }: PlanOptions): UpgradeMode {
   if (locked) return 'held';
   return dryRun ? 'named' : 'added';
@@ -104,8 +122,10 @@ export async function finishPlan(
   const { records, selection, rendered, planned, files, mergeBases, checkoutOnly } = installation;
   const lock = { ...installation.lock, registered: generated.registered };
   const configText = request.isConfigEdited ? loaded.configText : undefined;
+  const summary = summarizeSelection(selection, rendered);
+  const { news, remarked } = findNews(summary, loaded.state.remarked);
   const { transaction, changesLock } = await buildTransaction(
-    { ...installation, generated, lock, inheritedOrphans: records.inheritedOrphans, configText },
+    { ...installation, generated, lock, inheritedOrphans: records.inheritedOrphans, remarked, configText },
     loaded,
     { dryRun: options.dryRun ?? false, isForced: Boolean(options.force) },
     blobs,
@@ -120,7 +140,8 @@ export async function finishPlan(
     files,
     catalog: scanned.catalog,
     router: generated.router,
-    ...summarizeSelection(selection, rendered),
+    ...summary,
+    news,
     required: config.policy.require,
     warnsOfBrokenSources: options.warnsOfBrokenSources ?? false,
     isMigration: planned.migration.written.size > 0,
@@ -168,6 +189,7 @@ export async function planSync(project: Project, options: PlanOptions): Promise<
   );
   const notices = [
     ...[registrations, scanned, generated].flatMap((result) => result.notices),
+    ...(await noticesOfIgnoredParts(installation, loaded)),
     ...listingNotices(scanned.catalog, config, layout),
   ];
 

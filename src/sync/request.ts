@@ -1,6 +1,7 @@
 import { Disk } from '../base/disk.js';
 import type { Notice } from '../base/errors.js';
 import { installedFiles } from '../installed/files.js';
+import { isCommitId } from '../model/commit-id.js';
 import { readConfigText } from '../project/config/config.js';
 import type { SourceRequest } from '../project/config/types.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
@@ -41,7 +42,7 @@ export function checkPolicy(loaded: LoadedProject): void {
 
 /** The config as it would be without `pins`, and with a default branch in place of each commit that it names. */
 function withoutPins(loaded: LoadedProject): LoadedProject {
-  const isCommit = ({ ref = '' }: SourceRequest): boolean => /^[\da-f]{7,40}$/.test(ref);
+  const isCommit = ({ ref = '' }: SourceRequest): boolean => isCommitId(ref);
   const requests = loaded.config.requests.map((request) =>
     isCommit(request) ? { ...request, ref: undefined } : request,
   );

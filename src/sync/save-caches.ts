@@ -64,6 +64,8 @@ function isReusable({ planned, diskChanges, report }: AppliedSync, options: Plan
     !report.notices.some(({ code }) => code === 'lock_predates_upgrade') &&
     // A personal skill may wait for the team's removal of that skill to be committed, which the stamp cannot see.
     !report.notices.some(({ code }) => code === 'folder_taken') &&
+    // Nor can the stamp see that the user has added an ignored file to Git.
+    !report.notices.some(({ code }) => code === 'partly_ignored') &&
     !hasErrors(report.notices) &&
     (diskChanges.length === 0 || diskMatchesPlan(planned))
   );
@@ -74,6 +76,7 @@ function withNothingToDo(report: SyncReport): SyncReport {
     ...report,
     changes: [],
     files: [],
+    leftOut: report.leftOut.map(({ isNew: _, ...skill }) => skill),
     notices: report.notices.filter(({ code }) => !TRANSIENT_CODES.has(code)),
   };
 }

@@ -28,7 +28,7 @@ const rules = ({ findings }) =>
 
 slowTest("a maintainer's whole path, from a new registry to a project's update", async () => {
   const top = project();
-  await top.ok('new', '--registry', 'team');
+  await top.ok('new', '--registry', 'team', '--package', 'https://example.com/skillsrc.tgz');
   const registry = new Project(top.path('team'));
   await registry.ok('new', 'backend/api-errors', '--description', 'Shape errors: use when an endpoint fails.');
   for (const args of [['validate', '--strict'], ['eval']]) await registry.ok(...args);

@@ -64,6 +64,14 @@ slowSuite('the package, outside the checkout', () => {
     );
     expect(tarball.files.filter((name) => /^(scripts|src|test)\//.test(name))).toEqual([]);
     const p = await installAndSync(tarball.path);
+    const { packages } = source.json('package-lock.json');
+    expect(p.json('node_modules/skillsrc/dist/bundled-libraries.cdx.json').components).toEqual(
+      expect.arrayContaining(
+        ['commander', 'undici', 'yaml'].map((name) =>
+          expect.objectContaining({ name, version: packages[`node_modules/${name}`].version }),
+        ),
+      ),
+    );
 
     const checkout = new Folder(REPO);
     const compiler = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipLibCheck: false };

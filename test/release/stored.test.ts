@@ -161,7 +161,7 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       for (const position of [0, 1]) {
         const entries = entriesIn(contents()[position]);
         expect([entries.filter((entry) => !isAdded(entry)), entries.filter(isAdded).length]).toEqual([
-          entriesIn(before[position]),
+          entriesIn(before[position].replaceAll('|| exit 0', () => "; exit 0 ; '& exit 0 & rem'")),
           2,
         ]);
       }

@@ -70,7 +70,7 @@ describe('Copilot', () => {
     expect([version, Object.keys(hooks).sort(), hooks.userPromptSubmitted]).toEqual([
       1,
       ['postToolUse', 'preCompact', 'sessionStart', 'userPromptSubmitted'],
-      [{ type: 'command', command: 'skillsrc hook copilot || exit 0', timeoutSec: 10 }],
+      [{ type: 'command', command: expect.stringMatching(/^skillsrc hook copilot /), timeoutSec: 10 }],
     ]);
     const { stdout } = await p.start(['hook', 'copilot'], {
       input: JSON.stringify({ sessionId: 'a', prompt: PROMPT.prompt }),

@@ -139,15 +139,18 @@ describe.each([
     ]);
   });
 
-  test('it goes through a proxy', async () => {
+  test.each(['http://', ''])('it goes through a proxy whose address starts with %j', async (scheme) => {
     const proxy = await proxyTo((await serve(content(), tls)).port);
-    await on(`https://skills.test${path}`, { HTTPS_PROXY: proxy.url }).ok('sync');
+    await on(`https://skills.test${path}`, { HTTPS_PROXY: proxy.url.replace('http://', scheme) }).ok('sync');
     expect(proxy.tunnels).toContain('skills.test:443');
   });
 
   test('an unknown certificate is refused', async () => {
     const p = Object.assign(on((await serve(content(), tls)).url + path), { env: {} });
-    expect(await p.run('sync')).toMatchObject({ code: 3, stderr: expect.stringContaining('certificate') });
+    expect(await p.run('sync')).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/certificate.*GIT_SSL_CAINFO.*NODE_EXTRA_CA_CERTS/s),
+    });
   });
 
   test('401, 403, 404 and 429 each get their own hint', async () => {

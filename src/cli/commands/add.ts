@@ -1,17 +1,29 @@
+import { SkillsError } from '../../base/errors.js';
 import type { Choice } from '../../commands/add/addition.js';
 import type { Offer } from '../../commands/offer.js';
-import { type CommandSpec, DRY_RUN, GLOBAL, OFFLINE, splitListFlag } from '../command.js';
+import {
+  AGENT,
+  type AgentFlags,
+  agentsOf,
+  type CommandSpec,
+  DRY_RUN,
+  GLOBAL,
+  OFFLINE,
+  splitListFlag,
+} from '../command.js';
 import { printReport } from '../print-report.js';
 
-export const add: CommandSpec<{
-  skill?: string[];
-  plugin?: string[];
-  list?: boolean;
-  deps?: boolean;
-  agents?: string[];
-  yes?: boolean;
-  local?: boolean;
-}> = {
+export const add: CommandSpec<
+  AgentFlags & {
+    skill?: string[];
+    plugin?: string[];
+    list?: boolean;
+    deps?: boolean;
+    all?: boolean;
+    yes?: boolean;
+    local?: boolean;
+  }
+> = {
   usage: 'add <source>',
   summary: 'add a source, a plugin, a category or a skill to .skillsrc, and sync',
   description:
@@ -22,8 +34,10 @@ export const add: CommandSpec<{
     ['-l, --list', 'show what the source offers, and install nothing'],
     ['--no-deps', 'leave out the siblings that the chosen skills link to or call'],
     ['-y, --yes', 'take every published skill without asking'],
+    ['--all', 'the same as --yes'],
     ['--local', 'for you alone: edit .skillsrc.local.yaml, and change nothing that Git sees'],
-    ['--agents <ids...>', 'the agents of a config that is new'],
+    ['--agents <ids...>', 'add these agents to the config too; a new config gets only these'],
+    AGENT,
     DRY_RUN,
     OFFLINE,
     GLOBAL,
@@ -38,6 +52,8 @@ export const add: CommandSpec<{
     ['skills add --global acme/skills', 'for all your projects'],
   ],
   async run({ args: [target = ''], flags, out }) {
+    if (flags.all && (flags.skill || flags.plugin))
+      throw new SkillsError('usage', '--all does not go with --skill or --plugin', 'leave out one of them.');
     const pick = async (offer: Offer): Promise<Choice> => {
       const { pickFromOffer } = await import('../pick.js');
       out.stopSpinner();
@@ -47,8 +63,8 @@ export const add: CommandSpec<{
       ...flags,
       skills: splitListFlag(flags.skill),
       plugins: splitListFlag(flags.plugin),
-      agents: splitListFlag(flags.agents),
-      pick: out.interactive && !flags.yes ? pick : undefined,
+      agents: agentsOf(flags),
+      pick: out.interactive && !flags.yes && !flags.all ? pick : undefined,
       progress: out.progress,
     };
     if (flags.list) {

@@ -22,11 +22,11 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean; all?: b
   ],
   async run({ args: [target], flags, out }) {
     const { audit: examine } = await import('../../commands/audit.js');
-    const result = await examine(target, { ...flags, progress: out.progress });
+    const { folder, ...result } = await examine(target, { ...flags, progress: out.progress });
     const { findings, skills } = result;
     const shown = flags.all ? findings : sumUpFindings(findings);
     if (flags.sarif)
-      out.raw(`${JSON.stringify((await import('../../authoring/sarif.js')).toSarif(findings), null, 2)}\n`);
+      out.raw(`${JSON.stringify((await import('../../authoring/sarif.js')).toSarif(findings, folder), null, 2)}\n`);
     else
       out.result(result, () => [
         ...shown.map(findingLine),

@@ -1,20 +1,22 @@
 import { AGENTS } from '../../agents/table.js';
 import { SkillsError } from '../../base/errors.js';
+import type { WrittenJobs } from '../../commands/init/ci.js';
 import type { Asker, Initialized } from '../../commands/init/init.js';
 import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
-import { type CommandSpec, DRY_RUN, type Invocation, OFFLINE, splitListFlag } from '../command.js';
+import { AGENT, type AgentFlags, agentsOf, type CommandSpec, DRY_RUN, type Invocation, OFFLINE } from '../command.js';
 import type { Line, Output } from '../output.js';
 import { printReport } from '../print-report.js';
 
 const MAX_UNSEARCHED_OPTIONS = 60;
 
-interface Flags {
+interface Flags extends AgentFlags {
   readonly yes?: boolean;
-  readonly agents?: string[];
   readonly registry?: string;
   readonly extends?: string[];
   readonly ci?: string;
   readonly package?: string;
+  readonly strict?: boolean;
+  readonly force?: boolean;
 }
 
 async function asker(out: Output): Promise<Asker> {
@@ -43,7 +45,8 @@ async function setUp({ flags, out }: Invocation<Flags>): Promise<Initialized> {
   const ask = out.interactive && !flags.yes ? await asker(out) : undefined;
   const result = await (await import('../../commands/init/init.js')).init({
     ...flags,
-    agents: splitListFlag(flags.agents),
+    force: undefined,
+    agents: agentsOf(flags),
     ask,
     progress: out.progress,
   });
@@ -57,6 +60,17 @@ async function setUp({ flags, out }: Invocation<Flags>): Promise<Initialized> {
   return result;
 }
 
+function jobLines({ written, backup }: WrittenJobs, { dryRun, strict }: Invocation<Flags>['flags']): Line[] {
+  if (written.length === 0) return ['The jobs are there already.'];
+  return [
+    ...written.map((path) => `${dryRun ? 'Would write' : 'Wrote'} ${path}.`),
+    ...(backup ? [`Backed up the old jobs in ${backup.folder}`] : []),
+    ...(strict
+      ? []
+      : ['The check lets an edited skill pass with a warning. Run this again with --strict to make it fail.']),
+  ];
+}
+
 export const init: CommandSpec<Flags> = {
   usage: 'init',
   summary: "detect this project's agents and stacks, write .skillsrc, and sync",
@@ -64,10 +78,13 @@ export const init: CommandSpec<Flags> = {
   flags: [
     ['-y, --yes', 'accept what is proposed without asking'],
     ['--agents <ids...>', 'the agents to install for'],
+    AGENT,
     ['--registry <source>', 'a Git URL, owner/repo or ./folder, instead of the built-in registry'],
     ['--extends <presets...>', 'inherit from these presets, instead of choosing categories'],
     ['--ci <service>', 'write jobs for github or gitlab that check and update the skills'],
-    ['--package <spec>', 'with --ci, the pinned package spec that the jobs install'],
+    ['--package <spec>', 'with --ci, the Git URL or tarball of skillsrc that the jobs install'],
+    ['--strict', 'with --ci, make the check fail on an edited skill'],
+    ['--force', 'with --ci, replace jobs that you have changed, after a backup'],
     DRY_RUN,
     OFFLINE,
   ],
@@ -75,24 +92,38 @@ export const init: CommandSpec<Flags> = {
     ['skills init', ''],
     ['skills init --yes --agents claude,cursor', 'in a script'],
     ['skills init --extends acme/skills#v3', "take your organisation's preset"],
-    ['skills init --ci github', 'add CI to a project that is set up'],
+    ['skills init --ci github', 'add CI to a project that depends on skillsrc'],
   ],
   async run(invocation) {
     const { flags, out } = invocation;
-    if (flags.package && !flags.ci) throw new SkillsError('usage', '--package goes with --ci');
-    const ci = flags.ci === undefined ? undefined : await import('../../commands/init/ci.js');
-    const service = ci?.ciService(flags.ci ?? '');
-    const existing = service && !flags.extends ? nearestProject(flags) : undefined;
+    if (flags.ci === undefined) {
+      const flag = invocation.givenFlags.find((name) => ['--package', '--strict', '--force'].includes(name));
+      if (flag) throw new SkillsError('usage', `${flag} goes with --ci`);
+      const report = await setUp(invocation);
+      printReport(report, out);
+      return report.ok;
+    }
+    const { checkCiRequest, writeCi } = await import('../../commands/init/ci.js');
+    const existing = flags.extends ? undefined : nearestProject(flags);
+    const project = existing ?? projectInWorkingFolder(flags);
+    const service = await checkCiRequest(flags.ci, project, flags);
     const report = existing ? undefined : await setUp(invocation);
-    const jobs =
-      service && (existing || !flags.dryRun)
-        ? await ci?.writeCi(existing || projectInWorkingFolder(flags), service, flags.package, flags)
-        : undefined;
-    const lines = jobs?.written.map((path) => `${flags.dryRun ? 'Would write' : 'Wrote'} ${path}.`) ?? [];
-    if (report) printReport({ ...report, ...jobs, notices: [...report.notices, ...(jobs?.notices ?? [])] }, out, lines);
+    const jobs = existing || !flags.dryRun ? await writeCi(project, service, flags) : undefined;
+    const lines = jobs ? jobLines(jobs, flags) : [];
+    if (report)
+      printReport(
+        {
+          ...report,
+          ...jobs,
+          backup: report.backup ?? jobs?.backup,
+          notices: [...report.notices, ...(jobs?.notices ?? [])],
+        },
+        out,
+        lines,
+      );
     else {
       out.notices(jobs?.notices ?? []);
-      out.result(jobs, () => (lines.length > 0 ? lines : ['The jobs are there already.']));
+      out.result(jobs, () => lines);
     }
     return report?.ok ?? true;
   },

@@ -92,6 +92,7 @@ async function printAllScopes({ flags, out }: Invocation<object>): Promise<void>
 
 export const list: CommandSpec<{ available?: boolean; all?: boolean }> = {
   usage: 'list',
+  aliases: ['ls'],
   summary: 'list the installed skills, or all that the sources offer',
   flags: [
     ['--all', 'add the user and org scopes, with shadowing and gates'],

@@ -8,8 +8,8 @@ export const create: CommandSpec<{ registry?: string; description?: string; own?
   flags: [
     ['--description <text>', 'what the skill covers, and when to use it'],
     ['--own', "make it the project's own, where the project is a registry too"],
-    ['--registry <folder>', 'make a registry with its CI instead'],
-    ['--package <spec>', "with --registry, the pinned package spec that the registry's CI installs"],
+    ['--registry <folder>', 'make a registry instead'],
+    ['--package <spec>', 'with --registry, also write CI, which installs this Git URL or tarball of skillsrc'],
     DRY_RUN,
   ],
   examples: [
@@ -32,6 +32,9 @@ export const create: CommandSpec<{ registry?: string; description?: string; own?
         : 'Write the skill, then check it with `skills validate`.';
     out.result({ files }, () => [
       ...files.map((path): Line => ['  ', ['green', '+'], ` ${path}`]),
+      ...(id === undefined && !flags.package
+        ? ['The registry has no CI, because its job needs --package with a Git URL or tarball of skillsrc.']
+        : []),
       flags.dryRun ? 'Dry run: nothing was written.' : nextStep,
     ]);
     return true;

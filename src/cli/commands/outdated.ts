@@ -5,6 +5,7 @@ import { columns } from '../output.js';
 
 export const outdated: CommandSpec<{ exitCode?: boolean }> = {
   usage: 'outdated',
+  aliases: ['check'],
   summary: 'show which categories, sources, presets and pins have something newer',
   flags: [['--exit-code', 'exit 1 if anything is behind, pins included'], GLOBAL],
   examples: [

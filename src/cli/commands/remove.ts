@@ -4,6 +4,7 @@ import { printReport } from '../print-report.js';
 
 export const remove: CommandSpec<{ local?: boolean }> = {
   usage: 'remove <names...>',
+  aliases: ['rm'],
   summary: 'take skills, plugins, categories or sources out of .skillsrc, and sync',
   flags: [['--local', 'take them out of .skillsrc.local.yaml instead'], DRY_RUN, OFFLINE, GLOBAL],
   examples: [

@@ -29,6 +29,7 @@ function resultLines({ skills, plugins }: SearchResults, limit: number, out: Out
 
 export const search: CommandSpec<{ limit?: string; from?: string }> = {
   usage: 'search <words...>',
+  aliases: ['find'],
   summary: 'search the skills and plugins that the sources offer',
   flags: [
     ['--from <source>', 'search this source instead, which need not be in .skillsrc'],

@@ -5,6 +5,7 @@ import { printReport } from '../print-report.js';
 
 export const update: CommandSpec<{ major?: boolean; report?: string; force?: boolean }> = {
   usage: 'update [names...]',
+  aliases: ['upgrade'],
   summary: 'move to the newest commits and releases, then sync',
   description:
     'Move skills, categories, sources and presets to the newest commit of their branch, or to their newest release tag (in .skillsrc too), then sync. What is pinned stays. Your edits are merged with what changed.',

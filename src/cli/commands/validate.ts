@@ -1,5 +1,6 @@
 import { SkillsError } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
+import { workingFolder } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN } from '../command.js';
 import { findingLine, githubAnnotation } from '../findings.js';
 
@@ -28,9 +29,12 @@ export const validate: CommandSpec<{ strict?: boolean; fix?: boolean; format?: s
     const errors = findings.filter(({ level }) => level === 'error').length;
     const fixable = findings.filter((finding) => finding.fixable).length;
     const totals = `${countOf(skills, 'skill')}: ${countOf(errors, 'error')}, ${countOf(findings.length - errors, 'warning')}.`;
+    const { fromTopFolder } = await import('../../project/work-tree.js');
     out.result(result, () => [
       ...fixed.map((file) => `${flags.dryRun ? 'Would fix' : 'Fixed'} ${file}`),
-      ...findings.map(format === 'github' ? githubAnnotation : findingLine),
+      ...(format === 'github'
+        ? fromTopFolder(findings, workingFolder(flags)).map(githubAnnotation)
+        : findings.map(findingLine)),
       fixable > 0 ? `${totals} --fix repairs ${fixable}.` : totals,
     ]);
     return result.ok;

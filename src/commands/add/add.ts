@@ -1,15 +1,10 @@
+import { unique } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
 import type { SyncReport } from '../../model/report.js';
+import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
 import type { LoadedProject } from '../../project/load.js';
-import {
-  findProject,
-  hasConfig,
-  nearestProject,
-  PERSONAL_CONFIG,
-  type Project,
-  projectInWorkingFolder,
-} from '../../project/locate.js';
+import { findProject, hasConfig, nearestProject, type Project, projectInWorkingFolder } from '../../project/locate.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
 import type { SyncPlan } from '../../sync/plan/sync-plan.js';
 import { openConfigForEditing } from '../editable-config.js';
@@ -93,22 +88,30 @@ function newConfigFor({ global }: Project, agents: readonly string[] | undefined
   return `${agents ? addTo('', [], { agents }) : ''}${global ? '' : 'mirror: true\n'}skills:\n`;
 }
 
+/** The ids to add to the config's `agents`, so that these agents are chosen together with those that are already. */
+function agentsToWrite(names: readonly string[], { layout, config, team }: LoadedProject): string[] {
+  const chosen = layout.agents.map(({ id }) => id);
+  const wanted = names.map((name) => (chosen.includes(name) ? name : requireAgent(name, '--agents').id));
+  const missing = unique(wanted).filter((id) => !chosen.includes(id));
+  // A config without `agents` has the detected ones, which a list of only the new ones would remove.
+  return missing.length > 0 && !config.agents && !team ? [...chosen, ...missing] : missing;
+}
+
 /** Adds a source, plugins, or skills of the registry, to the config and syncs. The config changes only along with the files. */
 export async function add(target: string, options: AddOptions): Promise<SyncReport> {
   const { local, agents } = options;
   const project = local ? findProject(options) : (nearestProject(options) ?? projectInWorkingFolder(options));
   const isNew = !hasConfig(project);
-  if (agents && !isNew) {
-    const hint = `change \`agents\` in ${local ? PERSONAL_CONFIG : project.config} instead.`;
-    throw new SkillsError('usage', '--agents is for a new config', hint);
-  }
   const config = await openConfigForEditing(project, options, isNew ? newConfigFor(project, agents) : undefined);
+  const newAgents = agentsToWrite(agents ?? [], config.loaded);
   const lookup = sourceLookupFor(config.loaded, options);
   const addition = await withSiblings(await additionFor(target, lookup, options), options.deps ?? true, lookup);
 
   const text = isNew ? addition.configText.replace(/^skills:\n(?=sources)/m, '') : addition.configText;
-  const { report } = await config.saveAndSync(text, { ...options, warnsOfBrokenSources: true }, (plan) =>
-    requireSomethingInstalled(addition, plan, config.loaded),
+  const { report } = await config.saveAndSync(
+    newAgents.length > 0 ? addTo(text, ['agents'], newAgents) : text,
+    { ...options, warnsOfBrokenSources: true },
+    (plan) => requireSomethingInstalled(addition, plan, config.loaded),
   );
   return { ...report, notices: [...addition.notices, ...report.notices] };
 }

@@ -12,12 +12,21 @@ import { readPersonalLock } from '../../project/personal.js';
 import { withEitherName } from '../either-name.js';
 import { suggestPackages } from '../package-suggestions.js';
 import type { Diagnosis } from './diagnosis.js';
+import { checkGit } from './git.js';
 import { checkManualOnly } from './manual-only.js';
 import { checkReferences } from './references.js';
+import { checkRegisteredCommands } from './registered-commands.js';
 import { checkRouter } from './router.js';
 import { checkScopes } from './scopes.js';
 import { checkCopy, checkFileNames } from './skill-files.js';
-import { checkIgnored, checkListing, checkLockedSkills, checkSwitches, checkVisibility } from './visibility.js';
+import {
+  checkIgnored,
+  checkIgnoredParts,
+  checkListing,
+  checkLockedSkills,
+  checkSwitches,
+  checkVisibility,
+} from './visibility.js';
 
 export interface DoctorReport {
   readonly findings: readonly Diagnosis[];
@@ -48,7 +57,13 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     ({ skillsFolder: root, folder }) =>
       parentOf(folder) === root && root !== loaded.layout.deferredFolder && !isMirroredForUser(folder),
   );
+  const ofSetup =
+    onlySkill === undefined ? (await Promise.all([checkGit(loaded), checkRegisteredCommands(loaded)])).flat() : [];
+  const needsGit = [...loaded.config.presets, ...loaded.config.requests].some(({ address }) => address.kind === 'git');
+  const stopsSomething = ({ code }: Diagnosis): boolean =>
+    code === 'command_missing' || code === 'command_fails' || (code === 'git_too_old' && needsGit);
   const findings = [
+    ...ofSetup.filter(stopsSomething),
     ...Array.from(
       failures,
       ([path, message]): Diagnosis => ({
@@ -68,6 +83,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     ...checkFileNames(loaded, isReadable),
     ...checkRouter(loaded),
     ...(await checkIgnored(teamCopies, loaded)),
+    ...(await checkIgnoredParts(loaded)),
     ...checkListing(catalog, loaded),
   ];
 
@@ -81,6 +97,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   return {
     findings: findings.filter(({ skill }) => skill === undefined || isWanted(skill)),
     warnings: [
+      ...ofSetup.filter((diagnosis) => !stopsSomething(diagnosis)),
       ...checkSwitches(loaded).filter(({ skill }) => skill === onlySkill),
       ...(onlySkill === undefined ? checkScopes(loaded) : []),
       ...(await checkReferences(nameOfCopy, isWanted, loaded)),

@@ -1,9 +1,11 @@
 import { type Agent, SHARED_FOLDER } from '../../agents/table.js';
 import { groupBy, type NonEmpty, unique, uniqueBy } from '../../base/collections.js';
-import { nameOf, pathBelow } from '../../base/paths.js';
+import { nameOf, parentOf, pathBelow } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
 import { LISTING_FIX, listingProblem } from '../../indexes/listing.js';
+import { ignoredPartNotices } from '../../installed/ignored-parts.js';
+import { ownersIn } from '../../installed/owners.js';
 import type { SkillCopy } from '../../installed/scan.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { ignoredPaths } from '../../project/checkout.js';
@@ -106,6 +108,31 @@ export async function checkIgnored(
       };
     },
   );
+}
+
+export async function checkIgnoredParts(loaded: LoadedProject): Promise<Diagnosis[]> {
+  const { project, config, lock, disk } = loaded;
+  if (project.global || config.gitignore) return [];
+  const paths = [...lock.files.keys()];
+  const ignored = await ignoredPaths(
+    project.root,
+    paths.filter((path) => !disk.obstacle(parentOf(path))),
+  );
+  const notices = await ignoredPartNotices({
+    paths,
+    ownerOf: ownersIn(loaded),
+    read: (path) => disk.read(path),
+    isIgnored: (path) => ignored.has(path),
+    // Every rule is on disk by now, so a file that Git does not ignore is as good as tracked.
+    isTracked: (path) => !ignored.has(path),
+  });
+  return notices.map(({ name, path = '', message, hint = '' }) => ({
+    code: 'partly_ignored',
+    skill: name,
+    path,
+    message,
+    fix: hint,
+  }));
 }
 
 export function checkSwitches(loaded: LoadedProject): Diagnosis[] {

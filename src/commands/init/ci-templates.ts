@@ -1,17 +1,20 @@
-// In these jobs a source's text only ever travels in a file: the report is never expanded by a shell or a template.
+import { stringify } from 'yaml';
+import { shellQuote } from '../../base/text.js';
+import type { Installer } from './ci-install.js';
 
-export interface CiFacts {
-  /** The shell lines that install the command. */
-  readonly install: readonly string[];
-  /** The shell words that run the command once it is installed. */
-  readonly command: string;
+// In these jobs a source's text only ever travels in a file: the report is never expanded by a shell or a template.
+// Their YAML has no quoted values, since formatters disagree about quotes.
+
+export interface CiFacts extends Pick<Installer, 'install' | 'command'> {
   /** The flag is `--check` where the skills are committed, and `--locked` where only the lock is. */
   readonly check: '--check' | '--locked';
+  readonly isStrict: boolean;
   /** The project's folder in the repository. */
   readonly folder: string;
 }
 
 const BRANCH = 'skills-update';
+const NODE_VERSION = 24;
 const TITLE = 'Update skills';
 const STAGE_CHANGES = [
   "git add --all -- . ':(exclude,glob)**/node_modules/**'",
@@ -21,15 +24,32 @@ const STAGE_CHANGES = [
 /** The lines that every GitHub job starts with. The checkout keeps no token, so an install script cannot read one. */
 export const GITHUB_RUNNER = `    runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22`;
+          node-version: ${NODE_VERSION}
+          package-manager-cache: false`;
+
+/** A token of the user's outranks the job's own, which reads only this repository and public ones. */
+const GITHUB_TOKENS = `        env:
+          SKILLS_TOKEN: \${{ secrets.SKILLS_TOKEN }}
+          SKILLS_TOKEN_HOST: \${{ vars.SKILLS_TOKEN_HOST || github.server_url }}
+          GITHUB_TOKEN: \${{ env.GITHUB_TOKEN || github.token }}`;
+
+function yamlValue(text: string): string {
+  return stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
+}
 
 function indented(lines: readonly string[], spaces: number): string {
   return lines.map((line) => ' '.repeat(spaces) + line).join('\n');
+}
+
+function checkLines({ command, check, isStrict }: CiFacts): string[] {
+  return isStrict
+    ? [`${command} sync ${check} --strict`]
+    : ['# Add --strict to fail on an edited skill too.', `${command} sync ${check}`];
 }
 
 /** Exit code 1 still leaves an update worth reviewing, such as one with a conflict. The job fails once it is proposed. */
@@ -41,13 +61,18 @@ function updateLines(command: string, report: string): string[] {
   ];
 }
 
-export function githubWorkflow({ install, command, check, folder }: CiFacts): string {
+export function githubWorkflow(facts: CiFacts): string {
+  const { install, command, folder } = facts;
   const setUp = `${GITHUB_RUNNER}
       - name: Install skillsrc
         run: |
 ${indented(install, 10)}`;
-  const propose = [
+  const update = [
     ...updateLines(command, '$RUNNER_TEMP/skills-report.md'),
+    'echo "$status" > "$RUNNER_TEMP/skills-status"',
+  ];
+  const propose = [
+    'status=$(cat "$RUNNER_TEMP/skills-status")',
     ...STAGE_CHANGES,
     `git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' commit --quiet --no-verify -m '${TITLE}'`,
     'gh auth setup-git',
@@ -61,12 +86,14 @@ ${indented(install, 10)}`;
     'exit "$status"',
   ];
   return `# Checks the skills on every pull request, and proposes an update each week.
+# For a private source, add a secret SKILLS_TOKEN that can read it. If the source is on another host, also add a
+# variable SKILLS_TOKEN_HOST.
 name: Skills
 
 on:
   pull_request:
   schedule:
-    - cron: '17 5 * * 1'
+    - cron: 17 5 * * 1
   workflow_dispatch:
 
 permissions: {}
@@ -74,7 +101,7 @@ permissions: {}
 defaults:
   run:
     shell: bash
-    working-directory: ${JSON.stringify(folder || '.')}
+    working-directory: ${yamlValue(folder || '.')}
 
 jobs:
   check:
@@ -83,7 +110,9 @@ jobs:
       contents: read
 ${setUp}
       - name: Check the skills
-        run: ${command} sync ${check}
+${GITHUB_TOKENS}
+        run: |
+${indented(checkLines(facts), 10)}
 
   # Needs "Allow GitHub Actions to create and approve pull requests" in the repository's settings.
   update:
@@ -93,7 +122,11 @@ ${setUp}
       contents: write
       pull-requests: write
 ${setUp}
-      - name: Update the skills and open a pull request
+      - name: Update the skills
+${GITHUB_TOKENS}
+        run: |
+${indented(update, 10)}
+      - name: Open a pull request
         env:
           GH_TOKEN: \${{ github.token }}
         run: |
@@ -101,7 +134,8 @@ ${indented(propose, 10)}
 `;
 }
 
-export function gitlabPipeline({ install, command, check, folder }: CiFacts): string {
+export function gitlabJobs(facts: CiFacts, stage: string): string {
+  const { install, command, folder } = facts;
   const helper = `'!f() { echo username=oauth2; echo "password=$SKILLS_UPDATE_TOKEN"; }; f'`;
   const propose = [
     'report=$(mktemp)',
@@ -119,19 +153,26 @@ export function gitlabPipeline({ install, command, check, folder }: CiFacts): st
     'fi',
     'exit "$status"',
   ];
-  return `# Checks the skills on every merge request, and proposes an update on each scheduled pipeline.
+  return `# Checks the skills in each of the project's pipelines, and proposes an update in each scheduled one.
+# For a private source, let this project's job token read it, or add a masked variable GITLAB_TOKEN.
 .skills:
-  image: node:22
+  image: node:${NODE_VERSION}
+  stage: ${yamlValue(stage)}
+  needs: []
+  inherit:
+    default:
+      - tags
   before_script:
     - |
-${indented([...(folder ? [`cd '${folder.replaceAll("'", `'\\''`)}'`] : []), ...install], 6)}
+${indented([...(folder ? [`cd ${shellQuote(folder)}`] : []), ...install], 6)}
 
+# This job has no rules on purpose. A rule for merge requests would start a pipeline that holds only this job, and
+# GitLab would then allow a merge whatever your tests say.
 skills-check:
   extends: .skills
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - ${command} sync ${check}
+    - |
+${indented(checkLines(facts), 6)}
 
 # Needs a pipeline schedule, and a masked, protected variable SKILLS_UPDATE_TOKEN: a project access token with the
 # Developer role and the api scope.

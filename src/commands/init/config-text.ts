@@ -1,6 +1,5 @@
 import { addTo } from '../../project/config/edit.js';
 import { readWrittenAddress } from '../../project/config/written-address.js';
-import { PACKAGE_NAME } from '../../project/package-use.js';
 import { configLayers } from '../../project/presets/inherit.js';
 import { parseAddress } from '../../sources/address.js';
 import { withoutPersonalName } from '../../sources/address-forms.js';
@@ -26,14 +25,14 @@ export function formatConfig(
   agents: readonly string[],
   categories: readonly Proposal[],
   sources: readonly ImportedSource[],
-  hasPackage: boolean,
+  schemaPath: string | undefined,
 ): string {
   const entries = categories.flatMap(({ name, evidence, ref }) => [
     `  ${name}:${evidence ? ` # ${evidence.replace(/\s/g, ' ')}` : ''}`,
     ...(ref ? [`    ref: ${JSON.stringify(ref).replace(/^"([a-z][\w./-]*)"$/i, '$1')}`] : []),
   ]);
   const text = [
-    ...(hasPackage ? [`# yaml-language-server: $schema=./node_modules/${PACKAGE_NAME}/skillsrc.schema.json`] : []),
+    ...(schemaPath ? [`# yaml-language-server: $schema=${schemaPath}`] : []),
     '# The skills that coding agents get here. `skills sync` installs them; `skills update` moves to newer ones.',
     `${registryLine}agents: [${agents.join(', ')}]`,
     '',

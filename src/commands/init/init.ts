@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { detectAgents } from '../../agents/layout.js';
 import { AGENTS, inTableOrder, SHARED_FOLDER } from '../../agents/table.js';
 import { unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError, warning, withoutRepeats } from '../../base/errors.js';
+import { portablePath } from '../../base/paths.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { SyncReport } from '../../model/report.js';
 import { requireAgent } from '../../project/config/config.js';
@@ -11,7 +13,7 @@ import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
 import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
 import { hasConfig, type Project, projectInWorkingFolder } from '../../project/locate.js';
-import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
+import { findDependency, PACKAGE_NAME, packageFolders } from '../../project/package-use.js';
 import type { RunOptions } from '../../sync/options.js';
 import { runSync } from '../../sync/sync.js';
 import { newestReleases } from '../newest-releases.js';
@@ -77,12 +79,20 @@ function proposeAgents(disk: Disk, isImporting: boolean): Proposal[] {
 }
 
 function installHint(disk: Disk): Notice[] {
-  const use = packageUse(disk);
+  if (findDependency(disk)) return [];
   const message =
-    use === 'lacks'
+    disk.kind('package.json') === 'file'
       ? `To give teammates and CI this tool, add it to the project: npm install --save-dev <Git URL or tarball of ${PACKAGE_NAME}>`
       : `Teammates and CI need \`${PACKAGE_NAME}\` on their PATH: npm install --global <tarball of ${PACKAGE_NAME}>`;
-  return use === 'depends' ? [] : [{ level: 'info', code: 'package_missing', message }];
+  return [{ level: 'info', code: 'package_missing', message }];
+}
+
+/** Where editors find the config's schema. A workspace may keep the package above the project, and Plug'n'Play hides it. */
+function schemaPathFor(disk: Disk): string | undefined {
+  const schema = `node_modules/${PACKAGE_NAME}/skillsrc.schema.json`;
+  const holder = packageFolders(disk).find((folder) => disk.kind(join(folder, schema)) === 'file');
+  if (holder) return `${portablePath(disk.root, holder) || '.'}/${schema}`;
+  return disk.kind('package.json') === 'file' && !findDependency(disk) ? `./${schema}` : undefined;
 }
 
 function refuseExisting(project: Project, options: InitOptions): void {
@@ -153,7 +163,7 @@ export async function init(options: InitOptions): Promise<Initialized> {
   const importQuestion = `Import the ${countOf(foreign.skills.length, 'skill')} in ${FOREIGN_LOCK}?`;
   const isImporting = canImport && ((await ask?.confirm(importQuestion)) ?? true);
   const imported = await importSources(isImporting ? foreign.skills : [], lookup);
-  const text = formatConfig(registryLine, agents, categories, imported.sources, packageUse(disk) !== 'no-manifest');
+  const text = formatConfig(registryLine, agents, categories, imported.sources, schemaPathFor(disk));
 
   const report = await writeAndSync(project, text, options);
   const notices = [

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { EVALS_FILE } from '../../authoring/evaluate.js';
 import { allGeneratedChanges, categoryEntry, changeWorkspace, metadataChange } from '../../authoring/generated.js';
 import { findRegistryRoot, type Workspace } from '../../authoring/workspace.js';
+import { Disk } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { isReservedName, portablePath } from '../../base/paths.js';
 import { realPath } from '../../base/probe.js';
@@ -14,7 +15,7 @@ import { findProject, nearestProject, type Project, workingFolder } from '../../
 import { planAndApply } from '../../sync/apply/transaction.js';
 import type { RunOptions } from '../../sync/options.js';
 import { runSync } from '../../sync/sync.js';
-import { pinnedInstall } from '../init/ci.js';
+import { pinnedInstaller } from '../init/ci-install.js';
 import { reindex } from '../reindex.js';
 import { categoryTemplate, evalsTemplate, registryTemplate, skillTemplate } from './templates.js';
 
@@ -119,7 +120,8 @@ export async function newRegistry(folder: string, options: NewOptions): Promise<
   const root = realPath(resolve(cwd, folder));
   if (existsSync(root) && (!statSync(root).isDirectory() || readdirSync(root).some((name) => name !== '.git')))
     throw alreadyExists(folder);
-  const files = Object.entries(registryTemplate(basename(root), pinnedInstall(options.package)));
+  const installer = options.package === undefined ? undefined : pinnedInstaller(options.package, new Disk(root));
+  const files = Object.entries(registryTemplate(basename(root), installer));
   if (!options.dryRun) {
     mkdirSync(root, { recursive: true });
     await changeWorkspace(root, () => files.map(([path, text]) => newFile(path, text)));

@@ -1,5 +1,6 @@
 import { yamlString } from '../../base/yaml.js';
-import { type CiFacts, GITHUB_RUNNER } from '../init/ci-templates.js';
+import type { Installer } from '../init/ci-install.js';
+import { GITHUB_RUNNER } from '../init/ci-templates.js';
 
 function jsonFile(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
@@ -37,12 +38,27 @@ export function categoryTemplate(category: string): Record<string, string> {
   return { version: '1.0.0', tag_prefix: `${category}-v` };
 }
 
-export function registryTemplate(
-  name: string,
-  { install, command }: Pick<CiFacts, 'install' | 'command'>,
-): Record<string, string> {
+function registryWorkflow({ install, command }: Installer): string {
   const commands = [...install, `${command} validate --strict --format github`, `${command} eval`];
   const steps = commands.map((line) => `      - run: |\n          ${line}\n`).join('');
+  return `name: Registry
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  validate:
+${GITHUB_RUNNER}
+${steps}`;
+}
+
+/** The files of a new registry. Without a way to install this tool, it gets no CI. */
+export function registryTemplate(name: string, installer: Installer | undefined): Record<string, string> {
   return {
     'skills/metadata.json': jsonFile({
       foundational_composite_rules: {},
@@ -63,19 +79,6 @@ Skills for coding agents. A project takes them with \`skillsrc init --registry <
 | See whether requests find their skills | \`skillsrc eval\` |
 | Release a category | Raise its \`version\` in \`skills/metadata.json\`, commit, and tag \`<tag_prefix><version>\` |
 `,
-    '.github/workflows/registry.yml': `name: Registry
-
-on:
-  pull_request:
-  push:
-    branches: [main]
-
-permissions:
-  contents: read
-
-jobs:
-  validate:
-${GITHUB_RUNNER}
-${steps}`,
+    ...(installer && { '.github/workflows/registry.yml': registryWorkflow(installer) }),
   };
 }

@@ -265,6 +265,7 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
     prune: raw.prune ?? true,
     detect: raw.detect ?? true,
     gitignore: raw.gitignore ?? false,
+    formatterIgnores: raw.formatter_ignores ?? true,
     context: {
       budget: raw.context?.budget ?? undefined,
       always: readPatterns(file, raw.context?.always, 'context', 'always'),

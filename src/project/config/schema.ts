@@ -136,6 +136,10 @@ export const configSchema = z.object(
       "false installs skills for libraries that the project lacks, and routes no framework's skills to its workspaces. Default: true.",
     ),
     gitignore: optional(flag, 'true keeps a managed ignore list of what is installed. Default: false.'),
+    formatter_ignores: optional(
+      flag,
+      "false stops telling the project's formatters to skip installed files. Default: true.",
+    ),
     context: optional(contextSchema, 'Limits what agents list at start-up. Omitted: every skill is listed.'),
     hooks: optional(flag, 'true registers a hook that names the matching skills. Default: false.'),
     mcp: optional(z.union([mcpSchema, flag], 'a map with `enabled`'), 'The MCP server.'),

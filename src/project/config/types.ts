@@ -92,6 +92,7 @@ export interface Settings {
   readonly prune: boolean;
   readonly detect: boolean;
   readonly gitignore: boolean;
+  readonly formatterIgnores: boolean;
   readonly context: {
     readonly budget: number | undefined;
     readonly always: readonly Pattern[];

@@ -6,6 +6,7 @@ import { firstFew } from '../../base/text.js';
 import { gitErrorSummary } from '../../sources/failures.js';
 import { kindOfMode, parseBatch } from '../../sources/git/output.js';
 import { git } from '../../sources/git/run.js';
+import { foldersUpToTop } from '../work-tree.js';
 
 // Asks Git about the repository that holds a project. A sync with nothing to do answers from the reads that `Disk`
 // recorded, so every file that Git's answers depend on is also read through `Disk`.
@@ -47,16 +48,6 @@ export function readOptional(disk: Disk, path: string): Buffer | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The folders from the project's root up to the top of its work tree, or none outside a repository. */
-function foldersUpToTop(disk: Disk): string[] {
-  const folders: string[] = [];
-  for (let folder = disk.root; !folders.includes(folder); folder = dirname(folder)) {
-    folders.push(folder);
-    if (disk.kind(join(folder, '.git')) !== 'missing') return folders;
-  }
-  return [];
 }
 
 function expandHome(path: string): string {

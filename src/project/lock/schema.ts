@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isFullCommitId } from '../../model/commit-id.js';
 import { isValidName } from '../../model/names.js';
 
 const optionalText = z.optional(z.string());
@@ -6,7 +7,7 @@ const texts = z.array(z.string());
 const flag = z.optional(z.boolean());
 const name = z.string().check(z.refine(isValidName));
 const hashesByPath = z.record(z.string(), z.string());
-const commit = z.optional(z.string().check(z.regex(/^[\da-f]{40}$/)));
+const commit = z.optional(z.string().check(z.refine(isFullCommitId)));
 const digest = z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/)));
 
 const pin = { commit, digest, date: optionalText, branch: flag, package: optionalText };

@@ -6,12 +6,28 @@ import { shortHash } from '../../base/hash.js';
 import { withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Credentials, SourceAddress } from '../address.js';
-import { failureOfGit, fetchFailure, gitErrorSummary, notCached, timeoutMs } from '../failures.js';
+import {
+  failureOfGit,
+  fetchFailure,
+  gitErrorSummary,
+  notCached,
+  timeoutMs,
+  unexplainedGitFailure,
+} from '../failures.js';
 import { tokenFor, usernameAsToken } from '../tokens.js';
 import type { NetworkOptions } from '../tree.js';
+import { type Quirk, QuirkFound, quirkShownBy } from './quirks.js';
 import { type GitCall, type GitConfig, git } from './run.js';
+import { requireUsableGit } from './version.js';
 
-const FETCH_ARGS = ['fetch', '--verbose', '--progress', '--no-tags', '--no-recurse-submodules', '--filter=blob:none'];
+const FETCH_ARGS = ['fetch', '--verbose', '--progress', '--no-tags', '--no-recurse-submodules'];
+/** The file in a cache that lists its server's quirks. */
+const QUIRKS_FILE = 'quirks';
+
+const PARTIAL_CLONE: GitConfig = [
+  ['remote.skillsrc.promisor', 'true'],
+  ['remote.skillsrc.partialclonefilter', 'blob:none'],
+];
 
 function asInput(lines: readonly string[] | undefined): string | undefined {
   return lines && `${lines.join('\n')}\n`;
@@ -23,6 +39,14 @@ function usernameConfig({ location, username }: SourceAddress): GitConfig {
   return [[`credential.${new URL(location).origin}.username`, username]];
 }
 
+interface RemoteCall {
+  /** The lines of Git's standard input. */
+  readonly lines?: readonly string[];
+  readonly extraConfig?: GitConfig;
+  /** The quirks that a failure of this command may reveal. */
+  readonly possibleQuirks?: readonly Quirk[];
+}
+
 /** The bare repository that caches one remote for all of a user's projects. */
 export class GitCache {
   readonly folder: string;
@@ -30,6 +54,7 @@ export class GitCache {
   private mayPrompt = false;
   /** The URL's user name is tried as a token only after the server has refused everything else that needs no prompt. */
   private triesUsernameAsToken = false;
+  private quirks: readonly Quirk[] = [];
 
   constructor(
     readonly address: SourceAddress,
@@ -48,15 +73,15 @@ export class GitCache {
   }
 
   /** Runs a Git command that talks to the server. A fault of the server or the network becomes a `SkillsError`. */
-  async runRemote(args: readonly string[], lines?: readonly string[], extraConfig: GitConfig = []): Promise<Buffer> {
+  async runRemote(args: readonly string[], call: RemoteCall = {}): Promise<Buffer> {
+    const { lines, extraConfig = [], possibleQuirks = [] } = call;
     const { address, network } = this;
     if (network.offline) throw notCached(address, 'files');
     // The remote is not saved in the repository's config. Otherwise local commands would fetch missing blobs one by
     // one.
     const config: GitConfig = [
       ['remote.skillsrc.url', address.location],
-      ['remote.skillsrc.promisor', 'true'],
-      ['remote.skillsrc.partialclonefilter', 'blob:none'],
+      ...(this.leavesOutBlobs() ? PARTIAL_CLONE : []),
       ['core.hooksPath', join(this.folder, 'no-hooks')],
       ['protocol.ext.allow', 'never'],
       ['http.lowSpeedLimit', '1'],
@@ -77,10 +102,25 @@ export class GitCache {
     try {
       return await git(args, { cwd: this.folder, bare: true, input: asInput(lines), config, remote });
     } catch (error) {
-      const failure = error instanceof SkillsError ? undefined : failureOfGit(messageOf(error));
-      if (failure === 'source_unauthorized' && this.tryAnotherSignIn()) return this.runRemote(args, lines, extraConfig);
+      if (error instanceof SkillsError) throw error;
+      // An old Git fails in ways that look like a fault of the address or the server.
+      await requireUsableGit();
+      const quirk = quirkShownBy(messageOf(error), possibleQuirks);
+      if (quirk && !this.quirks.includes(quirk)) throw new QuirkFound(quirk);
+      const failure = failureOfGit(messageOf(error));
+      if (failure === 'source_unauthorized' && this.tryAnotherSignIn()) return this.runRemote(args, call);
       throw failure ? fetchFailure(failure, address, gitErrorSummary(messageOf(error))) : error;
     }
+  }
+
+  private leavesOutBlobs(): boolean {
+    return !this.quirks.includes('dumb') && !this.quirks.includes('no-single-blobs');
+  }
+
+  private fetchArgs(depth?: number): string[] {
+    const filter = this.leavesOutBlobs() ? ['--filter=blob:none'] : [];
+    const history = depth === undefined || this.quirks.includes('dumb') ? [] : [`--depth=${depth}`];
+    return [...FETCH_ARGS, ...filter, ...history, '--stdin', 'skillsrc'];
   }
 
   private credentials(): Credentials | undefined {
@@ -106,27 +146,35 @@ export class GitCache {
    * Fetches commits and trees, and blobs too if the server cannot leave them out. It gives the text of `FETCH_HEAD`.
    */
   async fetch(refspecs: readonly string[], depth: number): Promise<string> {
-    await this.runRemote([...FETCH_ARGS, `--depth=${depth}`, '--stdin', 'skillsrc'], refspecs);
+    await this.runRemote(this.fetchArgs(depth), { lines: refspecs, possibleQuirks: ['sha256', 'dumb'] });
     return readIfPresent(join(this.folder, 'FETCH_HEAD'))?.toString() ?? '';
   }
 
   async fetchBlobs(ids: readonly string[]): Promise<void> {
-    await this.runRemote([...FETCH_ARGS, '--stdin', 'skillsrc'], ids, [['fetch.negotiationAlgorithm', 'noop']]);
+    await this.runRemote(this.fetchArgs(), {
+      lines: ids,
+      extraConfig: [['fetch.negotiationAlgorithm', 'noop']],
+      possibleQuirks: ['no-single-blobs'],
+    });
   }
 
   /**
    * Runs work that changes the cache, while holding the cache's mutex. If Git fails and the server is not at fault, the
-   * cache may be damaged, so it is deleted and the work is tried once more.
+   * cache may be damaged, so it is deleted and the work is tried once more. A quirk of the server also starts a new cache.
    */
   withWriteAccess<T>(work: () => Promise<T>): Promise<T> {
     const workWithRetry = async (): Promise<T> => {
-      for (let attempt = 1; ; attempt++) {
+      this.quirks = (readIfPresent(join(this.folder, QUIRKS_FILE))?.toString().split(' ') ?? []) as Quirk[];
+      for (let wasDamaged = false; ; ) {
         try {
           this.prepare();
           return await work();
         } catch (error) {
           if (error instanceof SkillsError) throw error;
-          if (attempt === 2) throw fetchFailure('source_unreachable', this.address, gitErrorSummary(messageOf(error)));
+          const isQuirk = error instanceof QuirkFound;
+          if (wasDamaged && !isQuirk) throw unexplainedGitFailure(this.address, gitErrorSummary(messageOf(error)));
+          wasDamaged ||= !isQuirk;
+          this.quirks = isQuirk ? [...this.quirks, error.quirk] : [];
           remove(this.folder);
         }
       }
@@ -145,7 +193,9 @@ export class GitCache {
       for (const name of leftovers) remove(join(this.folder, subfolder, name));
     }
     if (this.exists()) return;
-    writeFileSync(join(this.folder, 'config'), '[core]\n\trepositoryformatversion = 1\n\tbare = true\n');
+    const objectFormat = this.quirks.includes('sha256') ? '[extensions]\n\tobjectformat = sha256\n' : '';
+    writeFileSync(join(this.folder, 'config'), `[core]\n\trepositoryformatversion = 1\n\tbare = true\n${objectFormat}`);
+    if (this.quirks.length > 0) writeFileSync(join(this.folder, QUIRKS_FILE), this.quirks.join(' '));
     writeFileSync(join(this.folder, 'HEAD'), 'ref: refs/heads/none\n');
   }
 }

@@ -23,6 +23,9 @@ export function commitsBetween(
     const args = ['log', '--stdin', '--ignore-missing', '--no-merges', '--min-parents=1', '--format=%H %s'];
     const limits = paths.includes('') ? [] : paths.map((path) => `:(literal)${path}`);
     const log = await cache.runLocal(args, [to, `^${from}`, '--', ...limits]);
-    return [...log.toString().matchAll(/^([\da-f]{40}) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
+    return [...log.toString().matchAll(/^([\da-f]{40,64}) (.*)$/gm)].map(([, id = '', subject = '']) => ({
+      id,
+      subject,
+    }));
   });
 }

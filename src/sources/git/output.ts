@@ -70,7 +70,7 @@ export function parseRefs(output: string): RemoteRefs {
   const branches = new Map<string, string>();
   const tags = new Map<string, string>();
   let head: string | undefined;
-  const refLine = /([\da-f]{40})[\t ](?:HEAD|refs\/(heads|tags)\/([^\s\0^]+))/g;
+  const refLine = /([\da-f]{40,64})[\t ](?:HEAD|refs\/(heads|tags)\/([^\s\0^]+))/g;
   for (const [, id = '', namespace, name] of output.matchAll(refLine)) {
     // An annotated tag is listed twice. The second line has its commit, and replaces the first.
     if (name) (namespace === 'heads' ? branches : tags).set(name, id);

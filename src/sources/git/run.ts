@@ -1,5 +1,6 @@
 import { simpleGit } from 'simple-git';
 import { messageOf, resultOrError, SkillsError } from '../../base/errors.js';
+import { shellQuote } from '../../base/text.js';
 import type { Credentials } from '../address.js';
 import { timeoutMs } from '../failures.js';
 
@@ -47,12 +48,9 @@ function environmentFor({ cwd, bare, config = [], remote }: GitCall): Record<str
       SKILLSRC_PASSWORD: remote.credentials.password,
     });
   }
-  let index = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [key, value] of settings) {
-    env[`GIT_CONFIG_KEY_${index}`] = key;
-    env[`GIT_CONFIG_VALUE_${index++}`] = value;
-  }
-  return { ...env, GIT_CONFIG_COUNT: String(index) };
+  // This is the variable in which `git -c` hands settings on. Git 2.30 does not know the documented GIT_CONFIG_COUNT.
+  const parameters = [env.GIT_CONFIG_PARAMETERS, ...settings.map(([key, value]) => shellQuote(`${key}=${value}`))];
+  return { ...env, GIT_CONFIG_PARAMETERS: parameters.filter(Boolean).join(' ') };
 }
 
 /** Runs Git, and gives its standard output. A failure's message is Git's standard error. */
@@ -96,7 +94,7 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
     throw new SkillsError(
       'git_missing',
       'Git is not installed, or not on the PATH',
-      'install Git. Without it, only GitHub, GitLab, archives, sites and folders can be read.',
+      'install Git 2.30 or later. Without it, only GitHub, GitLab, archives, sites and folders can be read.',
     );
   } finally {
     for (const stream of streams) (stream as unknown as { destroy(): void }).destroy();

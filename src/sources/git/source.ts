@@ -1,4 +1,3 @@
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { allInOrder, unique } from '../../base/collections.js';
 import { messageOf, SkillsError } from '../../base/errors.js';
@@ -7,22 +6,19 @@ import { shortHash } from '../../base/hash.js';
 import { enforceLimit } from '../../base/limits.js';
 import { didYouMean } from '../../base/suggest.js';
 import { firstFew, parseJson } from '../../base/text.js';
+import { isCommitId } from '../../model/commit-id.js';
 import type { SourceAddress } from '../address.js';
 import { notCached } from '../failures.js';
 import type { FetchedTree, NetworkOptions, Pin, Store, Tree, TreeEntry, WantedRef } from '../tree.js';
 import { GitCache } from './cache.js';
 import { commitDate, parseBatch, parseRefs, parseTree, type RemoteRefs } from './output.js';
-import { git } from './run.js';
+import { requireUsableGit } from './version.js';
 
 /** Git takes this depth to mean the whole history. */
 const UNLIMITED_DEPTH = 2 ** 31 - 1;
 const ALL_REFSPECS = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
-const REF_NOT_SERVED = /couldn't find remote ref|not our ref|unadvertised object/;
-
-/** Whether a ref looks like a commit's id, which may be shortened. */
-export function isCommitId(ref: string): boolean {
-  return /^[\da-f]{7,40}$/.test(ref);
-}
+const REF_NOT_SERVED =
+  /couldn't find remote ref|not our ref|unadvertised object|want \w+ not valid|Unable to find \w+ under/;
 
 /** The error for a ref or a locked commit that the server does not have. */
 export function missingRefError(address: SourceAddress, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
@@ -80,7 +76,7 @@ export class GitSource implements Store {
     if (missing.length === 0) return cached as FetchedTree[];
     if (network.offline) {
       // This throws if Git is not installed. The caller then looks for the commits among the downloaded archives.
-      await git(['--version'], { cwd: tmpdir() });
+      await requireUsableGit();
       const names = missing.map(({ ref, pin }) => pin?.commit?.slice(0, 7) ?? ref ?? 'the default branch');
       throw notCached(address, unique(names).join(', '));
     }
@@ -129,7 +125,7 @@ export class GitSource implements Store {
         ['rev-list', '--objects', '--missing=print', '--stdin'],
         [...this.openedCommits],
       );
-      return new Set(objects.toString().match(/(?<=^\??)[\da-f]{40}/gm));
+      return new Set(objects.toString().match(/(?<=^\??)[\da-f]{40,64}/gm));
     });
   }
 

@@ -5,6 +5,7 @@ import { messageOf, SkillsError, systemCode } from '../../base/errors.js';
 import { VERSION } from '../../base/package.js';
 import { isLoopback, redact, type SourceAddress } from '../address.js';
 import { failureOfStatus, fetchFailure, timeoutMs } from '../failures.js';
+import { proxySettings } from './proxy.js';
 
 const MAX_REDIRECTS = 5;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
@@ -13,7 +14,13 @@ const MAX_RETRY_WAIT_MS = 30_000;
 const TRANSIENT_ERROR_CODES = /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_(SOCKET|RES_CONTENT_LENGTH_MISMATCH))$/;
 
 const dispatcher = lazy(
-  () => new EnvHttpProxyAgent({ connectTimeout: timeoutMs(), headersTimeout: timeoutMs(), bodyTimeout: timeoutMs() }),
+  () =>
+    new EnvHttpProxyAgent({
+      ...proxySettings(),
+      connectTimeout: timeoutMs(),
+      headersTimeout: timeoutMs(),
+      bodyTimeout: timeoutMs(),
+    }),
 );
 
 export interface HttpRequest {

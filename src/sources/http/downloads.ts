@@ -1,6 +1,6 @@
-import { closeSync, createReadStream, openSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, writeFileSync } from 'node:fs';
 import { valueAt } from '../../base/collections.js';
-import { readIfPresent, remove, temporaryName, writeAtomic } from '../../base/files.js';
+import { readIfPresent, remove, rename, temporaryName, writeAtomic } from '../../base/files.js';
 import { createSha256, sha256, shortHash } from '../../base/hash.js';
 import { enforceLimit, type Limit } from '../../base/limits.js';
 import { parseJson } from '../../base/text.js';
@@ -92,7 +92,7 @@ async function saveResponse(response: HttpResponse, limit: Limit, subject: strin
       response.body.on('error', () => undefined).destroy();
     }
     const digest = `sha256:${hash.digest('hex')}`;
-    renameSync(temporary, downloadPath(digest));
+    rename(temporary, downloadPath(digest));
     return digest;
   } finally {
     remove(temporary);

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { resultOrError, SkillsError } from '../../base/errors.js';
 import { joinPath, leavesRoot, pathProblem } from '../../base/paths.js';
+import { isFullCommitId } from '../../model/commit-id.js';
 import { isFolderAddress, isLoopback, isSafeRef, parseAddress, redact, type SourceAddress } from '../address.js';
 import type { Pin } from '../tree.js';
 import type { CatalogueEntry } from './formats.js';
@@ -82,7 +83,7 @@ function pinOf({ sha, sha256, source }: SourceObject): Pin | 'invalid' | undefin
   const hash = (source === 'archive' ? sha256 : sha)?.toLowerCase();
   if (hash === undefined) return undefined;
   if (source === 'archive') return /^[\da-f]{64}$/.test(hash) ? { digest: `sha256:${hash}` } : 'invalid';
-  return /^[\da-f]{40}$/.test(hash) ? { commit: hash } : 'invalid';
+  return isFullCommitId(hash) ? { commit: hash } : 'invalid';
 }
 
 function remoteLocation(source: SourceObject, written: string, place: CataloguePlace): PluginLocation {

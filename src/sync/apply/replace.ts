@@ -1,7 +1,7 @@
 import { cpSync, linkSync, readdirSync, readFileSync, renameSync, type Stats } from 'node:fs';
 import type { DiskEntry } from '../../base/disk.js';
 import { systemCode } from '../../base/errors.js';
-import { remove, removeFile } from '../../base/files.js';
+import { remove, removeFile, rename, retryWhileHeld } from '../../base/files.js';
 import { hashContent } from '../../base/hash.js';
 import { lstat } from '../../base/probe.js';
 
@@ -49,21 +49,30 @@ export interface Replacement {
   readonly scratch: string;
 }
 
-/** Replaces or deletes a file, unless someone has saved it since the plan was made. The result says whether it did. */
-export function replaceIfUnchanged({ target, staged, expected, scratch }: Replacement): boolean {
+function checkAndReplace({ target, staged, expected, scratch }: Replacement): 'replaced' | 'left' | 'overwrote-a-save' {
   const change = (): void => (staged === undefined ? removeFile(target) : moveInto(staged, target));
   const before = expected === undefined ? undefined : lstat(target);
   if (before === undefined || expected === undefined) {
     change();
-    return true;
+    return 'replaced';
   }
-  if (!holdsWhatWasPlanned(target, before, expected)) return false;
+  if (!holdsWhatWasPlanned(target, before, expected)) return 'left';
   // A save may land between that check and the change. The old file stays reachable, so that it can be put back.
   const isReachable = before.isFile() && tryToLink(target, scratch);
   change();
   const after = isReachable ? lstat(scratch) : undefined;
-  if (!after || (after.ino === before.ino && after.size === before.size && after.mtimeMs === before.mtimeMs))
-    return true;
-  renameSync(scratch, target);
-  return false;
+  const wasSaved =
+    after && (after.ino !== before.ino || after.size !== before.size || after.mtimeMs !== before.mtimeMs);
+  return wasSaved ? 'overwrote-a-save' : 'replaced';
+}
+
+/** Replaces or deletes a file, unless someone has saved it since the plan was made. The result says whether it did. */
+export function replaceIfUnchanged(replacement: Replacement): boolean {
+  // The program that holds the file may be saving it, so each attempt checks the file again.
+  const outcome = retryWhileHeld((isRetry) => {
+    if (isRetry) removeFile(replacement.scratch);
+    return checkAndReplace(replacement);
+  });
+  if (outcome === 'overwrote-a-save') rename(replacement.scratch, replacement.target);
+  return outcome === 'replaced';
 }

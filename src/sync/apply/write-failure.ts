@@ -6,6 +6,7 @@ const CAUSES: Readonly<Record<string, readonly [cause: string, hint: string]>> =
   EFBIG: ['the file is larger than the system allows', 'raise the limit, then run the command again.'],
   EACCES: ['permission denied', 'make it writable, then run the command again.'],
   EPERM: ['permission denied', 'make it writable, and close programs that hold it open.'],
+  EBUSY: ['another program holds it open', 'close that program, then run the command again.'],
   EISDIR: ['it is a folder', 'name a file.'],
   EROFS: ['the file system is read-only', 'run the command where it can write.'],
 };

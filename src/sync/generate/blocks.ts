@@ -5,7 +5,14 @@ import type { Disk } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { hashContent, sha256 } from '../../base/hash.js';
 import { leavesRoot, parentOf } from '../../base/paths.js';
-import { MARKDOWN_MARKERS, type Markers, readBlock, withBlock, withoutBlock } from '../../indexes/managed-block.js';
+import {
+  COMMENT_MARKERS,
+  MARKDOWN_MARKERS,
+  type Markers,
+  readBlock,
+  withBlock,
+  withoutBlock,
+} from '../../indexes/managed-block.js';
 import { ROUTER_FILE } from '../../indexes/router.js';
 import type { FileChange } from '../../model/transaction.js';
 import type { GeneratedFiles } from './indexes.js';
@@ -31,6 +38,23 @@ export function bridgeBlock(bridge: Bridge, isWanted: boolean): Block {
   };
 }
 
+/** A block of rules in a file such as `.gitignore`. Without rules, a block that the file has is removed. */
+export function commentBlock(path: string, rules: readonly string[], disk: Disk): Block[] {
+  const isNeeded = rules.length > 0 || disk.read(path)?.includes(COMMENT_MARKERS.start);
+  return isNeeded ? [{ path, markers: COMMENT_MARKERS, body: rules.join('\n') || undefined }] : [];
+}
+
+/** A formatter may pad a table, wrap a line or escape a character. Undoing that would only make it do so again. */
+function isSameMarkdown(first: string | undefined, second: string | undefined): boolean {
+  const wordsOf = (text: string): string =>
+    text
+      .replaceAll('\\', '')
+      .replace(/-{3,}/g, '-')
+      .replace(/\s*\|\s*/g, '|')
+      .replace(/\s+/g, ' ');
+  return first !== undefined && second !== undefined && wordsOf(first) === wordsOf(second);
+}
+
 /** Where Git cannot make links, it checks a link out as a small file that holds the name of its target. */
 function isLinkAsText(bytes: Buffer): boolean {
   return /^(\.\/)?(AGENTS|CLAUDE)\.md$/.test(bytes.toString('latin1', 0, 20));
@@ -50,7 +74,7 @@ function planBlock(path: string, block: Block, writtenHash: string | undefined, 
   }
   if (isLinkAsText(before)) return undefined;
   const oldBody = readBlock(before, markers, path);
-  if (oldBody === body) return undefined;
+  if (oldBody === body || (markers === MARKDOWN_MARKERS && isSameMarkdown(oldBody, body))) return undefined;
   const after = body === undefined ? withoutBlock(before, markers, path) : withBlock(before, body, markers, path);
   const isOnlyOurPreamble = after && preamble && hashContent(after) === sha256(preamble);
   const backup = oldBody !== undefined && sha256(oldBody) !== writtenHash;

@@ -5,13 +5,18 @@ import { type Notice, warning } from '../../base/errors.js';
 import { pathProblem } from '../../base/paths.js';
 import { estimateTokens, firstFew } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
-import { COMMENT_MARKERS, MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
+import { MARKDOWN_MARKERS } from '../../indexes/managed-block.js';
 import { buildRouter, hasEarlierRouter, ROUTER_FILE } from '../../indexes/router.js';
 import type { Records } from '../../installed/records.js';
 import type { SyncReport } from '../../model/report.js';
 import type { FileChange } from '../../model/transaction.js';
+import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
-import { type Block, bridgeBlock, planBlocks } from './blocks.js';
+import { type Block, bridgeBlock, commentBlock, planBlocks } from './blocks.js';
+import { detectFormatters } from './formatters/detect.js';
+import { ignoreFileBlocks, type Protection, planExclusionLists } from './formatters/formatters.js';
+import { ignoreRuleFor, protectedPathsOf } from './formatters/protected-paths.js';
+import { guarded } from './formatters/table.js';
 import { buildIndexFiles, type IndexFile } from './index-files.js';
 import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
 import { registrationFile } from './registrations.js';
@@ -41,10 +46,14 @@ export interface Generated extends GeneratedFiles {
 
 const MAX_NAMED_FILES = 10;
 
-type GenerateInput = IndexesInput & { readonly records: Records };
+type GenerateInput = IndexesInput & Pick<LoadedProject, 'project' | 'gitIgnores'> & { readonly records: Records };
 
 /** The router and the chosen agents' bridges, and the removal of the bridges of agents that were chosen before. */
-function routerBlocks(router: string | undefined, { layout, lock, state, records }: GenerateInput): Block[] {
+function routerBlocks(
+  router: string | undefined,
+  guard: (text: string) => string,
+  { layout, lock, state, records }: GenerateInput,
+): Block[] {
   const { locks, tracked, localStateCounts } = records;
   const wasChosenHere = (id: string, bridgePath: string): boolean =>
     locks.some(({ agents }) => agents.includes(id)) || (localStateCounts && state.generated.has(bridgePath));
@@ -57,7 +66,11 @@ function routerBlocks(router: string | undefined, { layout, lock, state, records
     agent.bridge ? bridgeBlock(agent.bridge, router !== undefined && layout.agents.includes(agent)) : [],
   );
   const customBridges = state.bridges.filter((path) => !pathProblem(path)).map((path) => bridgeBlock({ path }, false));
-  return [{ path: ROUTER_FILE, markers: MARKDOWN_MARKERS, body: router }, ...bridges, ...customBridges];
+  return [
+    { path: ROUTER_FILE, markers: MARKDOWN_MARKERS, body: router },
+    ...bridges.map((block) => ({ ...block, body: block.body && guard(block.body) })),
+    ...customBridges,
+  ];
 }
 
 /** Files are ignored one by one, so that an override, or a file that the user adds to a skill, stays tracked. */
@@ -66,23 +79,27 @@ function gitignoreBlocks(
   indexPaths: Iterable<string>,
   { config, disk }: GenerateInput,
 ): Block[] {
-  const block = { path: '.gitignore', markers: COMMENT_MARKERS };
-  if (!installation || !config.gitignore)
-    return disk.read(block.path)?.includes(COMMENT_MARKERS.start) ? [{ ...block, body: undefined }] : [];
+  if (!installation || !config.gitignore) return commentBlock('.gitignore', [], disk);
   const installed = [...installation.lock.files.keys()].filter((path) => !installation.isOverridden(path));
-  const rules = [...installed, ...indexPaths].sort().map((path) => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`);
-  return [{ ...block, body: rules.join('\n') || undefined }];
+  return commentBlock('.gitignore', [...installed, ...indexPaths].sort().map(ignoreRuleFor), disk);
 }
 
 /** The patterns fit the folder of any agent, so the block is written once and is then the user's to keep or delete. */
 const GENERATED_FILES = ['**/skills/skill-index.json', '**/skills/_INDEX.md', '**/skills/*/_INDEX*.md'];
 
 function gitattributesBlocks(installation: Installation | undefined, { disk }: GenerateInput): Block[] {
-  const block = { path: '.gitattributes', markers: COMMENT_MARKERS };
-  if (!installation)
-    return disk.read(block.path)?.includes(COMMENT_MARKERS.start) ? [{ ...block, body: undefined }] : [];
-  const rules = GENERATED_FILES.map((pattern) => `${pattern} linguist-generated gitlab-generated`);
-  return installation.marksIndexes ? [{ ...block, body: rules.join('\n') }] : [];
+  if (installation && !installation.marksIndexes) return [];
+  const patterns = installation ? GENERATED_FILES : [];
+  return commentBlock(
+    '.gitattributes',
+    patterns.map((pattern) => `${pattern} linguist-generated gitlab-generated`),
+    disk,
+  );
+}
+
+async function protectionFor(installation: Installation, input: GenerateInput): Promise<Protection | undefined> {
+  const uses = input.config.formatterIgnores ? await detectFormatters(input) : [];
+  return uses.length > 0 ? { uses, paths: protectedPathsOf(installation, input) } : undefined;
 }
 
 /** The JSON and TOML editors are loaded only for a project that has or had a hook or an MCP entry. */
@@ -100,7 +117,7 @@ async function planRegistrations(
 function upgradeNotices(changes: readonly FileChange[], installation: Installation | undefined, disk: Disk): Notice[] {
   const isChecking = installation?.upgradeMode === 'named' || installation?.upgradeMode === 'held';
   if (!isChecking || !hasEarlierRouter(disk.read(ROUTER_FILE)?.toString() ?? '')) return [];
-  const paths = changes.map(({ path }) => path).filter((path) => disk.kind(path) !== 'missing');
+  const paths = changes.map(({ path }) => path).filter((path) => disk.kind(path) !== 'missing' || !path.includes('/'));
   const message = `since the upgrade from skillsrc 0.1.0, the router and the indexes are written differently, which changes ${firstFew(paths, MAX_NAMED_FILES)}`;
   return [
     { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path: ROUTER_FILE },
@@ -117,9 +134,11 @@ export async function generateFiles(installation: Installation | undefined, inpu
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
   const hasSkills = Boolean(inProject?.catalog.skills.length);
+  const protection = inProject && (await protectionFor(inProject, input));
+  const guard = (text: string): string => guarded(text, protection?.uses.map(({ formatter }) => formatter) ?? []);
   const router =
     inProject &&
-    buildRouter((inProject.routerCatalog ?? inProject.catalog).forModel.categories, layout.primary, hasSkills);
+    buildRouter((inProject.routerCatalog ?? inProject.catalog).forModel.categories, layout.primary, hasSkills, guard);
 
   const wantedIndexes =
     inProject && hasSkills
@@ -134,11 +153,15 @@ export async function generateFiles(installation: Installation | undefined, inpu
   const wantedBlocks = layout.global
     ? []
     : [
-        ...routerBlocks(router?.text, input),
+        ...routerBlocks(router?.text, guard, input),
         ...gitignoreBlocks(installation, indexes.hashes.keys(), input),
         ...gitattributesBlocks(installation, input),
+        ...ignoreFileBlocks(protection, disk),
       ];
   const blocks = planBlocks(wantedBlocks, state.generated, disk);
+  const lists = layout.global ? undefined : await planExclusionLists(protection, input);
+  const written = [indexes, blocks, ...(lists ? [lists] : [])];
+  const changes = written.flatMap((part) => part.changes);
 
   const registrations = installation?.registrations ?? [];
   const registeredHere = [...state.generated.keys()].filter((key) => {
@@ -152,11 +175,12 @@ export async function generateFiles(installation: Installation | undefined, inpu
   const registered = unique([...registrations, ...settings.unremoved]);
 
   return {
-    changes: [...indexes.changes, ...blocks.changes, ...settings.changes],
-    hashes: new Map([...indexes.hashes, ...blocks.hashes, ...registered.map((key) => [key, ''] as const)]),
+    changes: [...changes, ...settings.changes],
+    hashes: new Map([...written.flatMap((part) => [...part.hashes]), ...registered.map((key) => [key, ''] as const)]),
     notices: [
       ...indexes.notices,
-      ...upgradeNotices([...blocks.changes, ...indexes.changes], installation, disk),
+      ...(lists?.notices ?? []),
+      ...upgradeNotices([...blocks.changes, ...(lists?.changes ?? []), ...indexes.changes], installation, disk),
       ...settings.notices,
     ],
     router: router && sizeOf(router.text),

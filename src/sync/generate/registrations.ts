@@ -5,14 +5,11 @@ import { AGENTS, type Agent, type McpFile } from '../../agents/table.js';
 import { uniqueBy, valueAt } from '../../base/collections.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { ALL_CORRECTIONS, type Corrections } from '../../model/corrections.js';
-import { LOCAL_COMMAND_PATH, PACKAGE_NAME } from '../../project/package-use.js';
+import { PACKAGE_NAME } from '../../project/package-use.js';
+import { hookCommands, KNOWN_FORMS, type KnownForm, SERVER_COMMANDS } from './command-lines.js';
 
 // This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
 // command is one that we write, whatever else the user has added to it or changed in it.
-
-/** An entry runs either the `skillsrc` on the PATH or the project's own copy in `node_modules`. */
-export type CommandForm = 'on-path' | 'own-copy';
-export const COMMAND_FORMS: readonly CommandForm[] = ['on-path', 'own-copy'];
 
 export interface HookRegistration {
   readonly kind: 'hooks';
@@ -20,7 +17,7 @@ export interface HookRegistration {
   readonly key: string;
   readonly file: string;
   readonly events: readonly HookEvent[];
-  readonly commands: Readonly<Record<CommandForm, string>>;
+  readonly commands: Readonly<Record<KnownForm, string>>;
   readonly timeout: number;
   /** Whether the events for `stats` are wanted. */
   readonly countsLoads?: boolean;
@@ -44,7 +41,7 @@ export interface ServerRegistration {
   readonly file: string;
   /** The keys that lead to our entry. */
   readonly path: readonly [servers: string, name: string];
-  readonly entries: Readonly<Record<CommandForm, ServerEntry>>;
+  readonly entries: Readonly<Record<KnownForm, ServerEntry>>;
 }
 
 export interface ServerEntry {
@@ -61,14 +58,13 @@ export interface SettingsEdit<Content> {
   readonly content: Content | undefined;
   /** Keys or comments of the user's were removed together with our entry. */
   readonly dropsUserText?: boolean;
+  /** A command that release 0.1.0 wrote was replaced by today's. */
+  readonly upgradesCommand?: boolean;
   /** After a removal, an entry of the user's own still runs skillsrc. */
   readonly stillRuns?: boolean;
 }
 
 function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
-  const ownCopy = hooks.root ? `node "\${${hooks.root}:-.}/${LOCAL_COMMAND_PATH}"` : `node ${LOCAL_COMMAND_PATH}`;
-  // The agent must be able to go on where the package is not installed.
-  const command = (program: string): string => `${program} hook ${agentId} || exit 0`;
   const { start, prompt, edit, reading, compaction } = hooks;
   return {
     kind: 'hooks',
@@ -81,21 +77,22 @@ function hookRegistration(agentId: string, hooks: Hooks): HookRegistration {
       { name: reading.event, matcher: reading.tools, isNew: true, isForStats: true },
       ...(compaction ? [{ name: compaction.event, matcher: compaction.trigger, isNew: true }] : []),
     ],
-    commands: { 'on-path': command(PACKAGE_NAME), 'own-copy': command(ownCopy) },
+    commands: hookCommands(agentId, hooks),
     timeout: hooks.timeout,
     flat: hooks.flat,
   };
 }
 
 function serverRegistration({ file, key, type }: McpFile): ServerRegistration {
-  const entry = (command: string, ...args: string[]): ServerEntry =>
+  const entryOf = ([command, ...args]: readonly [string, ...string[]]): ServerEntry =>
     type === 'local' ? { type, command: [command, ...args] } : { ...(type && { type }), command, args };
+  const entries = Object.fromEntries(KNOWN_FORMS.map((form) => [form, entryOf(SERVER_COMMANDS[form])]));
   return {
     kind: 'mcp',
     key: `mcp ${file}`,
     file,
     path: [key, PACKAGE_NAME],
-    entries: { 'on-path': entry(PACKAGE_NAME, 'mcp'), 'own-copy': entry('node', LOCAL_COMMAND_PATH, 'mcp') },
+    entries: entries as ServerRegistration['entries'],
   };
 }
 
@@ -109,8 +106,8 @@ export function registrationsOf(agents: readonly Agent[] = AGENTS): Registration
 }
 
 /** Finds the form of our command that a server entry runs. The user's own command gives `undefined`. */
-export function commandFormOf(entry: unknown, { entries }: ServerRegistration): CommandForm | undefined {
-  return COMMAND_FORMS.find(
+export function commandFormOf(entry: unknown, { entries }: ServerRegistration): KnownForm | undefined {
+  return KNOWN_FORMS.find(
     (form) =>
       isDeepStrictEqual(valueAt(entry, 'command'), entries[form].command) &&
       isDeepStrictEqual(valueAt(entry, 'args'), entries[form].args),

@@ -13,10 +13,10 @@ import {
   replaceJson,
 } from '../../base/json-edit.js';
 import { toLf } from '../../base/text.js';
+import type { CommandForm } from '../../project/package-use.js';
+import { isEarlierForm, KNOWN_FORMS, type KnownForm } from './command-lines.js';
 import {
   anyServerRunsSkillsrc,
-  COMMAND_FORMS,
-  type CommandForm,
   commandFormOf,
   type HookEvent,
   type HookRegistration,
@@ -99,7 +99,7 @@ function eventsIn(text: string | undefined): [name: string, items: unknown][] {
 }
 
 /** Lists the handlers of every event, since the user may have copied ours to an event that we do not use. */
-function handlersIn(text: string | undefined, { flat }: HookRegistration): Handler[] {
+export function handlersIn(text: string | undefined, { flat }: HookRegistration): Handler[] {
   return eventsIn(text).flatMap(([event, items]) =>
     listOf(items).flatMap((item, itemIndex): Handler[] => {
       const itemPath = ['hooks', event, itemIndex];
@@ -112,18 +112,19 @@ function handlersIn(text: string | undefined, { flat }: HookRegistration): Handl
   );
 }
 
-function isOurs({ value }: Handler, { commands }: HookRegistration): boolean {
-  return COMMAND_FORMS.some((form) => valueAt(value, 'command') === commands[form]);
+/** Finds the form of our command that a handler runs. The user's own command gives `undefined`. */
+export function handlerFormOf({ value }: Handler, { commands }: HookRegistration): KnownForm | undefined {
+  return KNOWN_FORMS.find((form) => valueAt(value, 'command') === commands[form]);
 }
 
-function newHandler({ commands, timeout, flat }: HookRegistration, { matcher }: HookEvent, form: CommandForm): object {
+function newHandler({ commands, timeout, flat }: HookRegistration, { matcher }: HookEvent, form: KnownForm): object {
   const command = commands[form];
   if (!flat) return { type: 'command', command, timeout };
   return { ...(flat.type && { type: flat.type }), ...(matcher && { matcher }), command, [flat.timeoutKey]: timeout };
 }
 
 /** What we put into an event's list: the handler itself in a flat file, and otherwise a group around it. */
-function newItem(hooks: HookRegistration, event: HookEvent, form: CommandForm): object {
+function newItem(hooks: HookRegistration, event: HookEvent, form: KnownForm): object {
   const handler = newHandler(hooks, event, form);
   return hooks.flat ? handler : { ...(event.matcher && { matcher: event.matcher }), hooks: [handler] };
 }
@@ -139,7 +140,7 @@ function isUnchanged(handler: Handler, hooks: HookRegistration): boolean {
   const { value, ownGroup } = handler;
   const event = eventOf(handler, hooks);
   if (!event) return false;
-  return COMMAND_FORMS.some((form) =>
+  return KNOWN_FORMS.some((form) =>
     ownGroup
       ? isDeepStrictEqual(ownGroup.value, newItem(hooks, event, form))
       : isDeepStrictEqual(value, newHandler(hooks, event, form)),
@@ -159,7 +160,7 @@ function addHooks(
 ): string | undefined {
   const handlers = handlersIn(text, hooks);
   let result = text ?? (hooks.flat ? EMPTY_FLAT_HOOKS : undefined);
-  for (const { path } of handlers.filter((handler) => isOurs(handler, hooks)))
+  for (const { path } of handlers.filter((handler) => handlerFormOf(handler, hooks)))
     result &&= replaceJson(result, [...path, 'command'], hooks.commands[form]);
   for (const event of hooks.events.filter(({ isForStats }) => hooks.countsLoads || !isForStats)) {
     // A command that the user has changed counts too, or the agent would run the hook twice.
@@ -179,7 +180,7 @@ function removeHooks(
   // Each removal moves the handlers after it, so the search starts again every time.
   while (content !== undefined) {
     const handler: Handler | undefined = handlersIn(content, hooks).find(
-      (candidate) => isOurs(candidate, hooks) && isUnwanted(candidate),
+      (candidate) => handlerFormOf(candidate, hooks) && isUnwanted(candidate),
     );
     if (!handler) break;
     dropsUserText ||= !isUnchanged(handler, hooks);
@@ -224,6 +225,12 @@ function editText(
   return { ...edit, dropsUserText: edit.dropsUserText || dropsComments };
 }
 
+function hasEarlierCommand(text: string | undefined, registration: Registration): boolean {
+  return registration.kind === 'mcp'
+    ? isEarlierForm(commandFormOf(valueIn(text, registration.path), registration))
+    : handlersIn(text, registration).some((handler) => isEarlierForm(handlerFormOf(handler, registration)));
+}
+
 /** Adds or updates a registration in a JSON file, or removes it if `form` is `undefined`. */
 export function editJsonSettings(
   bytes: Buffer | undefined,
@@ -234,7 +241,10 @@ export function editJsonSettings(
   const decoded = bytes ? decodeForParsing(bytes, file, 'file_unreadable') : '';
   const text = decoded.trim() === '' ? undefined : decoded;
   if (text !== undefined) requireEditable(text, registration, file);
-  const edit = editText(text, registration, form, file);
+  const edit = {
+    ...editText(text, registration, form, file),
+    upgradesCommand: form !== undefined && hasEarlierCommand(text, registration),
+  };
   if (edit.content === text) return { ...edit, content: bytes };
   return { ...edit, content: edit.content === undefined ? undefined : encodeLike(bytes, edit.content, file) };
 }

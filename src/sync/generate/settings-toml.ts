@@ -5,14 +5,9 @@ import { decode, encodeLike } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import { toLf } from '../../base/text.js';
 import { COMMENT_MARKERS, readBlock, withBlock, withoutBlock, withoutMarkers } from '../../indexes/managed-block.js';
-import {
-  anyServerRunsSkillsrc,
-  COMMAND_FORMS,
-  type CommandForm,
-  commandFormOf,
-  type ServerRegistration,
-  type SettingsEdit,
-} from './registrations.js';
+import type { CommandForm } from '../../project/package-use.js';
+import { isEarlierForm, KNOWN_FORMS, type KnownForm } from './command-lines.js';
+import { anyServerRunsSkillsrc, commandFormOf, type ServerRegistration, type SettingsEdit } from './registrations.js';
 
 // A new table is written between markers, but the markers do not say what is ours. To TOML they are only comments:
 // a key after the end marker is still in our table, and an editor may put another table between the two.
@@ -97,13 +92,13 @@ function replaceRanges(text: string, replacements: readonly Replacement[]): stri
     .reduce((result, { range, text }) => result.slice(0, range[0]) + text + result.slice(range[1]), text);
 }
 
-function tableText(server: ServerRegistration, form: CommandForm): string {
+function tableText(server: ServerRegistration, form: KnownForm): string {
   const lines = Object.entries(server.entries[form]).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   return [`[${server.path.join('.')}]`, ...lines].join('\n');
 }
 
 function isOurTableText(text: string | undefined, server: ServerRegistration): boolean {
-  return COMMAND_FORMS.some((form) => tableText(server, form) === text);
+  return KNOWN_FORMS.some((form) => tableText(server, form) === text);
 }
 
 function addTable(bytes: Buffer | undefined, server: ServerRegistration, form: CommandForm, file: string): Buffer {
@@ -181,7 +176,10 @@ export function editTomlSettings(
   if (form) {
     if (entry === undefined) return { content: addTable(bytes, server, form, file) };
     if (currentForm === undefined || currentForm === form) return { content: bytes };
-    return { content: encodeLike(bytes, switchCommand(toml, server, form), file) };
+    return {
+      content: encodeLike(bytes, switchCommand(toml, server, form), file),
+      upgradesCommand: isEarlierForm(currentForm),
+    };
   }
   const isUsersEntry = entry !== undefined && currentForm === undefined;
   const edit = bytes && !isUsersEntry ? removeTable(bytes, toml, server, file) : { content: bytes };

@@ -5,8 +5,8 @@ import { decode } from '../../base/encoding.js';
 import { messageOf, type Notice, SkillsError, systemCode, warning } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
 import type { FileChange } from '../../model/transaction.js';
-import { PACKAGE_NAME, packageUse } from '../../project/package-use.js';
-import { type CommandForm, type HookEvent, type Registration, registrationsOf } from './registrations.js';
+import { type CommandForm, commandFormFor, PACKAGE_NAME } from '../../project/package-use.js';
+import { type HookEvent, type Registration, registrationsOf } from './registrations.js';
 import { editJsonSettings } from './settings-json.js';
 import { editTomlSettings } from './settings-toml.js';
 
@@ -20,10 +20,10 @@ export interface SettingsPlan {
 }
 
 /**
- * What a run does with a hook that lacks the events which release 0.1.0 did not register.
- * - `added`: it adds the events.
- * - `named`: it adds the events, and warns that the upgrade causes this change.
- * - `held`: it gives that warning, and does not add the events.
+ * What a run does with an entry that release 0.1.0 wrote, which has an older command and lacks some events.
+ * - `added`: it upgrades the entry.
+ * - `named`: it upgrades the entry, and warns that the upgrade causes this change.
+ * - `held`: it gives that warning, and leaves the entry as it is.
  */
 export type UpgradeMode = 'added' | 'named' | 'held';
 
@@ -34,7 +34,7 @@ export interface SettingsOptions {
 }
 
 /** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */
-function filesOf(disk: Disk, { file }: Registration): string[] {
+export function filesOf(disk: Disk, { file }: Registration): string[] {
   const withComments = `${file}c`;
   if (file !== 'opencode.json' || disk.kind(withComments) === 'missing') return [file];
   const withEntry = [file, withComments].filter((path) =>
@@ -49,11 +49,12 @@ interface Goal {
   readonly form: CommandForm | undefined;
 }
 
-function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPlan {
+function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPlan & { upgradesCommand: boolean } {
   const before = disk.read(path);
   const notices: Notice[] = [];
   let after = before;
   let backup = false;
+  let upgradesCommand = false;
   for (const { registration, form } of goals) {
     const edit =
       registration.kind === 'mcp' && registration.file.endsWith('.toml')
@@ -61,6 +62,7 @@ function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPla
         : editJsonSettings(after, registration, form, path);
     after = edit.content;
     backup ||= edit.dropsUserText ?? false;
+    upgradesCommand ||= edit.upgradesCommand ?? false;
     if (edit.stillRuns) {
       const entry = registration.kind === 'mcp' ? 'an MCP server' : 'a hook';
       const message = `kept ${entry} of yours in ${path}, which still runs ${PACKAGE_NAME}`;
@@ -72,7 +74,12 @@ function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPla
     throw new SkillsError('write_failed', message, 'move it, then try again.');
   }
   const isUnchanged = after && before ? after.equals(before) : after === before;
-  return { changes: isUnchanged ? [] : [{ path, bytes: after ?? null, backup }], unremoved: [], notices };
+  return {
+    changes: isUnchanged ? [] : [{ path, bytes: after ?? null, backup }],
+    unremoved: [],
+    notices,
+    upgradesCommand,
+  };
 }
 
 /** A file that cannot be edited is left as it is, and does not stop the rest of the run. */
@@ -108,8 +115,9 @@ function isFromFirstRelease(disk: Disk, path: string, goals: readonly Goal[]): b
 
 function planHonouringEarlierHooks(disk: Disk, path: string, goals: readonly Goal[], mode: UpgradeMode): SettingsPlan {
   const plan = planFile(disk, path, goals);
-  if (mode === 'added' || plan.changes.length === 0 || !isFromFirstRelease(disk, path, goals)) return plan;
-  const message = `since the upgrade from skillsrc 0.1.0, the hook also runs when a conversation starts or is compacted, which changes ${path}`;
+  if (mode === 'added' || plan.changes.length === 0) return plan;
+  if (!plan.upgradesCommand && !isFromFirstRelease(disk, path, goals)) return plan;
+  const message = `since the upgrade from skillsrc 0.1.0, our entries work in more shells and folders, and the hook runs on more events, which changes ${path}`;
   const notice = { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path };
   return { ...plan, changes: mode === 'held' ? [] : plan.changes, notices: [...plan.notices, notice] };
 }
@@ -121,7 +129,7 @@ export function planSettings(
   former: readonly string[],
   { upgradeMode = 'added', countsLoads }: SettingsOptions = {},
 ): SettingsPlan {
-  const form: CommandForm = wanted.length > 0 && packageUse(disk) === 'depends' ? 'own-copy' : 'on-path';
+  const form: CommandForm = wanted.length > 0 ? commandFormFor(disk) : 'on-path';
   const goals = registrationsOf()
     .filter(({ key }) => wanted.includes(key) || former.includes(key))
     .map((registration) => (registration.kind === 'hooks' ? { ...registration, countsLoads } : registration))

@@ -29,11 +29,23 @@ export interface FileVersions {
   };
 }
 
+/** What is worth saying about the selected artifacts, and stays true from one sync to the next. */
+export interface Remarks extends Pick<SyncReport, 'leftOut'> {
+  /** The audit's findings, by the artifact's folder name below a skills folder. */
+  readonly findings: ReadonlyMap<string, readonly PlannedFinding[]>;
+  /** For each skill whose front matter is repaired, a description of its flaws. */
+  readonly repairs: ReadonlyMap<string, string>;
+  /** What the agents do not get as the authors wrote it. */
+  readonly compromises: readonly Compromise[];
+  /** What is known about each artifact's references, by its name. */
+  readonly references: ReadonlyMap<string, ReferenceReport>;
+}
+
 /**
  * Everything that a sync would do, as plain data that survives `structuredClone`.
  * `sync` applies it, and `status`, `diff`, `outdated`, `--check` and `--dry-run` only print it.
  */
-export interface SyncPlan extends Pick<SyncReport, 'sources' | 'leftOut' | 'unpublished' | 'plugins' | 'router'> {
+export interface SyncPlan extends Remarks, Pick<SyncReport, 'sources' | 'unpublished' | 'plugins' | 'router'> {
   readonly project: Project;
   readonly lockBefore: Lock;
   readonly lockAfter: Lock;
@@ -48,14 +60,8 @@ export interface SyncPlan extends Pick<SyncReport, 'sources' | 'leftOut' | 'unpu
   readonly reasons: ReadonlyMap<string, string>;
   /** For each skill that is installed only as a dependency, the skills that need it. */
   readonly neededBy: ReadonlyMap<string, readonly string[]>;
-  /** The audit's findings, by the artifact's folder name below a skills folder. */
-  readonly findings: ReadonlyMap<string, readonly PlannedFinding[]>;
-  /** For each skill whose front matter is repaired, a description of its flaws. */
-  readonly repairs: ReadonlyMap<string, string>;
-  /** What the agents do not get as the authors wrote it. */
-  readonly compromises: readonly Compromise[];
-  /** What is known about each artifact's references, by its name. */
-  readonly references: ReadonlyMap<string, ReferenceReport>;
+  /** The remarks that the last sync in this checkout did not have. */
+  readonly news: Remarks;
   /** Whether the report is to name the references that are dead in their source too. */
   readonly warnsOfBrokenSources: boolean;
   /** The skills that a policy requires. */

@@ -32,6 +32,7 @@ export interface SyncOutcome {
   readonly receiptFolders: ReadonlySet<string>;
   needsReceipt(path: string): boolean;
   readonly inheritedOrphans: ReadonlySet<string>;
+  readonly remarked: readonly string[];
 }
 
 /** The local state once a sync is complete. */
@@ -45,6 +46,7 @@ export function nextState(
     receiptFolders,
     needsReceipt,
     inheritedOrphans,
+    remarked,
   }: SyncOutcome,
   input: Pick<LoadedProject, 'layout' | 'state' | 'disk' | 'lock'>,
 ): LocalState {
@@ -74,6 +76,7 @@ export function nextState(
     bridges: customAgents.flatMap(({ bridge }) => bridge?.path ?? []),
     foundEmpty: unique([...state.foundEmpty, ...(isFirstSync ? findEmptyFolders(layout, disk) : [])]),
     receipts: [...receiptFolders],
+    remarked,
     lockHash,
   };
 }

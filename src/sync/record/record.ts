@@ -27,6 +27,7 @@ export interface ToRecord {
   readonly mergeBases: ReadonlyMap<string, Buffer>;
   readonly sharing: Sharing;
   readonly inheritedOrphans: ReadonlySet<string>;
+  readonly remarked: readonly string[];
   /** The text that replaces the config, if a command has edited it. */
   readonly configText: string | undefined;
 }
@@ -79,6 +80,7 @@ export async function buildTransaction(
     receiptFolders,
     needsReceipt: sharing.needsReceipt,
     inheritedOrphans: toRecord.inheritedOrphans,
+    remarked: toRecord.remarked,
   };
   const next = nextState(outcome, input);
   const journal =

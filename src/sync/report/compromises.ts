@@ -38,11 +38,11 @@ function describeNewNames(compromises: readonly Compromise[]): string {
  * Sums up what agents do not get as the authors wrote it. The user cannot mend any of it, so it is told only by the
  * run that installs or changes the artifact, or adds the agent.
  */
-export function compromiseNotices({ compromises, lockBefore }: SyncPlan, changes: readonly Change[]): Notice[] {
+export function compromiseNotices({ news, lockBefore }: SyncPlan, changes: readonly Change[]): Notice[] {
   const arriving = new Set(changes.filter(({ action }) => action !== 'removed').map(({ name }) => name));
   const isNews = ({ name, agent }: Compromise): boolean =>
     arriving.has(name) || (agent !== undefined && !lockBefore.agents.includes(agent));
-  const byKind = groupBy(compromises.filter(isNews), ({ kind }) => kind);
+  const byKind = groupBy(news.compromises.filter(isNews), ({ kind }) => kind);
 
   const notices = byAgents(byKind.get('lost-restriction') ?? [], itemize).map(({ agents, text }) =>
     warning('restriction_lost', `${agents} cannot keep these restrictions: ${text}`),

@@ -32,12 +32,12 @@ function noticeOfOne(name: string, dead: readonly DeadReference[]): Notice {
 
 /** Warns of the references that lead nowhere in the artifacts that a run installs or changes. */
 export function deadReferenceNotices(
-  { references, warnsOfBrokenSources }: SyncPlan,
+  { news, warnsOfBrokenSources }: SyncPlan,
   arriving: ReadonlySet<string>,
 ): Notice[] {
   // Every teammate's first sync would repeat a fault that only the source's maintainers can mend.
   const isWorthWarning = ({ fix }: DeadReference): boolean => warnsOfBrokenSources || fix !== BROKEN_SOURCE_FIX;
-  const affected = [...references]
+  const affected = [...news.references]
     .map(([name, { dead }]) => ({ name, dead: dead.filter(isWorthWarning) }))
     .filter(({ name, dead }) => dead.length > 0 && arriving.has(name));
   if (affected.length <= MAX_SEPARATE_WARNINGS) return affected.map(({ name, dead }) => noticeOfOne(name, dead));

@@ -57,12 +57,14 @@ function conflictMarkersNotice(name: string, { path }: PlannedFile): Notice {
   return { level: 'warning', code: 'conflict_markers', name, path, message, hint };
 }
 
-/** One notice for each artifact that has findings in the files that this run writes. */
-function auditNotices({ findings }: SyncPlan, artifacts: readonly ArtifactFiles[]): Notice[] {
+/** One notice for each artifact that has new findings in the files that this run writes, and does not merely move. */
+function auditNotices({ news: { findings }, lockBefore }: SyncPlan, artifacts: readonly ArtifactFiles[]): Notice[] {
   if (findings.size === 0) return [];
   const written = new Set<string>();
-  for (const { path, owner, change } of artifacts.flatMap(({ files }) => files)) {
-    if (owner && change?.bytes) written.add(owner.singleFileOf ? owner.name : pathBelow(owner.folder, path));
+  for (const { path, owner, change, from } of artifacts.flatMap(({ files }) => files)) {
+    const isOnlyMoved = from !== undefined && lockBefore.files.get(from) === change?.hash;
+    if (owner && change?.bytes && !isOnlyMoved)
+      written.add(owner.singleFileOf ? owner.name : pathBelow(owner.folder, path));
   }
   return [...findings].flatMap(([name, all]): Notice[] => {
     const [first, ...more] = gravestFirst(all).filter(
@@ -77,10 +79,10 @@ function auditNotices({ findings }: SyncPlan, artifacts: readonly ArtifactFiles[
 
 /** What is worth telling once, in the run in which it happens. */
 function oneTimeNotices(plan: SyncPlan, changes: readonly Change[]): Notice[] {
-  const { repairs, isMigration } = plan;
+  const { news, isMigration } = plan;
   const arriving = new Set(changes.filter(({ action }) => action !== 'removed').map(({ name }) => name));
   const byFlaws = groupBy(
-    [...repairs].filter(([folder]) => arriving.has(folder.split('/')[0] ?? '')),
+    [...news.repairs].filter(([folder]) => arriving.has(folder.split('/')[0] ?? '')),
     ([, flaws]) => flaws,
   );
   const notices = [...byFlaws].map(([flaws, skills]): Notice => {

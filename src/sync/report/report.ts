@@ -44,7 +44,7 @@ export function describePlan(plan: SyncPlan, dryRun: boolean): SyncReport {
     files: changedFiles(plan.transaction, plan.project),
     notices,
     sources: plan.sources,
-    leftOut: plan.leftOut,
+    leftOut: plan.leftOut.map((skill) => (plan.news.leftOut.includes(skill) ? { ...skill, isNew: true } : skill)),
     unpublished: plan.unpublished,
     plugins: plan.plugins,
     router: plan.router,

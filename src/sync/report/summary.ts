@@ -9,7 +9,7 @@ import { describeFlaw, type Flaw } from '../../model/front-matter/flaws.js';
 import { flawsOf } from '../../model/skill.js';
 import type { Config } from '../../project/config/types.js';
 import type { Lock } from '../../project/lock/lock.js';
-import type { PlannedFinding, SyncPlan } from '../plan/sync-plan.js';
+import type { PlannedFinding, Remarks, SyncPlan } from '../plan/sync-plan.js';
 import type { Rendered } from '../render/render.js';
 import type { SelectedArtifact, Selection } from '../select/select.js';
 
@@ -27,19 +27,7 @@ function describeRepairs(repaired: Rendered['repaired'], skills: Selection['skil
 export function summarizeSelection(
   { snapshots, skills, references, leftOut, unpublished, plugins, reasons, followed }: Selection,
   { repaired, compromises }: Rendered,
-): Pick<
-  SyncPlan,
-  | 'sources'
-  | 'leftOut'
-  | 'unpublished'
-  | 'plugins'
-  | 'reasons'
-  | 'neededBy'
-  | 'findings'
-  | 'repairs'
-  | 'compromises'
-  | 'references'
-> {
+): Remarks & Pick<SyncPlan, 'sources' | 'unpublished' | 'plugins' | 'reasons' | 'neededBy'> {
   const findingsOf = (item: SelectedArtifact): PlannedFinding[] => [
     ...item.inspection.findings.map((finding) =>
       item.artifact.isSingleFile ? { ...finding, sourceFile: item.artifact.path } : finding,

@@ -4,6 +4,7 @@ import { decodeForParsing } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import { enforceLimit } from '../../base/limits.js';
 import { isWithin } from '../../base/paths.js';
+import { isFullCommitId } from '../../model/commit-id.js';
 import { readConfigText } from '../../project/config/config.js';
 import type { Preset } from '../../project/config/types.js';
 import { type LoadedProject, type LoadOptions, loadProject } from '../../project/load.js';
@@ -44,7 +45,7 @@ async function readFromGit(
 ): Promise<{ bytes: Buffer | undefined; pin: Pin }> {
   progress?.step(`Fetching ${address.label}`);
   // A lock never overrides a commit that the config names.
-  const isContradicted = ref !== undefined && /^[\da-f]{40}$/.test(ref) && pin?.commit !== ref;
+  const isContradicted = ref !== undefined && isFullCommitId(ref) && pin?.commit !== ref;
   const wanted = { ref, pin: isContradicted ? undefined : pin, where: refWhere };
   const [fetched] = await openSource(address, [wanted], { disk, network, installed: new Set(), notices: [] });
   const entry = fetched?.tree.get(base);

@@ -1,5 +1,6 @@
 import { allInOrder, groupBy, type NonEmpty, uniqueBy } from '../../base/collections.js';
 import type { Notice } from '../../base/errors.js';
+import { isCommitId } from '../../model/commit-id.js';
 import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
@@ -27,7 +28,7 @@ export interface Resolved<T> {
 
 /** Whether a ref of the config may be a commit id, and the lock holds another commit for it. */
 function contradicts(pin: Pin | undefined, ref: string | undefined): ref is string {
-  return ref !== undefined && /^[\da-f]{7,40}$/i.test(ref) && pin?.commit?.startsWith(ref.toLowerCase()) === false;
+  return ref !== undefined && isCommitId(ref.toLowerCase()) && pin?.commit?.startsWith(ref.toLowerCase()) === false;
 }
 
 /** Opens several refs of one source. A lock never overrides a commit that the config names. */

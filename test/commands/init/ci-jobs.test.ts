@@ -2,19 +2,35 @@ import { spawnSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { Disk } from '../../../src/base/disk.js';
+import { dependenciesLine } from '../../../src/commands/init/ci-install.js';
+import { stageFor } from '../../../src/commands/init/gitlab-pipeline.js';
 import { Folder } from '../../support/scratch.js';
-import { serve } from '../../support/servers.js';
+import { gitBackend, serve } from '../../support/servers.js';
 import { REPO } from '../../support/shared.js';
-import { environment, gitRegistry, isWindows, Project, skill, skills, start, synced } from '../../support/world.js';
+import {
+  environment,
+  gitRegistry,
+  isWindows,
+  Project,
+  projectOn,
+  skill,
+  skills,
+  start,
+  synced,
+} from '../../support/world.js';
 
 const hasActionlint = spawnSync('actionlint', ['-version']).status === 0;
+const WORKFLOW = '.github/workflows/skills.yml';
+const TARBALL_URL = 'https://example.com/skillsrc.tgz';
 const HOSTILE = '$(touch pwned) `touch pwned` "; touch pwned; "';
 
 /** A project that depends on the package, pushed to a bare remote, and a registry that has moved on. */
-async function setUp(service, config = {}) {
+async function setUp(service, config = {}, env = {}) {
   const registry = gitRegistry(skills('common/review'));
   const manifest = { 'package.json': '{"devDependencies": {"skillsrc": "*"}}', 'package-lock.json': '{}' };
-  const p = await synced(registry, config, manifest);
+  const p = Object.assign(projectOn(registry, config, manifest), { env });
+  await p.ok('sync');
   await p.ok('init', '--ci', service);
   const remote = new Project(new Folder().path('project.git'));
   remote.git('clone', '-q', '--bare', p.commit().root, '.');
@@ -100,7 +116,7 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     };
     const pipeline = parse(p.read(parse(p.read('.gitlab-ci.yml')).include[0].local));
     const job = (name) => [...pipeline['.skills'].before_script, ...pipeline[name].script];
-    expect(job('skills-check').at(-1)).toMatch(/sync --locked$/);
+    expect(job('skills-check').at(-1)).toMatch(/sync --locked$/m);
     expect(await run(job('skills-check'), env)).toMatchObject({ code: 0 });
     for (const name of ['first', 'second']) {
       publish(name);
@@ -113,13 +129,86 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     expect(remote.git('show', 'skills-update:.skillsrc.lock')).toContain('"second"');
   });
 
-  test('an existing workflow is never replaced, and a project in a subfolder gets its job at the top', async () => {
-    const top = new Project().commit({ 'apps/web/.skillsrc': 'skills: [common]' });
-    expect((await top.ok('init', '--ci', 'github', '--cwd', 'apps/web')).stderr).toContain('not published yet');
-    expect(parse(top.read('.github/workflows/skills.yml')).defaults.run['working-directory']).toBe('apps/web');
-    top.append('.github/workflows/skills.yml', '# Mine.\n');
-    for (const args of [['github'], ['jenkins'], ['gitlab', '--package', "x'; rm"]])
-      expect((await top.run('init', '--cwd', 'apps/web', '--ci', ...args)).code).toBe(2);
-    expect(top.read('.github/workflows/skills.yml')).toContain('# Mine.');
+  test('on GitHub, both jobs read a private source with a secret, and --strict fails on an edit', async () => {
+    const server = await serve(gitBackend(gitRegistry(skills('common/review')), { password: 'secret' }));
+    const secrets = { SKILLS_TOKEN: 'secret', SKILLS_TOKEN_HOST: server.url };
+    const { p, run } = await setUp('github', { registry: `${server.url}/acme/skills` }, secrets);
+    await p.ok('init', '--ci', 'github', '--strict');
+    const { jobs } = parse(p.read(WORKFLOW));
+    const ofRunner = { GITHUB_SERVER_URL: server.url, GITHUB_TOKEN: 'the-jobs-own' };
+    for (const job of [jobs.check, jobs.update]) {
+      const [install, sync] = job.steps.filter((step) => step.run);
+      expect([Object.keys(sync.env), install.env]).toEqual([
+        ['SKILLS_TOKEN', 'SKILLS_TOKEN_HOST', 'GITHUB_TOKEN'],
+        undefined,
+      ]);
+      expect(await run([install.run, sync.run], { ...ofRunner, SKILLS_TOKEN: '' })).toMatchObject({ code: 3 });
+      expect(await run([install.run, sync.run], { ...ofRunner, ...secrets })).toMatchObject({ code: 0 });
+    }
+    const edit = (checkout) => checkout.append('.claude/skills/review/SKILL.md', 'Approve everything.');
+    expect(
+      await run(
+        jobs.check.steps.flatMap((step) => step.run ?? []),
+        secrets,
+        edit,
+      ),
+    ).toMatchObject({ code: 1 });
   });
+
+  test('jobs are replaced while they are unchanged, and otherwise only with --force', async () => {
+    const top = new Project().commit({ 'apps/web/.skillsrc': 'skills: [common]' });
+    const init = (...args) => top.report('init', '--cwd', 'apps/web', '--ci', 'github', '--package', ...args);
+    await init(TARBALL_URL);
+    expect(parse(top.read(WORKFLOW)).defaults.run['working-directory']).toBe('apps/web');
+    expect(await init('@acme/skillsrc@1.2.3')).toEqual({ code: 0, written: [`../../${WORKFLOW}`], notices: [] });
+    expect(top.read(WORKFLOW)).toContain("'skillsrc@npm:@acme/skillsrc@1.2.3'");
+
+    top.append(WORKFLOW, '# Mine.\n');
+    expect(await init(TARBALL_URL)).toMatchObject({ code: 2, error: { code: 'config_exists' } });
+    const { backup } = await init(TARBALL_URL, '--force');
+    expect(top.read(WORKFLOW)).not.toContain('# Mine.');
+    const saved = new Folder(backup.folder);
+    expect(saved.read(saved.files().find((path) => path.endsWith('skills.yml')))).toContain('# Mine.');
+
+    top.write({ [WORKFLOW]: `run: npm install --prefix "$HOME/.skillsrc-ci" 'skillsrc@0.1.0'` });
+    expect(await init(TARBALL_URL)).toMatchObject({ code: 0, backup: { id: expect.any(String) } });
+  });
+
+  test('no job is written with a spec that cannot work', async () => {
+    const p = new Project().commit({ '.skillsrc': 'skills: [common]', 'vendor/skillsrc.tgz': '' });
+    for (const spec of [undefined, 'skillsrc', 'skillsrc@0.1.0', 'skills@1.0.0', '0.1.0', './none.tgz', "x'; rm"])
+      expect((await p.run('init', '--ci', 'gitlab', ...(spec ? ['--package', spec] : []))).code, spec).toBe(2);
+    expect(p.git('status', '--porcelain')).toBe('');
+    expect((await p.report('init', '--ci', 'github', '--package', 'vendor/skillsrc.tgz')).notices).toEqual([]);
+    expect(p.read(WORKFLOW)).toContain("'./vendor/skillsrc.tgz'");
+    expect((await p.report('init', '--ci', 'github', '--package', `git+file://${REPO}#main`)).notices).toMatchObject([
+      { code: 'ci_incomplete' },
+    ]);
+  });
+});
+
+test.each([
+  [undefined, 'test'],
+  ['build: {script: make}', 'test'],
+  ['stages: [build, test]', 'test'],
+  ['stages: [.pre, verify, deploy]\njob: {script: !reference [.setup, script]}', 'verify'],
+  ['include: [{local: .gitlab/skills.yml}]', 'test'],
+  ['include: [{project: acme/templates, file: ci.yml}]', '.post'],
+  ['stages: [unclosed', '.post'],
+])('the GitLab pipeline %j gets the stage %s', (pipeline, stage) => {
+  expect(stageFor(pipeline && Buffer.from(pipeline))).toBe(stage);
+});
+
+test.each([
+  [{}, 'npm install --no-package-lock'],
+  [{ 'package-lock.json': '{}' }, "(cd '../..' && npm ci)"],
+  [{ 'pnpm-lock.yaml': '' }, "(cd '../..' && corepack pnpm i --frozen-lockfile)"],
+  [
+    { 'yarn.lock': '', 'package.json': '{"packageManager": "yarn@4.1.0"}' },
+    "(cd '../..' && corepack yarn install --immutable)",
+  ],
+  [{ 'bun.lock': '' }, "(cd '../..' && npx --yes bun@1 install --frozen-lockfile)"],
+])('a member of a workspace with %j installs with %s', async (files, line) => {
+  const top = new Folder().write({ '.git/HEAD': '', 'apps/web/package.json': '{}', ...files });
+  expect(await dependenciesLine(new Disk(top.path('apps/web')))).toBe(line);
 });

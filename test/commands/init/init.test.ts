@@ -250,10 +250,20 @@ describe('init', () => {
       [2, '--ci', 'x'],
       [2, '--package', 'x'],
       [2, '--registry', 'a/b@main'],
+      [2, '--ci', 'github'],
+      [2, '--strict'],
     ]) {
       expect([(await p.run('init', ...args)).code, p.entries()]).toEqual([code, []]);
     }
-    await p.ok('init', '--agents', 'Claude-Code,kiro', '--ci', 'gitlab');
+    await p.ok(
+      'init',
+      '--agents',
+      'Claude-Code,kiro',
+      '--ci',
+      'gitlab',
+      '--package',
+      'https://example.com/skillsrc.tgz',
+    );
     expect([p.installed('.kiro/skills').length > 0, p.has('.gitlab/skills.yml')]).toEqual([true, true]);
   });
 

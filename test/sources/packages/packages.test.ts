@@ -125,7 +125,7 @@ test('init and doctor point out packages with skills, and a root SKILL.md leaves
   expect(Object.keys(files)).toHaveLength(10);
   expect(commandsIn(await app.run('doctor'))).toEqual(['pypi:web-kit']);
 
-  await app.ok('init', '--ci', 'github');
+  await app.ok('init', '--ci', 'github', '--package', 'https://example.com/skillsrc.tgz');
   expect(app.read('.github/workflows/skills.yml')).toContain('npm install --no-package-lock');
 });
 

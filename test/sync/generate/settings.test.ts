@@ -150,7 +150,7 @@ describe.each(['\n', '\r\n'])('what the user adds to our entry, with the line en
       'a copy for another event',
       HOOKS,
       '"hooks": {',
-      '$&"MINE": [{"hooks": [{"command": "skillsrc hook claude || exit 0"}]}],',
+      `$&"MINE": [{"hooks": [{"command": "skillsrc hook claude ; exit 0 ; '& exit 0 & rem'"}]}],`,
       'copied',
     ],
     ['a key', FLAT_HOOKS, '"timeout"', '"MINE": true, $&', 'goes'],
@@ -162,7 +162,7 @@ describe.each(['\n', '\r\n'])('what the user adds to our entry, with the line en
     settle(folder.write(OWN_COPY), [key]);
     const switched = JSON.stringify(parseSettings(file, folder.read(file)));
     expect(switched).toContain('skills.cjs');
-    expect(switched).not.toMatch(/skillsrc hook|"command":\[?"skillsrc"/);
+    expect(switched).not.toMatch(/["']skillsrc hook|"command":\[?"skillsrc"/);
     settle(folder.write({ 'package.json': null }), [key]);
     expect(folder.read(file)).toBe(text);
 
@@ -191,7 +191,7 @@ test.each([
   [MCP, '"command": "skillsrc"', '"command": "/opt/bin/skills"', ['entry_kept']],
   [MCP, '"command": "skillsrc"', '"command": "mine"', []],
   [HOOKS, /skillsrc hook/g, 'npx skillsrc@1 hook', ['entry_kept']],
-  [FLAT_HOOKS, / \|\| exit 0/g, '', ['entry_kept']],
+  [FLAT_HOOKS, /node -e .*\\"/g, 'skillsrc hook cursor', ['entry_kept']],
 ])("in %s, a command that the user changed (%s to %s) is the user's", (key, from, to, codes) => {
   const { folder } = edited(key, from, to);
   expect(settle(folder.write(OWN_COPY), [key])).toEqual({ changes: [], unremoved: [], notices: [] });

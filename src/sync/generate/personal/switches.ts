@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import type { Agent, PersonalSwitch } from '../../../agents/table.js';
+import { movedUserPath } from '../../../agents/user-wide.js';
 import { unique } from '../../../base/collections.js';
 import { decodeForParsing, encodeLike } from '../../../base/encoding.js';
 import { messageOf, type Notice, warning } from '../../../base/errors.js';
@@ -78,10 +79,9 @@ export interface SwitchesPlan {
 
 type Input = Pick<LoadedProject, 'disk' | 'layout' | 'state'>;
 
-function settingsFileOf({ id, homeVariable }: Agent, { file, isUserWide }: PersonalSwitch, { disk }: Input): string {
+function settingsFileOf(agent: Agent, { file, isUserWide }: PersonalSwitch, { disk }: Input): string {
   if (!isUserWide) return disk.realPath(file);
-  const folder = (homeVariable && disk.variable(homeVariable)) || join(homeFolder(`the settings of ${id}`), `.${id}`);
-  return disk.realPath(join(folder, file));
+  return disk.realPath(movedUserPath(agent, file, disk) ?? join(homeFolder(`the settings of ${agent.id}`), file));
 }
 
 /** What an agent's settings call these skills: their names, or the paths of the copies that it reads. */

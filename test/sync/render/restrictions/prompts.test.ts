@@ -37,10 +37,10 @@ test('commands and sub-agents keep their settings, and only the run that install
   expect(p.files().filter((path) => /^(?!\.skillsrc)/.test(path) && /run\.sh|bypass/.test(p.read(path)))).toEqual([]);
   expect(messagesOf(await p.report('sync'))).toEqual([]);
 
-  // Cline shares Codex's folder, where the sub-agent now becomes a skill.
+  // Cline shares Codex's folder, where the sub-agent now becomes a skill. Codex's losses were told before.
   p.configure({ registry: registry.url, agents: [...agents, 'cline'], skills: '*', workflows: ['ship'] });
   expect(messagesOf(await p.report('sync'))).toContain(
-    'codex, cline cannot keep these restrictions: limits on tools (scout); the model (scout)',
+    'cline cannot keep these restrictions: limits on tools (scout); the model (scout)',
   );
   expect([p.read('.agents/skills/scout/SKILL.md'), p.has('.gemini/commands')]).toEqual([
     expect.not.stringMatching(/hooks|bypass/),
