@@ -56,6 +56,20 @@ function agentTable(): string[] {
   return table(['Id', 'Skills', 'Reads `.agents/skills`', 'User-wide', 'Bridge', 'Workflows', 'Sub-agents'], rows);
 }
 
+function folderVariableTable(): string[] {
+  const rows = AGENTS.flatMap(({ id, folderVariables }) =>
+    folderVariables
+      ? [
+          [
+            code(id),
+            folderVariables.map(({ name, replaces }) => `${code(name)} for ${code(`~/${replaces}`)}`).join(', or '),
+          ],
+        ]
+      : [],
+  );
+  return table(['Agent', 'Variable, and the folder that it stands for'], rows);
+}
+
 function settingsTable(): string[] {
   const rows = AGENTS.filter(({ hooks, mcp }) => hooks || mcp).map(({ id, hooks, mcp = [] }) => [
     code(id),
@@ -72,6 +86,7 @@ export const BLOCKS: Readonly<Record<string, (workspace: Workspace) => string[]>
   CATEGORIES: categoryTable,
   COMMANDS: commandReference,
   AGENT_TABLE: agentTable,
+  FOLDER_VARIABLES: folderVariableTable,
   SETTINGS: settingsTable,
 };
 

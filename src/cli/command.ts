@@ -32,7 +32,7 @@ export interface CommandSpec<Flags = object> {
   readonly description?: string;
   readonly flags?: readonly (readonly [flags: string, help: string])[];
   readonly examples: readonly (readonly [command: string, help: string])[];
-  /** Unknown flags count as arguments, for a command that hands them on or must never fail. */
+  /** Unknown flags count as arguments, of which there may be any number, for a command that hands them on or must never fail. */
   readonly allowsUnknownFlags?: boolean;
   /** Nothing that the command starts outlives `run`, so the process may exit without waiting for V8's compiler threads. */
   readonly exitsImmediately?: boolean;

@@ -72,6 +72,7 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
     .summary(spec.summary)
     .description(spec.description ?? summaryAsSentence)
     .allowUnknownOption(spec.allowsUnknownFlags ?? false)
+    .allowExcessArguments(spec.allowsUnknownFlags ?? false)
     .addHelpText('after', formatExamples(spec.examples));
   for (const [flags, help] of spec.flags ?? []) {
     const isRepeatable = flags.endsWith('<names>');

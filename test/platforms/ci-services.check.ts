@@ -34,7 +34,7 @@ test('gitlab-ci-local runs the check beside the tests, in a project with branch 
   const jobsOn = async (source) => {
     const { code, stdout, text } = await gitlab('--list-json', '--variable', `CI_PIPELINE_SOURCE=${source}`);
     expect(code, text).toBe(0);
-    return JSON.parse(stdout).filter(({ when }) => when !== 'never');
+    return JSON.parse(stdout.slice(stdout.search(/^\[/m))).filter(({ when }) => when !== 'never');
   };
   expect((await jobsOn('push')).map(({ name, stage }) => `${stage} ${name}`)).toEqual([
     'compile skills-check',

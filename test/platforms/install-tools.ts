@@ -49,7 +49,10 @@ export function setup() {
       ]);
   }
   if (!existsSync(WINE_PREFIX)) {
-    const options = { env: { ...process.env, WINEPREFIX: WINE_PREFIX, WINEDEBUG: '-all' }, stdio: 'ignore' };
+    const options = {
+      env: { ...process.env, WINEPREFIX: WINE_PREFIX, WINEDEBUG: '-all' },
+      stdio: ['ignore', 'pipe', 'ignore'],
+    };
     run('wine', ['wineboot', '-i'], options);
     run('wine', ['winecfg', '-v', 'win10'], options);
   }

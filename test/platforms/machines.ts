@@ -6,16 +6,15 @@ import { inPackage, pathWith, WINE_PREFIX } from './tools.js';
 // A machine runs Node with some arguments in a project, and gives the exit code and the output.
 
 export function linux(...folders) {
-  return (p, args, { input, cwd = p.root } = {}) =>
-    start('node', args, { cwd, input, env: { ...environment(p.home.root), PATH: pathWith(...folders) } });
+  return (p, args, { cwd = p.root } = {}) =>
+    start('node', args, { cwd, env: { ...environment(p.home.root), PATH: pathWith(...folders) } });
 }
 
 export const windowsPath = (path) => `Z:${path.replaceAll('/', '\\')}`;
 
-/** Windows Node cannot use a Unix pipe, so its input and output are files. */
-export async function wine(p, args, { input = '', cwd = p.root } = {}) {
+/** Windows Node cannot use a Unix pipe, so its output goes to files. */
+export async function wine(p, args, { cwd = p.root } = {}) {
   const name = randomUUID();
-  p.home.write({ [`${name}.in`]: input });
   const env = {
     PATH: process.env.PATH,
     HOME: p.home.root,
@@ -25,7 +24,7 @@ export async function wine(p, args, { input = '', cwd = p.root } = {}) {
     WINEPATH: [inPackage('node-windows/bin'), p.home.path('bin')].map(windowsPath).join(';'),
     FILES: p.home.path(name),
   };
-  const script = 'wine "$@" < "$FILES.in" > "$FILES.out" 2> "$FILES.err"';
+  const script = 'wine "$@" < /dev/null > "$FILES.out" 2> "$FILES.err"';
   const { code } = await start('sh', ['-c', script, 'sh', inPackage('node-windows/bin/node.exe'), ...args], {
     cwd,
     env,
@@ -40,9 +39,9 @@ export function on(machine, p) {
 }
 
 /** Runs a line in the machine's own shell, which is sh or cmd. */
-export function inShell(machine, p, line, options) {
-  const script = `const { stdout, status } = child_process.spawnSync(process.argv[1], { shell: true, input: fs.readFileSync(0) });
+export function inShell(machine, p, line, { input, cwd }) {
+  const script = `const { stdout, status } = child_process.spawnSync(process.argv[1], { shell: true, input: process.argv[2] });
     fs.writeSync(1, stdout);
     process.exitCode = status;`;
-  return machine(p, ['-e', script, line], options);
+  return machine(p, ['-e', script, line, input], { cwd });
 }

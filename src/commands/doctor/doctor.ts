@@ -11,7 +11,7 @@ import type { ProjectOptions } from '../../project/locate.js';
 import { readPersonalLock } from '../../project/personal.js';
 import { withEitherName } from '../either-name.js';
 import { suggestPackages } from '../package-suggestions.js';
-import type { Diagnosis } from './diagnosis.js';
+import type { Diagnosis, DiagnosisCode } from './diagnosis.js';
 import { checkGit } from './git.js';
 import { checkManualOnly } from './manual-only.js';
 import { checkReferences } from './references.js';
@@ -40,6 +40,9 @@ export interface DoctorReport {
   readonly suggestions: readonly Notice[];
 }
 
+/** A sync and the agents may well work in spite of these. */
+const SETUP_WARNINGS: readonly DiagnosisCode[] = ['git_missing', 'git_untrusted', 'command_not_tried'];
+
 async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | undefined): Promise<DoctorReport> {
   const loaded = loadNearestOrEmpty(options);
   const { catalog, copies, failures } = scanReadable(loaded, loaded.lock);
@@ -59,11 +62,8 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   );
   const ofSetup =
     onlySkill === undefined ? (await Promise.all([checkGit(loaded), checkRegisteredCommands(loaded)])).flat() : [];
-  const needsGit = [...loaded.config.presets, ...loaded.config.requests].some(({ address }) => address.kind === 'git');
-  const stopsSomething = ({ code }: Diagnosis): boolean =>
-    code === 'command_missing' || code === 'command_fails' || (code === 'git_too_old' && needsGit);
   const findings = [
-    ...ofSetup.filter(stopsSomething),
+    ...ofSetup.filter(({ code }) => !SETUP_WARNINGS.includes(code)),
     ...Array.from(
       failures,
       ([path, message]): Diagnosis => ({
@@ -97,7 +97,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   return {
     findings: findings.filter(({ skill }) => skill === undefined || isWanted(skill)),
     warnings: [
-      ...ofSetup.filter((diagnosis) => !stopsSomething(diagnosis)),
+      ...ofSetup.filter(({ code }) => SETUP_WARNINGS.includes(code)),
       ...checkSwitches(loaded).filter(({ skill }) => skill === onlySkill),
       ...(onlySkill === undefined ? checkScopes(loaded) : []),
       ...(await checkReferences(nameOfCopy, isWanted, loaded)),

@@ -17,6 +17,8 @@ const dispatcher = lazy(
   () =>
     new EnvHttpProxyAgent({
       ...proxySettings(),
+      // The time-outs notice a dead connection before TCP's probes would, and Wine cannot connect with those switched on.
+      connect: { keepAlive: false },
       connectTimeout: timeoutMs(),
       headersTimeout: timeoutMs(),
       bodyTimeout: timeoutMs(),

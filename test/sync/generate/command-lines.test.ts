@@ -19,6 +19,12 @@ test('no hook command holds what one of the shells would expand or refuse', () =
   }
 });
 
+test('the hook ignores the words that cmd hands on to it', async () => {
+  const p = await synced(databaseRegistry());
+  const { stdout } = await p.start(['hook', 'codex', ';', 'exit', '0', ';', "'"], { input: editEvent('db/1.sql') });
+  expect(stdout).toContain('migrations');
+});
+
 describe.skipIf(isWindows)('the registered commands', () => {
   const runHook = (p, agent, cwd, env = {}) =>
     start('/bin/sh', ['-c', hookCommandOf(p, agent)], {
