@@ -95,6 +95,15 @@ export class Disk {
     return bytes;
   }
 
+  /** Reads a file that counts as absent if it cannot be read. */
+  readIfPermitted(path: string): Buffer | undefined {
+    try {
+      return this.read(path);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** The sorted entries of a folder. A missing folder has none. */
   list(path: string, { kinds, name }: ListFilter = {}): Listed[] {
     const filter = kinds || name ? { kinds, pattern: name?.source, flags: name?.flags } : undefined;

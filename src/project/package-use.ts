@@ -19,7 +19,7 @@ export function packageFolders(disk: Disk): string[] {
 
 /** The parsed `package.json` of a folder, or `undefined` if it has none that can be read. */
 export function manifestIn(folder: string, disk: Disk): unknown {
-  const bytes = disk.read(join(folder, 'package.json'));
+  const bytes = disk.readIfPermitted(join(folder, 'package.json'));
   return bytes && parseJson(decode(bytes));
 }
 

@@ -9,7 +9,7 @@ export const GITLAB_PIPELINE = '.gitlab-ci.yml';
 /** GitLab has tags of its own, such as `!reference`, which the parser only warns of. */
 function settingsOf(pipeline: Buffer): unknown {
   const document = parseDocument(decode(pipeline), { logLevel: 'silent', merge: true });
-  return document.errors.length === 0 ? document.toJS() : undefined;
+  return document.errors.length === 0 ? document.toJS({ maxAliasCount: -1 }) : undefined;
 }
 
 /** A stage that the project's pipeline has. `.post` exists in every pipeline, and is for one whose stages we cannot see. */

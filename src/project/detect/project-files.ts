@@ -4,7 +4,7 @@ import type { Disk, ListedEntry, ListFilter } from '../../base/disk.js';
 import { ancestorsOf, joinPath, leavesRoot, nameOf, parentOf, portablePath } from '../../base/paths.js';
 import type { Kind } from '../../base/probe.js';
 import { type IsIgnored, ignoreRules } from './ignore-rules.js';
-import { findRepository, type IndexEntry, type Repository, readFromIndex, readOptional } from './repository.js';
+import { findRepository, type IndexEntry, type Repository, readFromIndex } from './repository.js';
 
 const MAX_LINK_HOPS = 8;
 const VISIBLE_NAME = /^[^.]/;
@@ -60,7 +60,7 @@ export class ProjectFiles {
     const rootFromTop = portablePath(top, disk.root);
     const isIgnoredFromTop = ignoreRules({
       gitignoreIn: (folder) => this.gitignoreText(portablePath(disk.root, join(top, folder, '.gitignore'))),
-      excludes: repository?.excludeFiles.map((path) => readOptional(disk, path)?.toString() ?? '') ?? [],
+      excludes: repository?.excludeFiles.map((path) => disk.readIfPermitted(path)?.toString() ?? '') ?? [],
       ignoreCase: repository?.ignoreCase ?? false,
     });
     this.isIgnored = (path, isFolder) => isIgnoredFromTop(joinPath(rootFromTop, path), isFolder);
@@ -192,6 +192,6 @@ export class ProjectFiles {
   private gitignoreText(path: string): string {
     // Git does not follow a `.gitignore` that is a link.
     const isRegular = this.kindOnDisk(path) === 'file';
-    return (isRegular ? readOptional(this.disk, path) : this.sparseContent.get(path))?.toString() ?? '';
+    return (isRegular ? this.disk.readIfPermitted(path) : this.sparseContent.get(path))?.toString() ?? '';
   }
 }

@@ -41,15 +41,6 @@ interface ConfigEntry {
   readonly file: string | undefined;
 }
 
-/** Reads a file that Git skips if it cannot be read. */
-export function readOptional(disk: Disk, path: string): Buffer | undefined {
-  try {
-    return disk.read(path);
-  } catch {
-    return undefined;
-  }
-}
-
 function expandHome(path: string): string {
   return path.replace(/^~(?=\/)/, () => process.env.HOME ?? process.env.USERPROFILE ?? '~');
 }
@@ -69,7 +60,7 @@ async function readConfig(disk: Disk, top: string): Promise<ConfigEntry[]> {
     .map(({ file, value }) => resolve(file ? dirname(file) : top, expandHome(value)));
   const userFiles = [process.env.GIT_CONFIG_GLOBAL, '~/.gitconfig', userGitFile('config')];
   for (const path of unique([...entries.map(({ file }) => file), ...included, ...userFiles])) {
-    if (path) readOptional(disk, expandHome(path));
+    if (path) disk.readIfPermitted(expandHome(path));
   }
   return entries;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { REPO } from '../../support/shared.js';
 import { EVERY_KIND, untidyRegistry } from '../../support/untidy-registry.js';
-import { environment, project, projectOn, skill, start, synced } from '../../support/world.js';
+import { environment, isWindows, project, projectOn, skill, start, synced } from '../../support/world.js';
 
 const PROGRAMS = { prettier: 'prettier/bin/prettier.cjs', biome: '@biomejs/biome/bin/biome' };
 const run = (p, name, ...args) =>
@@ -104,3 +104,14 @@ test('a formatter above the project is named, with lines that satisfy it', async
   expect(await run(top, 'prettier', '--check', '.')).toMatchObject(PASSES);
   expect((await p.report('sync')).notices).toEqual([]);
 });
+
+test.skipIf(isWindows)(
+  'an ignore file that is a link to .gitignore is left alone, or Git would lose the skills',
+  async () => {
+    const p = projectOn(untidyRegistry(), {}, { '.gitignore': 'dist\n', '.prettierignore': { link: '.gitignore' } });
+    expect([await p.report('sync'), p.read('.gitignore')]).toMatchObject([
+      { code: 0, notices: [{ code: 'formatter_not_told' }] },
+      'dist\n',
+    ]);
+  },
+);

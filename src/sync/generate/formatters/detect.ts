@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { valueAt } from '../../../base/collections.js';
 import type { Disk } from '../../../base/disk.js';
+import { resultOrError } from '../../../base/errors.js';
 import { portablePath } from '../../../base/paths.js';
 import { COMMENT_MARKERS, withoutBlock } from '../../../indexes/managed-block.js';
 import type { LoadedProject } from '../../../project/load.js';
@@ -27,8 +28,10 @@ const SIGNS = new RegExp(
 /** An ignore file that holds only our block does not show that its formatter is still in use. */
 function hasOwnIgnoreFile({ skips }: Formatter, folder: string, names: readonly string[], disk: Disk): boolean {
   if (!('ignoreFile' in skips) || !names.includes(skips.ignoreFile)) return false;
-  const bytes = disk.read(join(folder, skips.ignoreFile));
-  return bytes !== undefined && withoutBlock(bytes, COMMENT_MARKERS, skips.ignoreFile) !== undefined;
+  const bytes = disk.readIfPermitted(join(folder, skips.ignoreFile));
+  return (
+    bytes !== undefined && resultOrError(() => withoutBlock(bytes, COMMENT_MARKERS, skips.ignoreFile)) !== undefined
+  );
 }
 
 async function formattersIn(

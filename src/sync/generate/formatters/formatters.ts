@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { realProjectPath } from '../../../agents/layout.js';
 import type { Disk } from '../../../base/disk.js';
+import { decode } from '../../../base/encoding.js';
 import { type Notice, warning } from '../../../base/errors.js';
 import { joinPath, parentOf, portablePath } from '../../../base/paths.js';
+import { isBinary } from '../../../base/text.js';
 import type { FileChange } from '../../../model/transaction.js';
 import type { LoadedProject } from '../../../project/load.js';
 import { type Block, commentBlock } from '../blocks.js';
@@ -19,10 +20,15 @@ export interface Protection {
   readonly paths: ProtectedPaths;
 }
 
+/** A link may lead out of the project, or to `.gitignore`, where our rules would hide the skills from Git. */
+function canEdit(file: string, disk: Disk): boolean {
+  return disk.realPath(file) === file && !isBinary(disk.read(file) ?? Buffer.alloc(0));
+}
+
 /** Our blocks in the formatters' ignore files. A formatter that is not in use loses its block. */
 export function ignoreFileBlocks(protection: Protection | undefined, disk: Disk): Block[] {
   return FORMATTERS.flatMap((formatter) => {
-    if (!('ignoreFile' in formatter.skips)) return [];
+    if (!('ignoreFile' in formatter.skips) || !canEdit(formatter.skips.ignoreFile, disk)) return [];
     const isUsed = protection?.uses.some((use) => use.formatter === formatter);
     return commentBlock(formatter.skips.ignoreFile, protection && isUsed ? asIgnoreRules(protection.paths) : [], disk);
   });
@@ -56,16 +62,16 @@ async function planLists(
     const { skips: list } = formatter;
     if ('ignoreFile' in list) continue;
     const target = protection && listFileOf(formatter, list, protection.uses, disk);
-    for (const file of list.files.filter((name) => name === target || disk.read(name)?.includes(firstGlob))) {
+    const files = list.files.filter((name) => name === target || disk.read(name)?.includes(firstGlob));
+    for (const path of files.filter((name) => canEdit(name, disk))) {
       const { hashOfEntries, withEntries } = await import('./exclusion-list.js');
-      const path = realProjectPath(disk, file, false);
       const before = disk.read(path);
       // The config is excluded too, since our entries are not written in the formatter's style.
       const globs =
-        protection && file === target ? asGlobs({ ...protection.paths, files: [file, ...protection.paths.files] }) : [];
+        protection && path === target ? asGlobs({ ...protection.paths, files: [path, ...protection.paths.files] }) : [];
       const range = protection?.uses.find((use) => use.formatter === formatter)?.range;
       const entries = (globs.length > 0 && list.entriesFor?.(globs, majorVersionOf(before, range))) || globs;
-      const edit = withEntries(before, file, list.key, entries, firstGlob);
+      const edit = withEntries(before, path, list.key, entries, firstGlob);
       if (!edit) continue;
       const stateKey = `exclusions ${path}`;
       const backup = edit.oldHash !== undefined && edit.oldHash !== state.generated.get(stateKey);
@@ -89,7 +95,7 @@ function untoldNotice(
   if (file === undefined) return [];
   const path = portablePath(disk.root, join(folder, file));
   const prefix = portablePath(folder, disk.root);
-  const lines = disk.read(path)?.toString().split(/\r?\n/) ?? [];
+  const lines = decode(disk.read(path) ?? Buffer.alloc(0)).split(/\r?\n/);
   const skipsProject = (line: string): boolean => prefix !== '' && line.replace(/^\/|\/\**$/g, '') === prefix;
   if (lines.some((line) => line.includes(parentOf(layout.primary) || layout.primary) || skipsProject(line))) return [];
   const globs = asGlobs(paths).map((glob) => joinPath(prefix, glob));
@@ -102,7 +108,9 @@ export async function planExclusionLists(protection: Protection | undefined, inp
   const { told, ...planned } = await planLists(protection, input);
   // A formatter reads an ignore file only in the folder where it runs, and a sync writes nothing above the project.
   const isTold = ({ formatter, folder }: FormatterUse): boolean =>
-    'ignoreFile' in formatter.skips ? folder === input.disk.root : told.has(formatter);
+    'ignoreFile' in formatter.skips
+      ? folder === input.disk.root && canEdit(formatter.skips.ignoreFile, input.disk)
+      : told.has(formatter);
   const notices = protection?.uses
     .filter((use) => !isTold(use))
     .flatMap((use) => untoldNotice(use, protection.paths, input));
