@@ -1,5 +1,6 @@
 // Bundles src/ into dist/. Each `await import()` in the source becomes a chunk that loads only when it is needed.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 const WORK_FOLDER = 'node_modules/.cache/skillsrc';
@@ -84,9 +85,16 @@ function writeBillOfMaterials(libraries) {
   writeFileSync('dist/bundled-libraries.cdx.json', `${JSON.stringify(bill, null, 2)}\n`);
 }
 
+/** pnpm offers to link whatever a package has in `skills/` into agents' folders, where it would clash with a sync. */
+function copyRegistry() {
+  for (const folder of ['skills', '.agents/workflows'])
+    cpSync(folder, `dist/registry/${folder}`, { recursive: true, filter: (path) => basename(path) !== 'evals' });
+}
+
 for (const folder of ['dist', WORK_FOLDER]) rmSync(folder, { recursive: true, force: true });
 const { inputs, outputs } = await bundle();
 await convertToCommonJs(Object.keys(outputs).filter((path) => path.endsWith('.cjs')));
+copyRegistry();
 const libraries = librariesOf(Object.keys(inputs));
 writeLicenses(libraries);
 writeBillOfMaterials(libraries);

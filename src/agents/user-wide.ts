@@ -1,12 +1,18 @@
 import { isAbsolute } from 'node:path';
 import type { Disk } from '../base/disk.js';
 import { isWithin, joinPath, pathBelow, portablePath } from '../base/paths.js';
+import { homeFolder } from '../base/user-folders.js';
 import type { Agent, FolderVariable } from './table.js';
+
+/** A shell leaves a quoted `~` as it is, and a folder of that name is never what the user meant. */
+function withHome(path: string): string {
+  return path.replace(/^~(?=[\\/]|$)/, () => homeFolder(path));
+}
 
 /** The agent's first variable that is set. The XDG specification says to ignore a relative path. */
 function variableInUse({ folderVariables = [] }: Agent, disk: Disk): (FolderVariable & { value: string }) | undefined {
   return folderVariables
-    .map((variable) => ({ ...variable, value: disk.variable(variable.name) ?? '' }))
+    .map((variable) => ({ ...variable, value: withHome(disk.variable(variable.name) ?? '') }))
     .find(({ name, value }) => (name.startsWith('XDG_') ? isAbsolute(value) : value !== ''));
 }
 

@@ -171,6 +171,8 @@ export interface Notice {
   /** The skill, workflow or category that it is about. */
   readonly name?: string;
   readonly path?: string;
+  /** Every file that it is about, if a script may have to act on each. */
+  readonly paths?: readonly string[];
   /** The position in the config that it is about. */
   readonly where?: string;
   /** The skill that the one in `name` needs. */

@@ -10,3 +10,9 @@ export function packageRoot(): string {
   while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder);
   return folder;
 }
+
+/** A checkout has the built-in registry in its root. The package has it in `dist/`, where the build copies it. */
+export function builtInRegistryFolder(): string {
+  const root = packageRoot();
+  return existsSync(join(root, 'skills/metadata.json')) ? root : join(root, 'dist/registry');
+}

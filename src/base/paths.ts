@@ -39,9 +39,14 @@ export function relativePath(fromFolder: string, to: string): string {
   return (stepsUp + pathBelow(commonFolder, to)).replace(/\/$/, '') || '.';
 }
 
+/** Writes a path of this machine with "/". */
+export function withSlashes(path: string): string {
+  return path.replaceAll(sep, '/');
+}
+
 /** Turns an absolute path of this machine into one that is relative to a root and uses "/". */
 export function portablePath(root: string, absolute: string): string {
-  return relative(root, absolute).replaceAll(sep, '/');
+  return withSlashes(relative(root, absolute));
 }
 
 export function leavesRoot(path: string): boolean {

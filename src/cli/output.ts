@@ -7,6 +7,8 @@ export interface OutputOptions {
   readonly json?: boolean;
   readonly quiet?: boolean;
   readonly verbose?: boolean;
+  /** Whether the command is about the user-wide setup, which the commands that it suggests must then be too. */
+  readonly global?: boolean;
 }
 
 type Colors = ReturnType<typeof createColors>;

@@ -93,9 +93,10 @@ function changeLines(report: SyncReport): Line[] {
   ]);
 }
 
-export function backupLines(backup: SyncReport['backup']): Line[] {
+export function backupLines(backup: SyncReport['backup'], { options }: Output): Line[] {
+  const restore = options.global ? 'restore --global' : 'restore';
   return backup
-    ? [`Backed up what was replaced in ${backup.folder}`, `\`skills restore ${backup.id}\` brings it back.`]
+    ? [`Backed up what was replaced in ${backup.folder}`, `\`skills ${restore} ${backup.id}\` brings it back.`]
     : [];
 }
 
@@ -161,7 +162,7 @@ export function printReport(report: SyncReport, out: Output, closingLines: reado
     ...pluginLines(report),
     ...leftOutLines(report),
     ...report.notices.filter((notice) => notice.level === 'info').map((notice) => notice.message),
-    ...backupLines(report.backup),
+    ...backupLines(report.backup, out),
     summaryLine(report),
     ...lockedCommitLines(report),
     ...(closingLines.length > 0 ? closingLines : dryRunLines(report)),

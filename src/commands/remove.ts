@@ -2,7 +2,7 @@ import { Memo } from '../base/cache.js';
 import { unique } from '../base/collections.js';
 import { type Notice, SkillsError } from '../base/errors.js';
 import { isGlob } from '../base/glob-syntax.js';
-import { nameOf } from '../base/paths.js';
+import { nameOf, withSlashes } from '../base/paths.js';
 import { didYouMean } from '../base/suggest.js';
 import { firstFew } from '../base/text.js';
 import { scanSkills } from '../installed/scan.js';
@@ -162,7 +162,8 @@ async function nextRemoval(name: string, loaded: LoadedProject, access: SourceAc
   const unselected = (await dependencyRemoval(name, resolved, loaded, access)) ?? strandedRemoval(name, loaded);
   if (unselected) return unselected;
   const request = config.requests.find(
-    (other) => other.name === name || (other.kind === 'source' && other.address.name === name),
+    (other) =>
+      withSlashes(other.name) === withSlashes(name) || (other.kind === 'source' && other.address.name === name),
   );
   if (request) {
     return {

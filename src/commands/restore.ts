@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { uniqueBy } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
 import { hasErrors, type Notice, resultOrError, SkillsError, warning, withoutRepeats } from '../base/errors.js';
-import { isWithin, parentOf, pathProblem } from '../base/paths.js';
+import { isWithin, parentOf, pathProblem, withSlashes } from '../base/paths.js';
 import { isExecutable } from '../base/probe.js';
 import { didYouMean } from '../base/suggest.js';
 import { yamlString } from '../base/yaml.js';
@@ -59,7 +60,8 @@ function targetsOf(backup: Backup, loaded: LoadedProject | SkillsError): Restore
 /** Whether an argument names a file: by its skill's old or new name, or by a folder of its old or new path. */
 function isNamedBy({ savedPath, paths, names }: RestoreTarget, argument: string): boolean {
   if (argument === names?.saved || argument === names?.current) return true;
-  return [savedPath, ...paths].some((path) => isWithin(argument, path) || path.includes(`/${argument}/`));
+  const typed = posix.normalize(withSlashes(argument)).replace(/\/$/, '');
+  return [savedPath, ...paths].some((path) => isWithin(typed, path) || path.includes(`/${typed}/`));
 }
 
 /** The newest backup of this project that holds something of each skill or path that was named. */

@@ -52,13 +52,14 @@ export async function ignoredPartNotices({
   return Array.from(
     groupBy(hidden, (path) => ownerOf(path)?.name),
     ([name, group]) => {
-      const cause = group.some(isIgnoredBySkill) ? "the skill's own .gitignore" : 'an ignore rule';
+      const cause = group.every(isIgnoredBySkill) ? "the skill's own .gitignore" : 'an ignore rule';
       const message = `${cause} hides ${firstFew(group)} from Git, so a clone is incomplete and \`sync --check\` fails there`;
       const words = group.map((path) => (/^[\w./-]+$/.test(path) ? path : shellQuote(path)));
       return {
         ...warning('partly_ignored', message, `run \`git add --force ${words.join(' ')}\`, and commit.`),
         name,
         path: group[0],
+        paths: group,
       };
     },
   );

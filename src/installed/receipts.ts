@@ -7,7 +7,7 @@ import { parseLockCopy } from '../project/lock/parse.js';
 // Where Git ignores the installed files, each folder that holds some gets a receipt: a copy of the lock from which they
 // were installed. Whatever copies or restores the folder, such as a CI cache, carries the receipt along with the files.
 
-const RECEIPT_FOLDER = '.skillsrc-installed';
+export const RECEIPT_FOLDER = '.skillsrc-installed';
 
 /** The receipt of a managed folder, and the file that makes Git ignore it. */
 export function receiptPaths(folder: string): { receipt: string; gitignore: string } {

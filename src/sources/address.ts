@@ -4,7 +4,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import { SkillsError } from '../base/errors.js';
 import { shortHash } from '../base/hash.js';
-import { packageRoot } from '../base/package.js';
+import { builtInRegistryFolder } from '../base/package.js';
 import { homeFolder } from '../base/user-folders.js';
 import { toValidName } from '../model/names.js';
 import { isPackageAddress, type PackageName, packageAddress, parsePackageAddress } from './packages/name.js';
@@ -144,7 +144,13 @@ export function parseAddress(written: string | undefined, configFolder: string, 
   const invalid = (reason: string): SkillsError =>
     new SkillsError('source_invalid', `${where}: the source "${redact(text)}" ${reason}`, `${ADDRESS_FORMS_HINT}.`);
   if (text === BUILT_IN) {
-    return { kind: 'builtin', location: packageRoot(), id: BUILT_IN, label: 'the built-in registry', name: BUILT_IN };
+    return {
+      kind: 'builtin',
+      location: builtInRegistryFolder(),
+      id: BUILT_IN,
+      label: 'the built-in registry',
+      name: BUILT_IN,
+    };
   }
   if (/\p{Cc}/u.test(text)) throw invalid('holds a control character');
   if (isPackageAddress(text)) {

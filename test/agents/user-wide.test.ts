@@ -24,6 +24,6 @@ test('a moved Copilot no longer reads the shared folder, so the next sync gives 
   const p = project();
   await p.ok('add', '--global', gitRegistry(skills('common/alpha')).url, '--agents', 'copilot,codex');
   expect(p.home.has('.copilot')).toBe(false);
-  await Object.assign(p, { env: { COPILOT_HOME: p.home.path('work') } }).ok('sync', '--global');
+  await Object.assign(p, { env: { COPILOT_HOME: '~/work' } }).ok('sync', '--global');
   expect(['work', '.agents'].map((folder) => p.home.has(`${folder}/skills/alpha/SKILL.md`))).toEqual([true, true]);
 });

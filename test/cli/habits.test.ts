@@ -49,7 +49,8 @@ test.each([
   [['unistall'], 'hint: `skills --help`'],
   [['remov'], 'hint: `skills --help`'],
   [['reinstall'], /^(?!.*uninstall)/s],
-  [['sync', '--frozen'], /^(?!.*--force)/s],
+  [['sync', '--forge'], /^(?!.*--force)/s],
+  [['install', '--frozen-lockfile'], 'did you mean --locked?'],
   [['uninstall', 'alpha'], '`skills remove <name>`'],
 ])('the near miss %j is answered with %s', async (args, answer) => {
   const { code, stderr } = await project().run(...args);

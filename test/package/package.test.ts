@@ -60,9 +60,9 @@ slowSuite('the package, outside the checkout', () => {
 
   test("the tarball holds the built-in registry and no scripts, syncs, and runs the docs' example", async () => {
     expect(tarball.files).toEqual(
-      expect.arrayContaining(['skills/metadata.json', 'dist/cli.cjs', '.skillsrc.example']),
+      expect.arrayContaining(['dist/registry/skills/metadata.json', 'dist/cli.cjs', '.skillsrc.example']),
     );
-    expect(tarball.files.filter((name) => /^(scripts|src|test)\//.test(name))).toEqual([]);
+    expect(tarball.files.filter((name) => /^(scripts|src|test|skills)\/|\/evals\//.test(name))).toEqual([]);
     const p = await installAndSync(tarball.path);
     const { packages } = source.json('package-lock.json');
     expect(p.json('node_modules/skillsrc/dist/bundled-libraries.cdx.json').components).toEqual(

@@ -38,7 +38,7 @@ async function archiveSource() {
 }
 
 function installPackage(p) {
-  for (const part of ['bin', 'dist', 'skills', 'package.json'])
+  for (const part of ['bin', 'dist', 'package.json'])
     cpSync(`${REPO}/${part}`, p.path('node_modules/skillsrc', part), { recursive: true });
 }
 
@@ -131,6 +131,16 @@ describe('Windows Node under Wine', () => {
     expect((await wine(project(), ['-p', 'process.platform'])).stdout.trim()).toBe('win32');
     const source = await archiveSource();
     expect(await day(wine, source)).toEqual(await day(linux(), source));
+  });
+
+  test('paths may be typed with backslashes', async () => {
+    const p = on(wine, project({ agents: ['codex'] }, { 'kit/migrations/SKILL.md': skill('migrations') }));
+    await p.ok('add', '.\\kit');
+    p.append(EDITED, 'Our rule.');
+    await p.ok('sync', '--force');
+    await p.ok('restore', 'latest', '.\\.agents\\skills\\migrations\\');
+    await p.ok('remove', '.\\kit');
+    expect([p.read(EDITED).includes('Our rule'), p.read('.skillsrc').includes('kit')]).toEqual([true, false]);
   });
 
   test('a sync waits for a program that holds a file', async () => {

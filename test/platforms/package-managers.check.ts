@@ -18,6 +18,7 @@ const MANAGERS = {
     files: { 'yarn.lock': '' },
     sign: '.pnp.cjs',
   },
+  'yarn without packageManager': { run: 'yarn run skills', files: { 'yarn.lock': '' }, sign: '.pnp.cjs' },
   bun: { run: 'bun run skills' },
 };
 
@@ -28,8 +29,9 @@ const PLACES = [
   ['in a member, as a dependency of the root', 'apps/web', '.'],
 ];
 
-describe.each(Object.keys(MANAGERS))('the tarball under %s', (name) => {
-  const { run, manifest, files, sign = 'node_modules' } = MANAGERS[name];
+describe.each(Object.keys(MANAGERS))('the tarball under %s', (setup) => {
+  const { run, manifest, files, sign = 'node_modules' } = MANAGERS[setup];
+  const [name] = setup.split(' ');
 
   test.each(PLACES)('works %s', async (_, folder, dependent) => {
     const dependency = (place, path) =>
@@ -57,7 +59,7 @@ describe.each(Object.keys(MANAGERS))('the tarball under %s', (name) => {
     };
     const p = project(undefined, {}, top.path(folder));
     const skills = (line) => shell(`${run} ${line} --cwd '${p.root}'`, top.path(dependent));
-    await shell(`${name} install`, top.root);
+    expect(await shell(`${name} install`, top.root)).not.toMatch(/awaiting approval/);
     expect([top.has(sign), top.has('node_modules')]).toEqual([true, name !== 'yarn']);
 
     await skills('init --agents claude,codex --ci github');

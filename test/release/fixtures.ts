@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { Folder } from '../support/scratch.js';
@@ -31,15 +31,23 @@ export function buildRegistry(commits) {
   return registry;
 }
 
+function commandFolder() {
+  const line = `"${process.execPath}" "${BIN}"`;
+  return new Folder().write({ skillsrc: { run: `#!/bin/sh\nexec ${line} "$@"\n` }, 'skillsrc.cmd': `@${line} %*\r\n` })
+    .root;
+}
+
 /** A project and a home folder, driven through the current command or through a release's. */
 export class Machine extends Project {
   constructor(command = BIN) {
     super();
     this.command = command;
+    this.commandFolder = commandFolder();
   }
 
   start(args, options = {}) {
-    const env = environment(this.home.root);
+    // The fixtures' hooks run the command from the PATH, and `doctor` tries them.
+    const env = { ...environment(this.home.root), PATH: this.commandFolder + delimiter + process.env.PATH };
     return start(process.execPath, [this.command, ...args], { cwd: this.root, env, ...options });
   }
 

@@ -11,21 +11,23 @@ async function served(repo, handler) {
   return { repo, url: `${(await serve(handler)).url}/acme/skills` };
 }
 
+function servedAsFiles(repo) {
+  return served(repo, (request, response) => {
+    const path = new URL(request.url, 'http://localhost').pathname.replace('/acme/skills', '.git');
+    if (path.endsWith('info/refs')) repo.git('update-server-info');
+    if (repo.has(path)) response.end(repo.bytes(path));
+    else response.writeHead(404).end();
+  });
+}
+
 /** Servers that differ from the usual one. Each function gives an empty repository, and the URL that serves it. */
 export const UNUSUAL_SERVERS = {
   'a SHA-256 repository': () => {
     const repo = repository('--object-format=sha256');
     return served(repo, gitBackend(repo));
   },
-  'a dumb HTTP server': () => {
-    const repo = repository();
-    return served(repo, (request, response) => {
-      const path = new URL(request.url, 'http://localhost').pathname.replace('/acme/skills', '.git');
-      if (path.endsWith('info/refs')) repo.git('update-server-info');
-      if (repo.has(path)) response.end(repo.bytes(path));
-      else response.writeHead(404).end();
-    });
-  },
+  'a dumb HTTP server': () => servedAsFiles(repository()),
+  'a dumb HTTP server with SHA-256': () => servedAsFiles(repository('--object-format=sha256')),
   'a server that refuses unadvertised blobs': () => {
     const repo = repository();
     const backend = gitBackend(repo);

@@ -22,7 +22,7 @@ async function indexRegistry(root: string, { flags, out }: Invocation<Flags>): P
         ? `${flags.dryRun ? 'Would change' : 'Changed'} ${countOf(files.length, 'file')}.`
         : "The registry's indexes are up to date.";
     if (files.length > 0 || !flags.watch)
-      out.result({ files }, () => [...fileLines(files), ...backupLines(backup), summary]);
+      out.result({ files }, () => [...fileLines(files), ...backupLines(backup, out), summary]);
   };
   await (flags.watch
     ? (await import('../watching.js')).runAndWatch(() => [`${root}/skills`], rebuild, out)

@@ -67,7 +67,7 @@ function jobLines({ written, backup }: WrittenJobs, { dryRun, strict }: Invocati
     ...(backup ? [`Backed up the old jobs in ${backup.folder}`] : []),
     ...(strict
       ? []
-      : ['The check lets an edited skill pass with a warning. Run this again with --strict to make it fail.']),
+      : ['The check lets an edited skill pass with a warning. Add --strict to this command to make it fail.']),
   ];
 }
 

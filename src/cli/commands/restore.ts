@@ -38,7 +38,7 @@ export const restore: CommandSpec = {
     out.result(result, () => [
       ...fileLines(result.restored.map((path) => ({ action: 'write', path }))),
       ...result.notices.filter(({ level }) => level === 'info').map(({ message }) => `${message}.`),
-      ...backupLines(result.backup),
+      ...backupLines(result.backup, out),
       `${flags.dryRun ? 'Would restore' : 'Restored'} ${countOf(result.restored.length, 'file')} from ${result.id}.`,
     ]);
     return result.ok;

@@ -20,7 +20,7 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
     out.notices(result.notices);
     out.result(result, () => [
       ...(flags.dryRun ? fileLines(result.files) : []),
-      ...backupLines(result.backup),
+      ...backupLines(result.backup, out),
       `${flags.dryRun ? 'Would remove' : 'Removed'} ${countOf(deleted, 'file')}${cleaned > 0 ? `, and our part of ${cleaned} more` : ''}.`,
     ]);
     return result.ok;

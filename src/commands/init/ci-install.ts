@@ -4,8 +4,9 @@ import { resolveCommand } from 'package-manager-detector/commands';
 import { LOCKS } from 'package-manager-detector/constants';
 import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
-import { leavesRoot, portablePath } from '../../base/paths.js';
+import { leavesRoot, portablePath, withSlashes } from '../../base/paths.js';
 import { shellQuote } from '../../base/text.js';
+import { ignoredPaths } from '../../project/checkout.js';
 import {
   COMMAND_MODULE,
   commandFormFor,
@@ -49,6 +50,12 @@ function onlyHereNotices(spec: string, folder: string, disk: Disk): Notice[] {
   return [warning('ci_incomplete', message, 'commit the tarball, or use a Git URL that the runner can reach.')];
 }
 
+function unpinnedNotices(spec: string): Notice[] {
+  if (!/^git(\+|:|hub:|lab:)/.test(spec) || /#([\da-f]{7,}|v?\d.*)$/.test(spec)) return [];
+  const message = `${spec} names no commit or version, so the jobs will run whatever is pushed there`;
+  return [warning('ci_incomplete', message, 'end the URL with # and a commit.')];
+}
+
 /** Checks a spec, and words it so that npm installs the package under its own name. */
 function installableSpec(spec: string, disk: Disk): string {
   if (!/^[\w.@/][\w.@/:+#~=%-]*$/.test(spec)) throw unusableSpec(spec, 'it is not a package spec');
@@ -67,17 +74,21 @@ function installableSpec(spec: string, disk: Disk): string {
 }
 
 /** Installs one pinned package spec, outside the checkout. */
-export function pinnedInstaller(spec: string, disk: Disk): Installer {
+export function pinnedInstaller(written: string, disk: Disk): Installer {
+  const spec = withSlashes(written);
   const prefix = `$HOME/.${PACKAGE_NAME}-ci`;
   return {
     install: [`npm install --no-audit --no-fund --prefix "${prefix}" '${installableSpec(spec, disk)}'`],
     command: `node "${prefix}/node_modules/${COMMAND_MODULE}"`,
-    notices: onlyHereNotices(spec, disk.root, disk),
+    notices: [...onlyHereNotices(spec, disk.root, disk), ...unpinnedNotices(spec)],
   };
 }
 
 /** A runner has only Node and npm, so the line also fetches any other package manager. */
-function frozenInstallLine({ name, agent, version }: DetectResult): string {
+function frozenInstallLine({ name, agent, version }: DetectResult, folder: string, disk: Disk): string {
+  // Without a version in package.json, Corepack runs Yarn 1, which cannot read a later Yarn's lock.
+  if (name === 'yarn' && !version && disk.read(join(folder, 'yarn.lock'))?.includes('__metadata:'))
+    return 'npx --yes --package @yarnpkg/cli-dist@4 yarn install --immutable';
   if (name === 'npm') return 'npm ci';
   const args = resolveCommand(agent, 'frozen', [])?.args.join(' ');
   if (name === 'pnpm' || name === 'yarn') return `corepack ${name} ${args}`;
@@ -92,13 +103,19 @@ export async function dependenciesLine(disk: Disk): Promise<string> {
   const lockFolder = packageFolders(disk).find(hasLock);
   const folder = lockFolder ?? findDependency(disk)?.folder ?? disk.root;
   const manager = lockFolder === undefined ? null : await detect({ cwd: folder, stopDir: folder });
-  const line = manager ? frozenInstallLine(manager) : 'npm install --no-package-lock';
+  const line = manager ? frozenInstallLine(manager, folder, disk) : 'npm install --no-package-lock';
   return folder === disk.root ? line : `(cd ${shellQuote(portablePath(disk.root, folder))} && ${line})`;
 }
 
 /** Installs the given spec, or else the project's own copy. It is an error if there is neither. */
 export async function installerFor(spec: string | undefined, disk: Disk): Promise<Installer> {
-  if (spec !== undefined) return pinnedInstaller(spec, disk);
+  if (spec !== undefined) {
+    const installer = pinnedInstaller(spec, disk);
+    const path = localPathIn(spec);
+    if (path && (await ignoredPaths(disk.root, [path])).size > 0)
+      throw unusableSpec(spec, 'Git ignores it, so no checkout has it');
+    return installer;
+  }
   const dependency = findDependency(disk);
   if (!dependency) {
     const message = `the jobs have no way to install ${PACKAGE_NAME}: it is not published on npm, and no package.json here lists it`;

@@ -9,11 +9,12 @@ export interface CiFacts extends Pick<Installer, 'install' | 'command'> {
   /** The flag is `--check` where the skills are committed, and `--locked` where only the lock is. */
   readonly check: '--check' | '--locked';
   readonly isStrict: boolean;
+  /** The name of the file, and the start of the jobs' and the branch's names. */
+  readonly name: string;
   /** The project's folder in the repository. */
   readonly folder: string;
 }
 
-const BRANCH = 'skills-update';
 const NODE_VERSION = 24;
 const TITLE = 'Update skills';
 const STAGE_CHANGES = [
@@ -53,22 +54,36 @@ function checkLines({ command, check, isStrict }: CiFacts): string[] {
 }
 
 /** Exit code 1 still leaves an update worth reviewing, such as one with a conflict. The job fails once it is proposed. */
-function updateLines(command: string, report: string): string[] {
+function updateLines({ command, check }: CiFacts, report: string): string[] {
+  const addIgnoredFiles = [
+    '# An ignore rule must not keep a new file of a skill out of the commit.',
+    `{ ${command} sync --dry-run --json || true; } \\`,
+    `  | node -p 'JSON.parse(fs.readFileSync(0)).notices.flatMap((notice) => notice.paths ?? []).join("\\n")' \\`,
+    "  | sed '/^$/d' | git update-index --add --stdin",
+  ];
   return [
     'status=0',
     `${command} update --report "${report}" || status=$?`,
     'if [ "$status" -gt 1 ]; then exit "$status"; fi',
+    ...(check === '--check' ? addIgnoredFiles : []),
   ];
 }
 
+/** The folder of the project that a file of jobs is for. */
+export function folderOfJobs(jobs: string): string {
+  const written = /^ +working-directory: (.*)$|^ +cd ('.*')$/m.exec(jobs);
+  const folder = (written?.[1] ?? written?.[2] ?? '.').replace(/^["']|["']$/g, '');
+  return folder === '.' ? '' : folder;
+}
+
 export function githubWorkflow(facts: CiFacts): string {
-  const { install, command, folder } = facts;
+  const { install, folder, name } = facts;
   const setUp = `${GITHUB_RUNNER}
       - name: Install skillsrc
         run: |
 ${indented(install, 10)}`;
   const update = [
-    ...updateLines(command, '$RUNNER_TEMP/skills-report.md'),
+    ...updateLines(facts, '$RUNNER_TEMP/skills-report.md'),
     'echo "$status" > "$RUNNER_TEMP/skills-status"',
   ];
   const propose = [
@@ -76,19 +91,19 @@ ${indented(install, 10)}`;
     ...STAGE_CHANGES,
     `git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' commit --quiet --no-verify -m '${TITLE}'`,
     'gh auth setup-git',
-    `git push --force --no-verify origin HEAD:refs/heads/${BRANCH}`,
-    `number=$(gh pr list --head ${BRANCH} --state open --json number,isCrossRepository --jq 'map(select(.isCrossRepository | not))[0].number // empty')`,
+    `git push --force --no-verify origin HEAD:refs/heads/${name}-update`,
+    `number=$(gh pr list --head ${name}-update --state open --json number,isCrossRepository --jq 'map(select(.isCrossRepository | not))[0].number // empty')`,
     'if [ -n "$number" ]; then',
     '  gh pr edit "$number" --body-file "$RUNNER_TEMP/skills-report.md"',
     'else',
-    `  gh pr create --head ${BRANCH} --title '${TITLE}' --body-file "$RUNNER_TEMP/skills-report.md"`,
+    `  gh pr create --head ${name}-update --title '${TITLE}' --body-file "$RUNNER_TEMP/skills-report.md"`,
     'fi',
     'exit "$status"',
   ];
   return `# Checks the skills on every pull request, and proposes an update each week.
 # For a private source, add a secret SKILLS_TOKEN that can read it. If the source is on another host, also add a
 # variable SKILLS_TOKEN_HOST.
-name: Skills
+name: ${name.replace('s', 'S')}
 
 on:
   pull_request:
@@ -117,7 +132,7 @@ ${indented(checkLines(facts), 10)}
   # Needs "Allow GitHub Actions to create and approve pull requests" in the repository's settings.
   update:
     if: github.event_name != 'pull_request'
-    concurrency: ${BRANCH}
+    concurrency: ${name}-update
     permissions:
       contents: write
       pull-requests: write
@@ -135,52 +150,55 @@ ${indented(propose, 10)}
 }
 
 export function gitlabJobs(facts: CiFacts, stage: string): string {
-  const { install, command, folder } = facts;
+  const { install, folder, name } = facts;
   const helper = `'!f() { echo username=oauth2; echo "password=$SKILLS_UPDATE_TOKEN"; }; f'`;
   const propose = [
     'report=$(mktemp)',
-    ...updateLines(command, '$report'),
+    ...updateLines(facts, '$report'),
     ...STAGE_CHANGES,
     `git -c user.name=skillsrc -c user.email="skillsrc@noreply.$CI_SERVER_HOST" commit --quiet --no-verify -m '${TITLE}'`,
-    `git -c credential.helper= -c credential.helper=${helper} push --force --no-verify "$CI_PROJECT_URL.git" HEAD:refs/heads/${BRANCH}`,
+    `git -c credential.helper= -c credential.helper=${helper} push --force --no-verify "$CI_PROJECT_URL.git" HEAD:refs/heads/${name}-update`,
     'requests="$CI_API_V4_URL/projects/$CI_PROJECT_ID/merge_requests"',
     `api() { printf 'PRIVATE-TOKEN: %s' "$SKILLS_UPDATE_TOKEN" | curl --silent --show-error --fail --header @- "$@"; }`,
-    `iid=$(api "$requests?state=opened&source_branch=${BRANCH}" | node -p 'JSON.parse(fs.readFileSync(0)).find((r) => r.source_project_id === r.target_project_id)?.iid ?? ""')`,
+    `iid=$(api "$requests?state=opened&source_branch=${name}-update" | node -p 'JSON.parse(fs.readFileSync(0)).find((r) => r.source_project_id === r.target_project_id)?.iid ?? ""')`,
     'if [ -n "$iid" ]; then',
     '  api --request PUT --data-urlencode "description@$report" "$requests/$iid" > /dev/null',
     'else',
-    `  api --data source_branch=${BRANCH} --data-urlencode "target_branch=$CI_DEFAULT_BRANCH" --data-urlencode 'title=${TITLE}' --data-urlencode "description@$report" "$requests" > /dev/null`,
+    `  api --data source_branch=${name}-update --data-urlencode "target_branch=$CI_DEFAULT_BRANCH" --data-urlencode 'title=${TITLE}' --data-urlencode "description@$report" "$requests" > /dev/null`,
     'fi',
     'exit "$status"',
   ];
   return `# Checks the skills in each of the project's pipelines, and proposes an update in each scheduled one.
 # For a private source, let this project's job token read it, or add a masked variable GITLAB_TOKEN.
-.skills:
+.${name}:
   image: node:${NODE_VERSION}
   stage: ${yamlValue(stage)}
   needs: []
   inherit:
     default:
       - tags
+  variables:
+    # Under a global NODE_ENV=production, package managers would leave out development dependencies.
+    NODE_ENV: development
   before_script:
     - |
 ${indented([...(folder ? [`cd ${shellQuote(folder)}`] : []), ...install], 6)}
 
 # This job has no rules on purpose. A rule for merge requests would start a pipeline that holds only this job, and
 # GitLab would then allow a merge whatever your tests say.
-skills-check:
-  extends: .skills
+${name}-check:
+  extends: .${name}
   script:
     - |
 ${indented(checkLines(facts), 6)}
 
 # Needs a pipeline schedule, and a masked, protected variable SKILLS_UPDATE_TOKEN: a project access token with the
-# Developer role and the api scope.
-skills-update:
-  extends: .skills
-  resource_group: ${BRANCH}
+# Developer role and the api scope. Give a schedule the variable SKILLS_UPDATE=false to leave this job out of it.
+${name}-update:
+  extends: .${name}
+  resource_group: ${name}-update
   rules:
-    - if: $CI_PIPELINE_SOURCE == "schedule"
+    - if: $CI_PIPELINE_SOURCE == "schedule" && $SKILLS_UPDATE != "false"
   script:
     - |
 ${indented(propose, 6)}

@@ -4,6 +4,7 @@ import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
 import { joinPath, portablePath } from '../../base/paths.js';
 import { toLf } from '../../base/text.js';
+import { toValidName } from '../../model/names.js';
 import { type FileChange, onlyFiles } from '../../model/transaction.js';
 import { backupReference } from '../../project/backups.js';
 import { loadProject } from '../../project/load.js';
@@ -12,8 +13,8 @@ import { topFolder } from '../../project/work-tree.js';
 import { planAndApply } from '../../sync/apply/transaction.js';
 import type { RunOptions } from '../../sync/options.js';
 import { dependenciesLine, installerFor } from './ci-install.js';
-import { type CiFacts, githubWorkflow, gitlabJobs } from './ci-templates.js';
-import { GITLAB_JOBS, GITLAB_PIPELINE, pipelineNotices, stageFor } from './gitlab-pipeline.js';
+import { type CiFacts, folderOfJobs, githubWorkflow, gitlabJobs } from './ci-templates.js';
+import { GITLAB_PIPELINE, pipelineNotices, stageFor } from './gitlab-pipeline.js';
 
 export type CiService = 'github' | 'gitlab';
 
@@ -45,6 +46,18 @@ const NEEDS_PYTHON = warning(
   'the config takes skills from a Python package, which the jobs do not install',
   'add a step that installs your Python dependencies, such as `uv sync`, before the sync.',
 );
+
+const JOBS_FILES: Readonly<Record<CiService, (name: string) => string>> = {
+  github: (name) => `.github/workflows/${name}.yml`,
+  gitlab: (name) => `.gitlab/${name}.yml`,
+};
+
+/** A repository's first jobs are called `skills`. Those of any further project in it are called after its folder. */
+function nameOfJobs(folder: string, readJobs: (name: string) => Buffer | undefined): string {
+  const ownName = `skills-${toValidName(folder.replaceAll('/', '-'), 'root')}`;
+  const first = readJobs('skills');
+  return readJobs(ownName) || (first && folderOfJobs(toLf(first.toString())) !== folder) ? ownName : 'skills';
+}
 
 /** Release 0.1.0 wrote jobs with this spec, which npm cannot install. */
 const UNPUBLISHED_SPEC = `-ci" 'skillsrc@0.1.0'`;
@@ -83,27 +96,27 @@ async function planCiFiles(
   const ecosystems = new Set([config.registry, ...config.requests].map(({ address }) => address.package?.ecosystem));
   const installer = await installerFor(options.package, disk);
   const needsDependencies = ecosystems.has('npm') && options.package !== undefined;
+  const folder = portablePath(top, disk.root);
   const facts: CiFacts = {
+    name: nameOfJobs(folder, (name) => disk.read(inRepository(JOBS_FILES[service](name)))),
     install: [...(needsDependencies ? [await dependenciesLine(disk)] : []), ...installer.install],
     command: installer.command,
     check: config.gitignore ? '--locked' : '--check',
     isStrict: options.strict ?? false,
-    folder: portablePath(top, disk.root),
+    folder,
   };
   const notices = [...installer.notices, ...(ecosystems.has('pypi') ? [NEEDS_PYTHON] : [])];
+  const jobsFile = JOBS_FILES[service](facts.name);
   if (service === 'github')
-    return {
-      files: planJobsFile(inRepository('.github/workflows/skills.yml'), githubWorkflow(facts), disk, options),
-      notices,
-    };
+    return { files: planJobsFile(inRepository(jobsFile), githubWorkflow(facts), disk, options), notices };
 
   // GitLab reads only its main file, so that file must include ours. One that exists already is the user's to change.
   const pipelinePath = inRepository(GITLAB_PIPELINE);
   const pipeline = disk.read(pipelinePath);
-  const files = planJobsFile(inRepository(GITLAB_JOBS), gitlabJobs(facts, stageFor(pipeline)), disk, options);
-  if (pipeline) return { files, notices: [...notices, ...pipelineNotices(pipeline)] };
+  const files = planJobsFile(inRepository(jobsFile), gitlabJobs(facts, stageFor(pipeline)), disk, options);
+  if (pipeline) return { files, notices: [...notices, ...pipelineNotices(pipeline, jobsFile)] };
   return {
-    files: [...files, { path: pipelinePath, bytes: Buffer.from(`include:\n  - local: ${GITLAB_JOBS}\n`) }],
+    files: [...files, { path: pipelinePath, bytes: Buffer.from(`include:\n  - local: ${jobsFile}\n`) }],
     notices,
   };
 }

@@ -1,15 +1,14 @@
-import { parseDocument } from 'yaml';
+import { parseAllDocuments } from 'yaml';
 import { valueAt } from '../../base/collections.js';
 import { decode } from '../../base/encoding.js';
 import { type Notice, warning } from '../../base/errors.js';
 
-export const GITLAB_JOBS = '.gitlab/skills.yml';
 export const GITLAB_PIPELINE = '.gitlab-ci.yml';
 
-/** GitLab has tags of its own, such as `!reference`, which the parser only warns of. */
+/** A header with `spec` may come before the settings. GitLab's own tags, such as `!reference`, are only warnings. */
 function settingsOf(pipeline: Buffer): unknown {
-  const document = parseDocument(decode(pipeline), { logLevel: 'silent', merge: true });
-  return document.errors.length === 0 ? document.toJS({ maxAliasCount: -1 }) : undefined;
+  const document = parseAllDocuments(decode(pipeline), { logLevel: 'silent', merge: true }).at(-1);
+  return document?.errors.length ? undefined : (document?.toJS({ maxAliasCount: -1 }) ?? {});
 }
 
 /** A stage that the project's pipeline has. `.post` exists in every pipeline, and is for one whose stages we cannot see. */
@@ -23,23 +22,23 @@ export function stageFor(pipeline: Buffer | undefined): string {
   }
   const includesOthers = [valueAt(settings, 'include') ?? []]
     .flat()
-    .some((entry) => !JSON.stringify(entry).includes(GITLAB_JOBS));
+    .some((entry) => !JSON.stringify(entry).includes('.gitlab/skills'));
   return settings === undefined || includesOthers ? '.post' : 'test';
 }
 
 /** What the user has to change in a pipeline that exists already. */
-export function pipelineNotices(pipeline: Buffer): Notice[] {
+export function pipelineNotices(pipeline: Buffer, jobsFile: string): Notice[] {
   const notices: Notice[] = [];
-  if (!pipeline.includes(GITLAB_JOBS)) {
-    const hint = `add \`- local: ${GITLAB_JOBS}\` under its \`include:\`.`;
+  if (!pipeline.includes(jobsFile)) {
+    const hint = `add \`- local: ${jobsFile}\` under its \`include:\`.`;
     notices.push(warning('ci_not_included', `${GITLAB_PIPELINE} does not include the jobs yet`, hint));
   }
   if (
     /merge_request_event|merge_requests/.test(decode(pipeline)) &&
     valueAt(settingsOf(pipeline), 'workflow', 'rules') === undefined
   ) {
-    const message = `${GITLAB_PIPELINE} starts merge request pipelines from its jobs' own rules, and skills-check does not join those`;
-    notices.push(warning('ci_incomplete', message, 'give skills-check the same `rules` as your tests.'));
+    const message = `${GITLAB_PIPELINE} starts merge request pipelines from its jobs' own rules, and the check does not join those`;
+    notices.push(warning('ci_incomplete', message, 'in that file, give the check job the same `rules` as your tests.'));
   }
   return notices;
 }

@@ -5,7 +5,7 @@
  * - `no-single-blobs`: it leaves blobs out of a fetch, and then refuses to hand them out by their ids.
  */
 const SYMPTOMS = {
-  sha256: /mismatched algorithms|does not support algorithm|object format/,
+  sha256: /mismatched algorithms|does not support algorithm|object format|bad revision '[\da-f]{40}/,
   dumb: /dumb http transport does not support/,
   'no-single-blobs': /unadvertised object|not our ref|want \w+ not valid/,
 } as const;

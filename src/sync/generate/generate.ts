@@ -13,9 +13,8 @@ import type { FileChange } from '../../model/transaction.js';
 import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { type Block, bridgeBlock, commentBlock, planBlocks } from './blocks.js';
-import { detectFormatters } from './formatters/detect.js';
-import { ignoreFileBlocks, type Protection, planExclusionLists } from './formatters/formatters.js';
-import { ignoreRuleFor, protectedPathsOf } from './formatters/protected-paths.js';
+import { findProtection, ignoreFileBlocks, planExclusionLists } from './formatters/formatters.js';
+import { ignoreRuleFor } from './formatters/protected-paths.js';
 import { guarded } from './formatters/table.js';
 import { buildIndexFiles, type IndexFile } from './index-files.js';
 import { findExistingIndexes, type GeneratedFiles, type IndexesInput, planIndexes } from './indexes.js';
@@ -97,11 +96,6 @@ function gitattributesBlocks(installation: Installation | undefined, { disk }: G
   );
 }
 
-async function protectionFor(installation: Installation, input: GenerateInput): Promise<Protection | undefined> {
-  const uses = input.config.formatterIgnores ? await detectFormatters(input) : [];
-  return uses.length > 0 ? { uses, paths: protectedPathsOf(installation, input) } : undefined;
-}
-
 /** The JSON and TOML editors are loaded only for a project that has or had a hook or an MCP entry. */
 async function planRegistrations(
   disk: Disk,
@@ -134,7 +128,7 @@ export async function generateFiles(installation: Installation | undefined, inpu
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
   const hasSkills = Boolean(inProject?.catalog.skills.length);
-  const protection = inProject && (await protectionFor(inProject, input));
+  const protection = inProject && (await findProtection(inProject, input));
   const guard = (text: string): string => guarded(text, protection?.uses.map(({ formatter }) => formatter) ?? []);
   const router =
     inProject &&

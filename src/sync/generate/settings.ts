@@ -49,7 +49,9 @@ interface Goal {
   readonly form: CommandForm | undefined;
 }
 
-function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsPlan & { upgradesCommand: boolean } {
+type FilePlan = SettingsPlan & { readonly upgradesCommand: boolean };
+
+function planFile(disk: Disk, path: string, goals: readonly Goal[]): FilePlan {
   const before = disk.read(path);
   const notices: Notice[] = [];
   let after = before;
@@ -113,13 +115,17 @@ function isFromFirstRelease(disk: Disk, path: string, goals: readonly Goal[]): b
   return lacksNothing(({ isNew }) => !isNew) && !lacksNothing(({ isForStats }) => !isForStats);
 }
 
-function planHonouringEarlierHooks(disk: Disk, path: string, goals: readonly Goal[], mode: UpgradeMode): SettingsPlan {
-  const plan = planFile(disk, path, goals);
-  if (mode === 'added' || plan.changes.length === 0) return plan;
-  if (!plan.upgradesCommand && !isFromFirstRelease(disk, path, goals)) return plan;
-  const message = `since the upgrade from skillsrc 0.1.0, our entries work in more shells and folders, and the hook runs on more events, which changes ${path}`;
-  const notice = { ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'), path };
-  return { ...plan, changes: mode === 'held' ? [] : plan.changes, notices: [...plan.notices, notice] };
+function isUpgrade(plan: FilePlan, disk: Disk, path: string, goals: readonly Goal[]): boolean {
+  return plan.changes.length > 0 && (plan.upgradesCommand || isFromFirstRelease(disk, path, goals));
+}
+
+function upgradeNotices(paths: readonly string[]): Notice[] {
+  const message = `since the upgrade from skillsrc 0.1.0, our entries work in more shells and folders, and the hook runs on more events, which changes ${paths.join(', ')}`;
+  const notice = {
+    ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'),
+    path: paths[0],
+  };
+  return paths.length > 0 ? [notice] : [];
 }
 
 /** Adds the entries with the `wanted` keys, and removes those with the `former` keys that are no longer wanted. */
@@ -136,6 +142,7 @@ export function planSettings(
     .map((registration): Goal => ({ registration, form: wanted.includes(registration.key) ? form : undefined }));
 
   const plans: SettingsPlan[] = [];
+  const upgraded: string[] = [];
   const located = goals.flatMap((goal) => {
     try {
       return filesOf(disk, goal.registration).map((file) => ({ ...goal, path: realProjectPath(disk, file, false) }));
@@ -149,7 +156,10 @@ export function planSettings(
     const wantedPlaces = goalsOfFile.filter((goal) => goal.form).map(placeOf);
     const effectiveGoals = goalsOfFile.filter((goal) => goal.form || !wantedPlaces.includes(placeOf(goal)));
     try {
-      plans.push(planHonouringEarlierHooks(disk, path, effectiveGoals, upgradeMode));
+      const plan = planFile(disk, path, effectiveGoals);
+      const isNamed = upgradeMode !== 'added' && isUpgrade(plan, disk, path, effectiveGoals);
+      if (isNamed) upgraded.push(path);
+      plans.push(isNamed && upgradeMode === 'held' ? { ...plan, changes: [] } : plan);
     } catch (error) {
       plans.push(failedPlan(error, path, goalsOfFile));
     }
@@ -157,7 +167,7 @@ export function planSettings(
   return {
     changes: plans.flatMap((plan) => plan.changes),
     unremoved: unique(plans.flatMap((plan) => plan.unremoved)),
-    notices: plans.flatMap((plan) => plan.notices),
+    notices: [...plans.flatMap((plan) => plan.notices), ...upgradeNotices(upgraded)],
   };
 }
 

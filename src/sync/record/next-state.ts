@@ -19,7 +19,10 @@ function findEmptyFolders(layout: Layout, disk: Disk): string[] {
       ...formatFoldersOf(agent, disk, layout.global).map(({ folder }) => folder),
     ]),
   ];
-  const folders = unique(places.flatMap((path) => (path ? [path, ...ancestorsOf(path)] : [])));
+  // Only the deepest folder that exists can be empty. One further up may be busy, and listing it would void the plan.
+  const deepestOf = (path: string): string | undefined =>
+    [path, ...ancestorsOf(path)].find((part) => disk.kind(part) !== 'missing');
+  const folders = unique(places.flatMap((path) => (path && deepestOf(path)) || []));
   return folders.filter((folder) => disk.kind(folder) === 'folder' && disk.list(folder).length === 0);
 }
 

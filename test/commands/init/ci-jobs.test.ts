@@ -28,7 +28,11 @@ const HOSTILE = '$(touch pwned) `touch pwned` "; touch pwned; "';
 /** A project that depends on the package, pushed to a bare remote, and a registry that has moved on. */
 async function setUp(service, config = {}, env = {}) {
   const registry = gitRegistry(skills('common/review'));
-  const manifest = { 'package.json': '{"devDependencies": {"skillsrc": "*"}}', 'package-lock.json': '{}' };
+  const manifest = {
+    'package.json': '{"devDependencies": {"skillsrc": "*"}}',
+    'package-lock.json': '{}',
+    '.gitignore': '*.log\n',
+  };
   const p = Object.assign(projectOn(registry, config, manifest), { env });
   await p.ok('sync');
   await p.ok('init', '--ci', service);
@@ -36,6 +40,7 @@ async function setUp(service, config = {}, env = {}) {
   remote.git('clone', '-q', '--bare', p.commit().root, '.');
   const publish = (name) =>
     registry.commit({
+      [`skills/common/${name}/run.log`]: '',
       [`skills/common/${name}/SKILL.md`]: skill(name, { description: JSON.stringify(HOSTILE) }),
       'skills/metadata.json': JSON.stringify({ categories: { common: { version: HOSTILE } } }),
     });
@@ -93,7 +98,9 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     }
     expect(tools.read('calls').match(/pr (create|edit)/g)).toEqual(['pr create', 'pr edit']);
     expect(remote.git('diff', '--name-only', '--diff-filter=A', 'main', 'skills-update')).toBe(
-      '.claude/skills/first/SKILL.md\n.claude/skills/second/SKILL.md',
+      ['first/SKILL.md', 'first/run.log', 'second/SKILL.md', 'second/run.log']
+        .map((path) => `.claude/skills/${path}`)
+        .join('\n'),
     );
   });
 
@@ -170,18 +177,47 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     const saved = new Folder(backup.folder);
     expect(saved.read(saved.files().find((path) => path.endsWith('skills.yml')))).toContain('# Mine.');
 
-    top.write({ [WORKFLOW]: `run: npm install --prefix "$HOME/.skillsrc-ci" 'skillsrc@0.1.0'` });
+    top.write({
+      [WORKFLOW]: ` working-directory: "apps/web"\n run: npm install --prefix "$HOME/.skillsrc-ci" 'skillsrc@0.1.0'`,
+    });
     expect(await init(TARBALL_URL)).toMatchObject({ code: 0, backup: { id: expect.any(String) } });
   });
 
+  test.each([
+    ['github', '.github/workflows'],
+    ['gitlab', '.gitlab'],
+  ])('on %s, a second project of the repository gets jobs and a branch of its own', async (service, folder) => {
+    const top = new Project().commit({ 'a/.skillsrc': 'skills: []', 'apps/b/.skillsrc': 'skills: []' });
+    for (const cwd of ['a', 'apps/b', 'a', 'apps/b'])
+      await top.ok('init', '--ci', service, '--package', TARBALL_URL, '--cwd', cwd);
+    expect(top.files(folder).map((path) => [path, top.read(path).match(/refs\/heads\/(.*)/)[1]])).toEqual([
+      [`${folder}/skills-apps-b.yml`, 'skills-apps-b-update'],
+      [`${folder}/skills.yml`, 'skills-update'],
+    ]);
+  });
+
   test('no job is written with a spec that cannot work', async () => {
-    const p = new Project().commit({ '.skillsrc': 'skills: [common]', 'vendor/skillsrc.tgz': '' });
-    for (const spec of [undefined, 'skillsrc', 'skillsrc@0.1.0', 'skills@1.0.0', '0.1.0', './none.tgz', "x'; rm"])
+    const p = new Project().commit({
+      '.skillsrc': 'skills: [common]',
+      'vendor/skillsrc.tgz': '',
+      'ignored.tgz': '',
+      '.gitignore': '/*.tgz',
+    });
+    for (const spec of [
+      undefined,
+      'skillsrc',
+      'skillsrc@0.1.0',
+      'skills@1.0.0',
+      '0.1.0',
+      './none.tgz',
+      './ignored.tgz',
+      "x'; rm",
+    ])
       expect((await p.run('init', '--ci', 'gitlab', ...(spec ? ['--package', spec] : []))).code, spec).toBe(2);
     expect(p.git('status', '--porcelain')).toBe('');
     expect((await p.report('init', '--ci', 'github', '--package', 'vendor/skillsrc.tgz')).notices).toEqual([]);
     expect(p.read(WORKFLOW)).toContain("'./vendor/skillsrc.tgz'");
-    expect((await p.report('init', '--ci', 'github', '--package', `git+file://${REPO}#main`)).notices).toMatchObject([
+    expect((await p.report('init', '--ci', 'github', '--package', `git+file://${REPO}#v1`)).notices).toMatchObject([
       { code: 'ci_incomplete' },
     ]);
   });
@@ -194,6 +230,7 @@ test.each([
   ['stages: [.pre, verify, deploy]\njob: {script: !reference [.setup, script]}', 'verify'],
   ['include: [{local: .gitlab/skills.yml}]', 'test'],
   ['include: [{project: acme/templates, file: ci.yml}]', '.post'],
+  ['spec: {inputs: {}}\n---\nstages: [lint, ship]', 'lint'],
   ['stages: [unclosed', '.post'],
 ])('the GitLab pipeline %j gets the stage %s', (pipeline, stage) => {
   expect(stageFor(pipeline && Buffer.from(pipeline))).toBe(stage);

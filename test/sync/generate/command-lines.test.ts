@@ -116,10 +116,8 @@ test("the release's entries are upgraded in place, held by --locked, and named b
   for (const file of files.slice(2)) p.replace(file, /"-e",\s*"require.*?",\s*"skillsrc"/, `"${path}"`);
 
   const { code, notices } = await p.report('sync', '--check');
-  expect([
-    code,
-    notices.flatMap((notice) => (notice.code === 'lock_predates_upgrade' ? notice.path : [])).sort(),
-  ]).toEqual([1, files.toSorted()]);
+  expect([code, notices.map((notice) => notice.code)]).toEqual([1, ['lock_predates_upgrade', 'drift']]);
+  for (const file of files) expect(notices[0].message).toContain(file);
   expect(await p.report('sync', '--locked')).toMatchObject({ code: 0, files: [] });
   await p.ok('sync');
   expect(files.map((file) => p.read(file))).toEqual(current);

@@ -26,9 +26,10 @@ test("with any options, Prettier leaves what a sync writes, and still formats th
   const options = '{"useTabs": true, "singleQuote": true, "proseWrap": "always", "printWidth": 50}';
   const p = projectOn(
     untidyRegistry(),
-    { ...EVERY_KIND, mirror: true },
+    { ...EVERY_KIND, mirror: true, gitignore: true },
     {
       '.prettierrc': options,
+      'package.json': '{"devDependencies": {"markdownlint-cli2": "*"}}',
       '.prettierignore': 'dist\n',
       '.agents/skills/mine/SKILL.md': skill('mine'),
       'AGENTS.md': '# Ours\n',
@@ -79,8 +80,9 @@ test("Biome's config gains an override, which follows the agents and goes withou
   const config = '{\n\t// Ours.\n\t"overrides": [{ "includes": ["test/**"] }]\n}\n';
   const p = await synced(untidyRegistry(), {}, { 'biome.jsonc': config, 'ours.js': 'export const a  =  1' });
   await p.configure({ ...p.json('.skillsrc'), ...EVERY_KIND }).ok('sync');
+  const router = p.read('AGENTS.md');
   expect(await run(p, 'biome', 'check', '--write', '.')).toMatchObject(PASSES);
-  expect(p.read('ours.js')).toBe('export const a = 1;\n');
+  expect([p.read('ours.js'), p.read('AGENTS.md')]).toEqual(['export const a = 1;\n', router]);
   await p.ok('sync', '--check', '--strict');
   const report = await p.configure({ ...p.json('.skillsrc'), formatter_ignores: false }).report('sync');
   expect([p.read('biome.jsonc'), report.backup]).toEqual([config, undefined]);
@@ -103,6 +105,10 @@ test('a formatter above the project is named, with lines that satisfy it', async
   top.write({ '.prettierignore': notice.hint.split(': ')[1].replaceAll(' ', '\n') });
   expect(await run(top, 'prettier', '--check', '.')).toMatchObject(PASSES);
   expect((await p.report('sync')).notices).toEqual([]);
+  p.configure({ ...p.json('.skillsrc'), agents: ['claude', 'kiro'] });
+  expect((await p.report('sync')).notices).toMatchObject([
+    { hint: expect.stringContaining('apps/web/.kiro/skills/**') },
+  ]);
 });
 
 test.skipIf(isWindows)(

@@ -2,20 +2,20 @@ import { join } from 'node:path';
 import type { Disk } from '../../../base/disk.js';
 import { decode } from '../../../base/encoding.js';
 import { type Notice, warning } from '../../../base/errors.js';
-import { joinPath, parentOf, portablePath } from '../../../base/paths.js';
+import { isWithin, joinPath, portablePath } from '../../../base/paths.js';
 import { isBinary } from '../../../base/text.js';
 import type { FileChange } from '../../../model/transaction.js';
 import type { LoadedProject } from '../../../project/load.js';
 import { type Block, commentBlock } from '../blocks.js';
 import type { GeneratedFiles } from '../indexes.js';
-import type { FormatterUse } from './detect.js';
-import { asGlobs, asIgnoreRules, type ProtectedPaths } from './protected-paths.js';
-import { type ExclusionList, FORMATTERS, type Formatter } from './table.js';
+import { detectFormatters, type FormatterUse } from './detect.js';
+import { asGlobs, asIgnoreRules, type ProtectedPaths, protectedPathsOf } from './protected-paths.js';
+import { FORMATTERS, type Formatter } from './table.js';
 
-type Input = Pick<LoadedProject, 'disk' | 'project' | 'layout' | 'state'>;
+type Input = Pick<LoadedProject, 'disk' | 'project' | 'layout' | 'state' | 'config' | 'gitIgnores'>;
 
 /** The formatters in use, and what they must leave alone. */
-export interface Protection {
+interface Protection {
   readonly uses: readonly FormatterUse[];
   readonly paths: ProtectedPaths;
 }
@@ -35,15 +35,23 @@ export function ignoreFileBlocks(protection: Protection | undefined, disk: Disk)
 }
 
 /** The config in the project's root that is to hold a formatter's exclusions, if there can be one. */
-function listFileOf(
-  formatter: Formatter,
-  list: ExclusionList,
-  uses: readonly FormatterUse[],
-  disk: Disk,
-): string | undefined {
-  const present = uses.find((use) => use.formatter === formatter && use.folder === disk.root)?.configFiles ?? [];
-  const mayCreate = list.isOptional && present.length === 0 && uses.some((use) => use.formatter === formatter);
-  return mayCreate ? list.files[0] : list.files.find((file) => present.includes(file));
+function listFileOf(formatter: Formatter, uses: readonly FormatterUse[], disk: Disk): string | undefined {
+  const { skips: list } = formatter;
+  const ownUses = uses.filter((use) => use.formatter === formatter);
+  if ('ignoreFile' in list || ownUses.length === 0) return undefined;
+  const present = ownUses.find(({ folder }) => folder === disk.root)?.configFiles ?? [];
+  return list.isOptional && present.length === 0 ? list.files[0] : list.files.find((file) => present.includes(file));
+}
+
+/** Finds the formatters in use, and what they must leave alone. It gives `undefined` if there are none. */
+export async function findProtection(
+  installation: Parameters<typeof protectedPathsOf>[0],
+  input: Input,
+): Promise<Protection | undefined> {
+  const uses = input.config.formatterIgnores ? await detectFormatters(input) : [];
+  if (uses.length === 0) return undefined;
+  const listFiles = FORMATTERS.flatMap((formatter) => listFileOf(formatter, uses, input.disk) ?? []);
+  return { uses, paths: protectedPathsOf(installation, input, listFiles) };
 }
 
 /** The major version that a config's schema or the manifest names. */
@@ -61,14 +69,12 @@ async function planLists(
   for (const formatter of FORMATTERS) {
     const { skips: list } = formatter;
     if ('ignoreFile' in list) continue;
-    const target = protection && listFileOf(formatter, list, protection.uses, disk);
+    const target = protection && listFileOf(formatter, protection.uses, disk);
     const files = list.files.filter((name) => name === target || disk.read(name)?.includes(firstGlob));
     for (const path of files.filter((name) => canEdit(name, disk))) {
       const { hashOfEntries, withEntries } = await import('./exclusion-list.js');
       const before = disk.read(path);
-      // The config is excluded too, since our entries are not written in the formatter's style.
-      const globs =
-        protection && path === target ? asGlobs({ ...protection.paths, files: [path, ...protection.paths.files] }) : [];
+      const globs = protection && path === target ? asGlobs(protection.paths, formatter) : [];
       const range = protection?.uses.find((use) => use.formatter === formatter)?.range;
       const entries = (globs.length > 0 && list.entriesFor?.(globs, majorVersionOf(before, range))) || globs;
       const edit = withEntries(before, path, list.key, entries, firstGlob);
@@ -84,23 +90,27 @@ async function planLists(
   return { changes, hashes, told };
 }
 
-/** Warns of a formatter whose settings a sync cannot write, unless they speak of the skills' folder already. */
-function untoldNotice(
-  { formatter, folder, configFiles }: FormatterUse,
-  paths: ProtectedPaths,
-  { disk, layout }: Input,
-): Notice[] {
+/** The paths that a config of any syntax names, without the marks that make them globs or exclusions. */
+function pathsNamedIn(config: string): string[] {
+  const words = config.split(/[\s"',[\]]+/).map((word) => word.replace(/^!*(\.?\/|\*\*\/)?|\/\**$/g, ''));
+  return words.filter(Boolean);
+}
+
+/** Warns of a formatter whose settings a sync cannot write, for as long as those settings do not name every path. */
+function untoldNotice({ formatter, folder, configFiles }: FormatterUse, paths: ProtectedPaths, disk: Disk): Notice[] {
   const { name, skips } = formatter;
   const file = 'ignoreFile' in skips ? skips.ignoreFile : configFiles[0];
   if (file === undefined) return [];
   const path = portablePath(disk.root, join(folder, file));
   const prefix = portablePath(folder, disk.root);
-  const lines = decode(disk.read(path) ?? Buffer.alloc(0)).split(/\r?\n/);
-  const skipsProject = (line: string): boolean => prefix !== '' && line.replace(/^\/|\/\**$/g, '') === prefix;
-  if (lines.some((line) => line.includes(parentOf(layout.primary) || layout.primary) || skipsProject(line))) return [];
-  const globs = asGlobs(paths).map((glob) => joinPath(prefix, glob));
+  const named = pathsNamedIn(decode(disk.read(path) ?? Buffer.alloc(0)));
+  const missing = asGlobs(paths, formatter).filter(
+    (glob) => !named.some((word) => isWithin(word, glob) || isWithin(word, joinPath(prefix, glob))),
+  );
+  if (missing.length === 0) return [];
   const message = `${name} would rewrite or report installed files, and a sync cannot edit ${path}`;
-  return [{ ...warning('formatter_not_told', message, `exclude these there: ${globs.join(' ')}`), path }];
+  const hint = `exclude each of these there: ${missing.map((glob) => joinPath(prefix, glob)).join(' ')}`;
+  return [{ ...warning('formatter_not_told', message, hint), path }];
 }
 
 /** Plans what the formatters' JSON configs need, and warns of those that the user has to edit. */
@@ -113,6 +123,6 @@ export async function planExclusionLists(protection: Protection | undefined, inp
       : told.has(formatter);
   const notices = protection?.uses
     .filter((use) => !isTold(use))
-    .flatMap((use) => untoldNotice(use, protection.paths, input));
+    .flatMap((use) => untoldNotice(use, protection.paths, input.disk));
   return { ...planned, notices: notices ?? [] };
 }

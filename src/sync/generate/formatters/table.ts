@@ -2,7 +2,7 @@ import { unique } from '../../../base/collections.js';
 import type { Markers } from '../../../indexes/managed-block.js';
 
 /** A list in a tool's JSON config, in which we keep a run of entries. */
-export interface ExclusionList {
+interface ExclusionList {
   /** The config files that we can edit. */
   readonly files: readonly string[];
   /** Whether the first of `files` may be created, because it adds to the tool's other settings. */
@@ -19,7 +19,7 @@ export interface Formatter {
   readonly packages: readonly string[];
   /** Matches the names of its config files. */
   readonly configFiles: RegExp;
-  /** The comments between which it leaves Markdown alone. */
+  /** The comments between which it leaves Markdown alone. Without them, it has to skip each file with a block of ours. */
   readonly guards?: Markers;
   /** It takes what to skip either from a file in the syntax of `.gitignore`, or from a list in its config. */
   readonly skips: { readonly ignoreFile: string } | ExclusionList;
