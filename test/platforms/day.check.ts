@@ -102,7 +102,10 @@ test.each([
 });
 
 describe('Git 2.30', () => {
-  test.each(Object.keys(UNUSUAL_SERVERS))('reads %s', async (name) => {
+  // Over dumb HTTP, Git 2.30 cuts a SHA-256 id short and reports a missing object, so that pairing needs a newer Git.
+  const servers = Object.keys(UNUSUAL_SERVERS).filter((name) => name !== 'a dumb HTTP server with SHA-256');
+
+  test.each(servers)('reads %s', async (name) => {
     const { repo, url } = await UNUSUAL_SERVERS[name]();
     repo.commit(skills('common/alpha'));
     const p = on(oldGit, projectOn(url));
