@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UNUSUAL_SERVERS } from '../support/git-servers.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, isWindows, project, projectOn, skill, skills } from '../support/world.js';
 
-test.each(Object.keys(UNUSUAL_SERVERS))('%s can be synced, pinned and updated', async (name) => {
+slowTest.each(Object.keys(UNUSUAL_SERVERS))('%s can be synced, pinned and updated', async (name) => {
   const { repo, url } = await UNUSUAL_SERVERS[name]();
   const first = repo.commit(skills('common/alpha'), 'v1').head;
   const p = projectOn(url);

@@ -8,6 +8,7 @@ import { stageFor } from '../../../src/commands/init/gitlab-pipeline.js';
 import { Folder } from '../../support/scratch.js';
 import { gitBackend, serve } from '../../support/servers.js';
 import { REPO } from '../../support/shared.js';
+import { slowTest } from '../../support/slow.js';
 import {
   environment,
   gitRegistry,
@@ -81,7 +82,7 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     },
   );
 
-  test('on GitHub, the check catches drift, and updates go into one pull request', async () => {
+  slowTest('on GitHub, the check catches drift, and updates go into one pull request', async () => {
     const { p, remote, tools, publish, run } = await setUp('github');
     const workflow = parse(p.read('.github/workflows/skills.yml'));
     const steps = (job) => workflow.jobs[job].steps.flatMap((step) => step.run ?? []);
@@ -104,7 +105,7 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     );
   });
 
-  test('on GitLab, with only the lock committed, updates go into one merge request', async () => {
+  slowTest('on GitLab, with only the lock committed, updates go into one merge request', async () => {
     const { p, remote, publish, run } = await setUp('gitlab', { gitignore: true });
     const bodies = [];
     const api = await serve(async (request, response) => {
@@ -136,7 +137,7 @@ describe.skipIf(isWindows)('generated CI jobs', () => {
     expect(remote.git('show', 'skills-update:.skillsrc.lock')).toContain('"second"');
   });
 
-  test('on GitHub, both jobs read a private source with a secret, and --strict fails on an edit', async () => {
+  slowTest('on GitHub, both jobs read a private source with a secret, and --strict fails on an edit', async () => {
     const server = await serve(gitBackend(gitRegistry(skills('common/review')), { password: 'secret' }));
     const secrets = { SKILLS_TOKEN: 'secret', SKILLS_TOKEN_HOST: server.url };
     const { p, run } = await setUp('github', { registry: `${server.url}/acme/skills` }, secrets);
