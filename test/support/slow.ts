@@ -6,5 +6,8 @@ export const runsSlowTests = ['all', 'long', 'no-cache'].includes(import.meta.en
 /** A test that takes more than about ten seconds. */
 export const slowTest = runsSlowTests ? test : test.skip;
 
-/** A group of tests that together take that long. */
+/**
+ * A group of tests that together take more than about ten seconds. Do not chain `.skipIf` on `slowSuite`: Vitest then
+ * forgets the first skip. For a second condition, write `describe.skipIf(condition || !runsSlowTests)`.
+ */
 export const slowSuite = runsSlowTests ? describe : describe.skip;

@@ -1,11 +1,11 @@
 import { delimiter, dirname } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { HOOKS } from '../../../src/agents/hooks.js';
 import { hookCommands } from '../../../src/sync/generate/command-lines.js';
 import { databaseRegistry } from '../../support/database-registry.js';
 import { editEvent, hookCommandOf, MCP_HANDSHAKE } from '../../support/registered.js';
 import { BIN, REPO } from '../../support/shared.js';
-import { slowSuite } from '../../support/slow.js';
+import { runsSlowTests } from '../../support/slow.js';
 import { environment, isWindows, project, start, synced } from '../../support/world.js';
 
 const AGENTS = Object.keys(HOOKS);
@@ -26,7 +26,7 @@ test('the hook ignores the words that cmd hands on to it', async () => {
   expect(stdout).toContain('migrations');
 });
 
-slowSuite.skipIf(isWindows)('the registered commands', () => {
+describe.skipIf(isWindows || !runsSlowTests)('the registered commands', () => {
   const runHook = (p, agent, cwd, env = {}) =>
     start('/bin/sh', ['-c', hookCommandOf(p, agent)], {
       cwd,
