@@ -36,7 +36,7 @@ export function planSync(options: Omit<SyncOptions, 'dryRun'> = {}): Promise<Syn
 /** Does what `skills match` does, in the project at or above `cwd`. */
 export async function match(query: MatchQuery & { readonly cwd?: string }): Promise<Match[]> {
   const [{ openMatchIndex: openLibrary }, { matchSkills }] = await Promise.all([
-    import('./routing/match-index.js'),
+    import('./routing/match-index/open.js'),
     import('./routing/match.js'),
   ]);
   return matchSkills(await openLibrary(query), query, workingFolder(query));

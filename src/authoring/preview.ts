@@ -1,5 +1,5 @@
 import { skillFinder } from '../model/routing.js';
-import { createMatchIndex } from '../routing/build-match-index.js';
+import { createMatchIndex } from '../routing/match-index/create.js';
 import type { MatchIndex } from '../routing/types.js';
 import { type AuthoredSkill, parsedSkills, type Workspace } from './workspace.js';
 

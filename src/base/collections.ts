@@ -34,6 +34,26 @@ export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, N
   return groups;
 }
 
+/** Splits items into lists whose sizes add up to at most `maxSize`. An item that is larger than that stands alone. */
+export function* batchesOf<T>(
+  items: Iterable<T>,
+  maxSize: number,
+  sizeOf: (item: T) => number = () => 1,
+): Generator<T[]> {
+  let batch: T[] = [];
+  let size = 0;
+  for (const item of items) {
+    const itemSize = sizeOf(item);
+    if (batch.length > 0 && size + itemSize > maxSize) {
+      yield batch;
+      [batch, size] = [[], 0];
+    }
+    batch.push(item);
+    size += itemSize;
+  }
+  if (batch.length > 0) yield batch;
+}
+
 export function sum<T>(items: Iterable<T>, value: (item: T) => number): number {
   let total = 0;
   for (const item of items) total += value(item);

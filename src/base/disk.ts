@@ -5,6 +5,8 @@ import {
   type DiskEntry,
   describeBytes,
   failureOf,
+  hasSignature,
+  isStillTrue,
   type Kind,
   type Listed,
   lstat,
@@ -14,10 +16,9 @@ import {
   type Reader,
   type RegularFile,
   readRegular,
-  recheck,
+  type Signature,
   type StoredFilter,
   settledSignature,
-  signatureOf,
   usesSignature,
 } from './probe.js';
 
@@ -35,7 +36,7 @@ export const FOLDERS: ListFilter = { kinds: ['folder'] };
 /** What a path holds after this process changed it. There is no `file` if it was deleted. */
 export interface DiskChange {
   readonly path: string;
-  readonly file?: RegularFile & { readonly signature: string };
+  readonly file?: RegularFile & { readonly signature: Signature | undefined };
 }
 
 /** A folder exists or is missing, or else a file or link stands in its place or in that of a folder above it. */
@@ -171,7 +172,7 @@ export class Disk {
   isUnchanged(ignoredFiles: Iterable<string> = []): boolean {
     const ignored = new Set(Array.from(ignoredFiles, (path) => this.absolute(path)));
     const isIgnored = ({ query, path }: Probe): boolean => (query === 'file' || query === 'bytes') && ignored.has(path);
-    return recheck(this.probes().filter((probe) => !isIgnored(probe))) !== 'changed';
+    return this.probes().every((probe) => isIgnored(probe) || isStillTrue(probe));
   }
 
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */
@@ -249,7 +250,7 @@ export class Disk {
     return this.probe(
       request,
       (absolute, stats) =>
-        earlier && earlier.signature === signatureOf(stats)
+        earlier && hasSignature(stats, earlier.signature)
           ? (earlier.answer as Answers[Q])
           : READERS[query](absolute, stats, filter),
       key,

@@ -1,4 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isAbsent, systemCode } from './errors.js';
 import { isRunning } from './os/processes.js';
@@ -36,6 +46,16 @@ export function readIfPresent(path: string): Buffer | undefined {
   }
 }
 
+/** The absolute paths of a folder's entries. A missing folder has none. */
+export function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch (error) {
+    if (isAbsent(error)) return [];
+    throw error;
+  }
+}
+
 /** Gives a name beside a path that no other process uses, and deletes the temporary files of killed processes there. */
 export function temporaryName(path: string): string {
   const folder = dirname(path);
@@ -51,10 +71,15 @@ export function temporaryName(path: string): string {
 }
 
 /** Writes a file so that a reader sees either the old content or the new, and never a part. */
-export function writeAtomic(path: string, data: Buffer | string, mode?: number): void {
+export function writeAtomic(path: string, data: Buffer | string | Iterable<Uint8Array>, mode?: number): void {
   const temporary = temporaryName(path);
   try {
-    writeFileSync(temporary, data, { mode });
+    const file = openSync(temporary, 'w', mode);
+    try {
+      for (const chunk of typeof data === 'string' || Buffer.isBuffer(data) ? [data] : data) writeFileSync(file, chunk);
+    } finally {
+      closeSync(file);
+    }
     rename(temporary, path);
   } catch (error) {
     remove(temporary);

@@ -1,10 +1,10 @@
-import { mkdirSync, readdirSync, rmdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { memoized } from './collections.js';
-import { isAbsent, SkillsError, systemCode } from './errors.js';
-import { remove, removeFile } from './files.js';
+import { SkillsError, systemCode } from './errors.js';
+import { entriesOf, remove, removeFile } from './files.js';
 import { shortHash } from './hash.js';
 import { isRunning, startTicksOf, startTimeOf } from './os/processes.js';
 import { lstat } from './probe.js';
@@ -56,12 +56,7 @@ function parseClaim(name: string): Claim {
 }
 
 function claimsIn(folder: string): Claim[] {
-  try {
-    return readdirSync(folder).map(parseClaim);
-  } catch (error) {
-    if (isAbsent(error)) return [];
-    throw error;
-  }
+  return entriesOf(folder).map((path) => parseClaim(basename(path)));
 }
 
 /** Whether the process that now has a claim's id is not the one that made the claim. */

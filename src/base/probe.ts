@@ -47,6 +47,10 @@ export interface Answers {
 
 export type Query = keyof Answers;
 
+/** The size, the two times and the inode of a file or folder. One of them changes whenever its content does. */
+export type Signature = ArrayLike<number>;
+export const SIGNATURE_LENGTH = 4;
+
 export interface Probe {
   readonly query: Query;
   /** An absolute path, or the name of a variable. */
@@ -56,7 +60,7 @@ export interface Probe {
   /** The system's error code, if the read failed. A caller that carries on after a failure relies on it too. */
   readonly failure?: string;
   /** While the path keeps this signature, the answer holds and the path need not be read again. */
-  signature?: string;
+  signature?: Signature;
 }
 
 const MAX_LINK_HOPS = 40;
@@ -78,19 +82,35 @@ function kindOf(entry: Pick<Stats, 'isFile' | 'isDirectory'>): Listed['kind'] {
   return entry.isDirectory() ? 'folder' : 'link';
 }
 
-/** A text that changes whenever the file or folder does. A link has none, since its target can change without it. */
-export function signatureOf(stats: Stats | undefined): string {
-  return !stats || stats.isSymbolicLink() ? '' : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
+/** A link has no signature, since its target can change without it. */
+export function signatureOf(stats: Stats | undefined): Signature | undefined {
+  return !stats || stats.isSymbolicLink() ? undefined : [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino];
+}
+
+/** Whether a file or folder still has a signature. `start` is where that begins in a list of several. */
+export function hasSignature(stats: Stats | undefined, signature: Signature | undefined, start = 0): boolean {
+  return (
+    stats !== undefined &&
+    signature !== undefined &&
+    stats.size === signature[start] &&
+    stats.mtimeMs === signature[start + 1] &&
+    stats.ctimeMs === signature[start + 2] &&
+    stats.ino === signature[start + 3]
+  );
 }
 
 /**
- * The signature of a file that was read at the time `readAt`, or '' if it had changed only just before. A second
- * change within one tick of the file system's clock would leave the times as they are, and so would go unnoticed.
+ * A signature that was taken at the time `readAt`, unless the file had changed only just before. A second change within
+ * one tick of the file system's clock would leave the times as they are, and so would go unnoticed.
  */
-export function settledSignature(stats: Stats | undefined, readAt: number): string {
-  if (!stats) return '';
-  const tick = stats.ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
-  return stats.ctimeMs < readAt - tick ? signatureOf(stats) : '';
+export function ifSettled(signature: Signature | undefined, readAt: number): Signature | undefined {
+  const changedAt = signature?.[2] ?? Number.POSITIVE_INFINITY;
+  const tick = changedAt % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
+  return changedAt < readAt - tick ? signature : undefined;
+}
+
+export function settledSignature(stats: Stats | undefined, readAt: number): Signature | undefined {
+  return ifSettled(signatureOf(stats), readAt);
 }
 
 export function isExecutable(stats: Stats): boolean {
@@ -168,32 +188,19 @@ export function failureOf(error: unknown): string {
   return systemCode(error) ?? 'unknown';
 }
 
-/** `refreshed` means that the answers hold, and that some signatures were renewed in place. */
-export type Freshness = 'same' | 'refreshed' | 'changed';
-
-function recheckOne(probe: Probe): Freshness {
-  const { query, path, filter, answer, signature = '' } = probe;
+/** Repeats a read, and tells whether it has the same result. If it had to read the path, it renews the probe's signature. */
+export function isStillTrue(probe: Probe): boolean {
+  const { query, path, filter, answer } = probe;
   try {
     const stats = query === 'variable' ? undefined : lstat(path);
-    if (signature && signature === signatureOf(stats)) return 'same';
+    if (hasSignature(stats, probe.signature)) return true;
     const readAt = Date.now();
     const current = READERS[query](path, stats, filter);
-    if (current !== answer && JSON.stringify(current) !== JSON.stringify(answer)) return 'changed';
-    if (!usesSignature(query)) return 'same';
-    probe.signature = settledSignature(stats, readAt);
-    return probe.signature === signature ? 'same' : 'refreshed';
+    if (probe.failure) return false;
+    if (current !== answer && JSON.stringify(current) !== JSON.stringify(answer)) return false;
+    if (usesSignature(query)) probe.signature = settledSignature(stats, readAt);
+    return true;
   } catch (error) {
-    return failureOf(error) === probe.failure ? 'same' : 'changed';
+    return failureOf(error) === probe.failure;
   }
-}
-
-/** Repeats the reads, and tells whether each still has the same result. */
-export function recheck(probes: Iterable<Probe>): Freshness {
-  let overall: Freshness = 'same';
-  for (const probe of probes) {
-    const freshness = recheckOne(probe);
-    if (freshness === 'changed') return freshness;
-    if (freshness === 'refreshed') overall = freshness;
-  }
-  return overall;
 }

@@ -3,6 +3,7 @@ import { VERSION } from '../base/package.js';
 import type { CommandSpec, Invocation } from './command.js';
 import { add } from './commands/add.js';
 import { audit } from './commands/audit.js';
+import { cache } from './commands/cache.js';
 import { completion } from './commands/completion.js';
 import { context } from './commands/context.js';
 import { diff } from './commands/diff.js';
@@ -34,7 +35,7 @@ import { validate } from './commands/validate.js';
 import { columnWidth, pad } from './output.js';
 
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
-  'Set up': [init, add, remove, doctor, uninstall, completion],
+  'Set up': [init, add, remove, doctor, cache, uninstall, completion],
   'Every day': [sync, install, status, diff, list, search, show, index],
   'For you alone': [disable, enable],
   'Stay current': [outdated, update, pin, unpin, restore, audit],

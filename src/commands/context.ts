@@ -14,7 +14,7 @@ import { type LoadedProject, loadProject } from '../project/load.js';
 import { findProject, type ProjectOptions, workingFolder } from '../project/locate.js';
 import { pathInProject, routesFor } from '../routing/file-hits.js';
 import { matchSkills } from '../routing/match.js';
-import { openMatchIndex } from '../routing/match-index.js';
+import { openMatchIndex } from '../routing/match-index/open.js';
 
 /** What an agent reads before its first request. */
 interface StartUpCost {

@@ -1,4 +1,4 @@
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { sortBy, uniqueBy } from '../base/collections.js';
 import { oneLine } from '../base/text.js';
 import type { ParsedSkill } from '../model/skill.js';

@@ -1,6 +1,6 @@
 import { type ProjectOptions, workingFolder } from '../project/locate.js';
 import { type Match, type MatchQuery, matchSkills } from '../routing/match.js';
-import { openMatchIndex } from '../routing/match-index.js';
+import { openMatchIndex } from '../routing/match-index/open.js';
 import type { MatchIndex } from '../routing/types.js';
 import { enclosingRegistry } from './enclosing-registry.js';
 

@@ -1,4 +1,4 @@
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { unique } from '../base/collections.js';
 import { type Notice, SkillsError } from '../base/errors.js';
 import { isGlob } from '../base/glob-syntax.js';

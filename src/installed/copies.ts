@@ -5,7 +5,7 @@ import { leavesRoot, nameOf, parentOf, pathBelow, portablePath } from '../base/p
 import { freeName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { Lock, LockedSkill } from '../project/lock/lock.js';
-import { classifyFile, writtenInLock } from './ownership.js';
+import { classifyFile, type Written, writtenInLock } from './ownership.js';
 
 // A skill has a copy in each agent's folder. The rules here say which copies are one skill, what that skill is called
 // and which copy speaks for it. The scan and the loader both follow them, so every command gives the same answer.
@@ -51,21 +51,33 @@ export function lockEntryOf({ name, parent, copies }: SkillGroup<CopyLocation>, 
 
 /** Whether a file differs from the version that the lock lists for its path. */
 export function isEdited(lock: Lock, path: string, hash: string): boolean {
-  return classifyFile({ hash, executable: false }, writtenInLock(lock, path), false).state === 'edited';
+  return differsFrom(writtenInLock(lock, path), hash);
+}
+
+function differsFrom(written: Written | undefined, hash: string): boolean {
+  return classifyFile({ hash, executable: false }, written, false).state === 'edited';
 }
 
 /**
  * Orders a skill's copies, so that the first readable one speaks for the skill. Edited copies come first, and the
- * order is otherwise kept. Each `hash` is that of the copy's `file`.
+ * order is otherwise kept. `writtenTo` gives what a record says about a copy.
  */
+export function editedFirstBy<Copy extends { readonly hash: string }>(
+  copies: readonly Copy[],
+  writtenTo: (copy: Copy) => Written | undefined,
+): readonly Copy[] {
+  if (copies.every(({ hash }) => hash === copies[0]?.hash)) return copies;
+  const edited = copies.filter((copy) => differsFrom(writtenTo(copy), copy.hash));
+  return [...edited, ...copies.filter((copy) => !edited.includes(copy))];
+}
+
+/** Like `editedFirstBy`, with a lock as the record. Each `hash` is that of the copy's `file`. */
 export function editedFirst<Copy extends { readonly folder: string; readonly hash: string }>(
   copies: readonly Copy[],
   lock: Lock,
   file: string = SKILL_FILE,
 ): readonly Copy[] {
-  if (copies.every(({ hash }) => hash === copies[0]?.hash)) return copies;
-  const edited = copies.filter(({ folder, hash }) => isEdited(lock, posix.join(folder, file), hash));
-  return [...edited, ...copies.filter((copy) => !edited.includes(copy))];
+  return editedFirstBy(copies, ({ folder }) => writtenInLock(lock, posix.join(folder, file)));
 }
 
 export const REFUSED_LINK = 'it is a symlink, which is followed only to a Markdown file inside the project';

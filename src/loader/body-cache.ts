@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { lstat, signatureOf } from '../base/probe.js';
+import { hasSignature, lstat } from '../base/probe.js';
 import { readSkillFile } from '../scopes/read.js';
 import { checkHeader, type LoaderEntry } from '../scopes/snapshot.js';
 import type { CacheStatistics, LoaderEvent, LoaderOptions, Metrics } from './types.js';
@@ -45,8 +45,7 @@ export class BodyCache {
   async load(skill: LoaderEntry): Promise<string> {
     const { target, header } = skill;
     const cached = this.bodies.get(target);
-    const isCurrent =
-      cached?.hash === header.hash && header.signature !== '' && header.signature === signatureOf(lstat(target));
+    const isCurrent = cached?.hash === header.hash && hasSignature(lstat(target), header.signature);
     const pendingRead = this.pendingReads.get(target);
     const body = isCurrent ? cached : await (pendingRead ?? this.startRead(skill));
     const isHit = body.hash === cached?.hash || pendingRead !== undefined;

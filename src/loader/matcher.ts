@@ -1,7 +1,7 @@
 import { NO_LOCK } from '../project/lock/lock.js';
 import { catalogOfEntries } from '../routing/all-scopes.js';
-import { matchIndexOfScopes } from '../routing/build-match-index.js';
 import { type Match, type MatchQuery, matchSkills } from '../routing/match.js';
+import { matchIndexOfScopes } from '../routing/match-index/build.js';
 import type { MatchIndex } from '../routing/types.js';
 import type { LoaderEntry } from '../scopes/snapshot.js';
 

@@ -6,7 +6,7 @@ import { VERSION } from '../base/package.js';
 import { withEitherName } from '../commands/either-name.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { type MatchQuery, matchSkills } from '../routing/match.js';
-import { openMatchIndex } from '../routing/match-index.js';
+import { openMatchIndex } from '../routing/match-index/open.js';
 import { gateFailure } from '../scopes/availability.js';
 import { SkillAccess, type SkillWithFiles } from './skill-access.js';
 import { readWorkflow, readWorkflows } from './workflows.js';

@@ -1,6 +1,6 @@
 import { detectAgents, type Layout, layoutFor, managedFolders } from '../agents/layout.js';
 import { findAgent, inTableOrder } from '../agents/table.js';
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { Disk } from '../base/disk.js';
 import { type Notice, warning } from '../base/errors.js';
 import { pathProblem } from '../base/paths.js';

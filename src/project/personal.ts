@@ -1,6 +1,6 @@
 import { type Layout, managedFolders, realProjectPath, type SkillsFolder } from '../agents/layout.js';
 import { type Agent, SHARED_FOLDER } from '../agents/table.js';
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { Disk } from '../base/disk.js';
 import { nameOf, pathProblem } from '../base/paths.js';
 import { configFolderOf, readConfigText, readPatterns, readSettings } from './config/config.js';

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { hashContent } from '../base/hash.js';
 import { displayPath } from '../base/paths.js';
 import { buildCatalog, type Catalog, type FoundSkill } from '../indexes/catalog.js';
 import type { CategoryRouting } from '../model/routing.js';
@@ -12,6 +13,9 @@ import type { Scopes, SkillsSetup } from './scopes.js';
 export interface ScopedEntry {
   readonly entry: LoaderEntry;
   readonly parsed: ParsedSkill;
+  /** The hash of the text that was parsed. */
+  readonly hash: string;
+  readonly found: FoundSkill;
 }
 
 /** The skills of every scope, sorted into categories as the indexes sort the project's. */
@@ -19,9 +23,11 @@ export interface ScopedCatalog {
   readonly catalog: Catalog;
   /** There is an entry for each name in the catalog. */
   readonly entries: ReadonlyMap<string, ScopedEntry>;
+  /** The rules by which the categories were made. */
+  readonly routings: ReadonlyMap<string, CategoryRouting>;
 }
 
-export type AllScopes = ScopedCatalog & Pick<Snapshot, 'errors' | 'shadowed'>;
+export type AllScopes = ScopedCatalog & Pick<Snapshot, 'errors' | 'shadowed' | 'readable'>;
 
 function attempt<T>(read: () => T): T | undefined {
   try {
@@ -31,7 +37,7 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-function foundSkillOf({ entry, parsed }: ScopedEntry, root: string, lock: Lock): FoundSkill {
+function foundSkillOf(entry: LoaderEntry, parsed: ParsedSkill, root: string, lock: Lock): FoundSkill {
   // A skill that shadows one of the project's takes over its place in the router.
   const shadowedSkill = entry.searchFolder.scope === 'user' ? lock.skills.get(entry.id) : undefined;
   const routedAs = shadowedSkill ?? entry.locked;
@@ -59,17 +65,26 @@ export function catalogOfEntries(
   const entries = new Map<string, ScopedEntry>();
   for (const entry of skills) {
     // This fails only for a file that has changed just now, which the next command will notice.
-    const parsed = attempt(() => parseSkill(readFileSync(entry.target)));
-    if (parsed) entries.set(entry.id, { entry, parsed });
+    attempt(() => {
+      const bytes = readFileSync(entry.target);
+      const parsed = parseSkill(bytes);
+      entries.set(entry.id, {
+        entry,
+        parsed,
+        hash: hashContent(bytes),
+        found: foundSkillOf(entry, parsed, root, lock),
+      });
+    });
   }
 
-  const foundSkills = Array.from(entries.values(), (scoped) => foundSkillOf(scoped, root, lock));
+  const foundSkills = Array.from(entries.values(), ({ found }) => found);
   // The user-wide rules for a category apply only if the project has no skill in it, or matching would differ from
   // the project's indexes.
-  const routings = new Map<string, CategoryRouting>(userWideLock?.categories);
+  const userWideRoutings = new Map<string, CategoryRouting>(userWideLock?.categories);
   for (const { name, category } of foundSkills)
-    if (entries.get(name)?.entry.searchFolder.scope === 'repo') routings.delete(category);
-  return { catalog: buildCatalog(foundSkills, new Map([...routings, ...lock.categories])), entries };
+    if (entries.get(name)?.entry.searchFolder.scope === 'repo') userWideRoutings.delete(category);
+  const routings = new Map([...userWideRoutings, ...lock.categories]);
+  return { catalog: buildCatalog(foundSkills, routings), entries, routings };
 }
 
 /** Reads every skill whole. The project's disk records the reads, so that a stored result can be checked later. */
@@ -83,7 +98,7 @@ export async function readAllScopes(
   // Recording each file before it is parsed means that a change in between makes the result stale, and never wrong.
   // A file that cannot be read is among the snapshot's errors.
   for (const { target } of found.files) attempt(() => disk.file(target));
-  const { skills, errors, shadowed } = await takeSnapshot(folders, found);
+  const { skills, ...others } = await takeSnapshot(folders, found);
   const wanted = [...skills.values()].filter(({ id }) => !leftOut.has(id));
-  return { ...catalogOfEntries(wanted, setup.project.root, lock, userWide?.lock), errors, shadowed };
+  return { ...catalogOfEntries(wanted, setup.project.root, lock, userWide?.lock), ...others };
 }

@@ -1,5 +1,6 @@
 import { groupBy, sum, unique } from '../base/collections.js';
-import { postingsOf, type SearchIndex } from './search-index.js';
+import { findPostings } from './postings.js';
+import type { SearchIndex } from './search-index.js';
 import { pairsOf, termsOf, wordsOf } from './terms.js';
 
 // The ranking adds three things to BM25F. A skill gains if the rest of its category fits the request, and it loses if
@@ -64,9 +65,10 @@ function gatherEvidence(
   const rarity = (documentCount: number): number =>
     Math.log(1 + (index.categories.length + PRIOR_DOCUMENTS - documentCount + 0.5) / (documentCount + 0.5));
   const byDocument = new Map<number, Evidence>();
+  const postings = findPostings(index, new Set(terms.keys()));
   let requestLength = 0;
   for (const [term, { weight, word }] of terms) {
-    const entries = postingsOf(index, term);
+    const entries = postings.get(term) ?? [];
     const termValue = (weight * rarity(Math.max(1, entries.length))) / rarity(1);
     if (word) requestLength += termValue;
     for (const { document, strength } of entries) {

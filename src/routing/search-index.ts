@@ -1,7 +1,7 @@
-import { sum } from '../base/collections.js';
-import { pairsOf, termsOf } from './terms.js';
+import { termsOf } from './terms.js';
 
-// The index is BM25F over five fields, with pairs of neighbouring words as extra terms.
+// The index holds each document's terms in their order, as numbers. It has nothing in it that depends on the other
+// documents, so one of them can be replaced without touching the rest. `findPostings` does the weighing for each request.
 
 export interface Document {
   readonly name: string;
@@ -12,47 +12,33 @@ export interface Document {
   readonly body: string;
 }
 
-/**
- * The index is plain data. Its postings are one sorted text, so that a stored index is searched without being parsed.
- */
+/** A document that an earlier index holds already. */
+export interface KnownDocument {
+  readonly category: string;
+  /** Its number in the earlier index. */
+  readonly position: number;
+}
+
+export const FIELDS = ['name', 'description', 'keywords', 'globs', 'body'] as const;
+
 export interface SearchIndex {
   /** The category of each document. */
   readonly categories: readonly string[];
-  /** Each term has a line `\n<term>\t<document>:<strength>,...`, with the numbers in base 36. */
-  readonly postings: string;
+  /** Whether each document has keywords. */
+  readonly hasKeywords: readonly boolean[];
+  /** Every term, at the position that is its number. It may also hold terms that no document has any more. */
+  readonly vocabulary: readonly string[];
+  /** The numbers of the terms in each field of each document, one field after the other. */
+  readonly terms: Uint32Array;
+  /** Where each of those fields starts in `terms`. One more entry says where the last field ends. */
+  readonly fieldStarts: Uint32Array;
 }
 
-/** One document that has a term. The strength lies between 0 and about 1. */
-export interface Posting {
-  readonly document: number;
-  readonly strength: number;
-}
-
-const FIELD_WEIGHTS = { name: 4, description: 1.5, keywords: 4, globs: 1, body: 1 };
-/** If a skill has no keywords, its description does their job and weighs as much. */
-const DESCRIPTION_WEIGHT_WITHOUT_KEYWORDS = 4;
-/** BM25's k1. The higher it is, the longer that repeating a term keeps adding to its strength. */
-const SATURATION = 4;
-/** BM25's b, which says how much a long field dilutes its terms. */
-const LENGTH_NORMALIZATION = { shortFields: 0.75, body: 0.5 };
-const PAIR_IN_BODY_WEIGHT = 0.5;
-/** A term is worth this much for being there at all, however long the text is. */
-const PRESENCE_BONUS = 0.05;
-const MIN_PREFIX_LENGTH = 6;
 const MAX_BODY_LENGTH = 20_000;
-/** Strengths are stored as whole thousandths. */
-const STRENGTH_SCALE = 1000;
-const RADIX = 36;
 
 // A sentence such as "Do not use for widget tests" says what a skill is not about, so it is not indexed.
 const DISCLAIMER =
   /(?:\b(?:do not|don't|never) (?:use|activate|trigger|apply|invoke)|\bnot for|\bdefer)\b.*?(?:[.;](?= |$)|$)/gi;
-
-interface Field {
-  readonly terms: readonly string[];
-  readonly weight: number;
-  readonly isBody?: boolean;
-}
 
 /**
  * Adds the abbreviations of a skill's keywords, since people type those. The initials of a keyword count as one if the
@@ -68,83 +54,53 @@ export function withAbbreviations(keywords: readonly string[], text: string): st
   ];
 }
 
-function fieldsOf({ name, description, keywords, globs, body }: Document): Field[] {
-  return [
-    { terms: termsOf(name), weight: FIELD_WEIGHTS.name },
-    {
-      terms: termsOf(description.replace(DISCLAIMER, '')),
-      weight: keywords.length > 0 ? FIELD_WEIGHTS.description : DESCRIPTION_WEIGHT_WITHOUT_KEYWORDS,
-    },
-    { terms: termsOf(keywords.join(' ')), weight: FIELD_WEIGHTS.keywords },
-    { terms: termsOf(globs.join(' ')), weight: FIELD_WEIGHTS.globs },
-    { terms: termsOf(body.slice(0, MAX_BODY_LENGTH)), weight: FIELD_WEIGHTS.body, isBody: true },
-  ];
-}
-
-/** How often each term occurs in a document, weighted by the field that holds it and by that field's length. */
-function termFrequencies(fields: readonly Field[], averageLengths: readonly number[]): Map<string, number> {
-  const frequencies = new Map<string, number>();
-  const count = (terms: readonly string[], weight: number): void => {
-    for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + weight);
+function textsOf({ name, description, keywords, globs, body }: Document): Record<(typeof FIELDS)[number], string> {
+  return {
+    name,
+    description: description.replace(DISCLAIMER, ''),
+    keywords: keywords.join(' '),
+    globs: globs.join(' '),
+    body: body.slice(0, MAX_BODY_LENGTH),
   };
-  for (const [index, { terms, weight, isBody }] of fields.entries()) {
-    const normalization = isBody ? LENGTH_NORMALIZATION.body : LENGTH_NORMALIZATION.shortFields;
-    const dilution = 1 - normalization + (normalization * terms.length) / (averageLengths[index] ?? 1);
-    const termWeight = weight / dilution;
-    count(terms, termWeight);
-    count(pairsOf(terms), isBody ? PAIR_IN_BODY_WEIGHT * termWeight : termWeight);
-  }
-  return frequencies;
 }
 
-export function buildSearchIndex(documents: readonly Document[]): SearchIndex {
-  const fieldsByDocument = documents.map(fieldsOf);
-  const averageLengths = Object.keys(FIELD_WEIGHTS).map((_, index) => {
-    const lengths = fieldsByDocument.map((fields) => fields[index]?.terms.length ?? 0).filter(Boolean);
-    return sum(lengths, (length) => length) / lengths.length;
-  });
-  const postings = new Map<string, string[]>();
-  for (const [document, fields] of fieldsByDocument.entries()) {
-    for (const [term, frequency] of termFrequencies(fields, averageLengths)) {
-      const strength = frequency / (frequency + SATURATION) + PRESENCE_BONUS * Math.min(1, frequency);
-      const posting = `${document.toString(RADIX)}:${Math.round(STRENGTH_SCALE * strength).toString(RADIX)}`;
-      const ofTerm = postings.get(term);
-      if (ofTerm) ofTerm.push(posting);
-      else postings.set(term, [posting]);
+/** Builds the index of these documents. Those that are known are copied from the `earlier` index. */
+export function buildSearchIndex(documents: readonly (Document | KnownDocument)[], earlier?: SearchIndex): SearchIndex {
+  const numbers = new Map<string, number>();
+  const numberOf = (term: string): number => {
+    if (!numbers.has(term)) numbers.set(term, numbers.size);
+    return numbers.get(term) as number;
+  };
+  for (const term of earlier?.vocabulary ?? []) numberOf(term);
+
+  const fieldStarts = new Uint32Array(documents.length * FIELDS.length + 1);
+  let fieldCount = 0;
+  const addField = (length: number): void => {
+    fieldStarts[fieldCount + 1] = (fieldStarts[fieldCount] as number) + length;
+    fieldCount++;
+  };
+  const termsByDocument = documents.map((document): ArrayLike<number> => {
+    if ('position' in document) {
+      const { terms, fieldStarts: starts } = earlier as SearchIndex;
+      const startOf = (field: number): number => starts[document.position * FIELDS.length + field] as number;
+      for (let field = 0; field < FIELDS.length; field++) addField(startOf(field + 1) - startOf(field));
+      return terms.subarray(startOf(0), startOf(FIELDS.length));
     }
-  }
-  const lines = [...postings.keys()].sort().map((term) => `\n${term}\t${postings.get(term)?.join(',')}`);
-  return { categories: documents.map((document) => document.category), postings: `${lines.join('')}\n` };
-}
-
-/** Finds, by binary search, the first line whose term does not sort before the given one. */
-function firstLineFrom(postings: string, term: string): { term: string; entries: string[] } {
-  let low = 0;
-  let high = postings.length - 1;
-  while (low < high) {
-    const lineStart = postings.lastIndexOf('\n', (low + high) >>> 1);
-    const lineTerm = postings.slice(lineStart + 1, postings.indexOf('\t', lineStart));
-    if (lineTerm < term) low = postings.indexOf('\n', lineStart + 1);
-    else high = lineStart;
-  }
-  const line = postings.slice(low + 1, postings.indexOf('\n', low + 1) + 1);
-  const [foundTerm = '', entries] = line.trimEnd().split('\t');
-  return { term: foundTerm, entries: entries?.split(',') ?? [] };
-}
-
-/** The stemmer knows only English, so a word that no skill has is matched with one that starts the same way. */
-function entriesOf(postings: string, term: string): string[] {
-  const exact = firstLineFrom(postings, term);
-  if (exact.term === term) return exact.entries;
-  if (term.length < MIN_PREFIX_LENGTH || term.includes(' ')) return [];
-  const prefix = term.slice(0, Math.max(MIN_PREFIX_LENGTH, term.length - 2));
-  const similar = firstLineFrom(postings, prefix);
-  return similar.term.startsWith(prefix) && similar.term.length <= term.length + 2 ? similar.entries : [];
-}
-
-export function postingsOf({ postings }: SearchIndex, term: string): Posting[] {
-  return entriesOf(postings, term).map((entry) => {
-    const [document = 0, strength = 0] = entry.split(':').map((digits) => Number.parseInt(digits, RADIX));
-    return { document, strength: strength / STRENGTH_SCALE };
+    const texts = textsOf(document);
+    const fields = FIELDS.map((field) => termsOf(texts[field]).map(numberOf));
+    for (const { length } of fields) addField(length);
+    return ([] as number[]).concat(...fields);
   });
+
+  const terms = new Uint32Array(fieldStarts[fieldCount] as number);
+  for (const [position, own] of termsByDocument.entries()) terms.set(own, fieldStarts[position * FIELDS.length]);
+  return {
+    categories: documents.map(({ category }) => category),
+    hasKeywords: documents.map((document) =>
+      'position' in document ? earlier?.hasKeywords[document.position] === true : document.keywords.length > 0,
+    ),
+    vocabulary: [...numbers.keys()],
+    terms,
+    fieldStarts,
+  };
 }

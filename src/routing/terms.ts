@@ -52,18 +52,26 @@ function termsOfWord(word: string): readonly string[] {
   return parts.length > 1 ? [...stem(word), ...parts.flatMap(stem)] : stem(word);
 }
 
+function cachedTermsOf(word: string): readonly string[] {
+  let terms = termsByWord.get(word);
+  if (!terms) {
+    terms = termsOfWord(word);
+    if (termsByWord.size < MAX_CACHED_WORDS) termsByWord.set(word, terms);
+  }
+  return terms;
+}
+
 /** Splits a text into words, each with its search terms. The first term stands for the whole word. */
 export function wordsOf(text: string): { word: string; terms: readonly string[] }[] {
   return (text.match(WORD) ?? []).flatMap((word) => {
-    const terms = termsByWord.get(word) ?? termsOfWord(word);
-    if (termsByWord.size < MAX_CACHED_WORDS) termsByWord.set(word, terms);
+    const terms = cachedTermsOf(word);
     return terms.length > 0 ? { word, terms } : [];
   });
 }
 
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const word of wordsOf(text)) for (const term of word.terms) terms.push(term);
+  for (const word of text.match(WORD) ?? []) for (const term of cachedTermsOf(word)) terms.push(term);
   return terms;
 }
 

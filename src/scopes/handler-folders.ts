@@ -36,7 +36,7 @@ export function findHandlerFolders(
 export function headerOfHandler(id: string, handler: string): SkillHeader {
   return {
     hash: hashContent(readIfReadable(handler) ?? Buffer.alloc(0)),
-    signature: '',
+    signature: undefined,
     description: `Runs the command /${id}.`,
     frontmatter: {},
     bodyOffset: 0,

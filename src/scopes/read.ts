@@ -5,14 +5,14 @@ import { encodedLength, encodingOf, hasByteOrderMark, isUtf16 } from '../base/en
 import { messageOf, SkillsError } from '../base/errors.js';
 import { ContentHasher, hashContent } from '../base/hash.js';
 import { LIMITS } from '../base/limits.js';
-import { lstat, readRegular, settledSignature } from '../base/probe.js';
+import { lstat, readRegular, type Signature, settledSignature } from '../base/probe.js';
 import { type Applicability, type Gates, readApplicability, readGates } from '../model/gates.js';
 import { type ParsedSkill, parseSkill } from '../model/skill.js';
 
 /** What the front matter of a `SKILL.md` says, with the hash and signature that show whether the file has changed. */
 export interface SkillHeader {
   readonly hash: string;
-  readonly signature: string;
+  readonly signature: Signature | undefined;
   readonly description: string;
   readonly category?: string;
   readonly frontmatter: Record<string, unknown>;

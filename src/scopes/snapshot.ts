@@ -3,7 +3,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LIBRARY_FOLDER } from '../agents/table.js';
 import { groupBy, memoized, sortBy, uniqueBy, valueAt } from '../base/collections.js';
 import { FieldError, SkillsError } from '../base/errors.js';
-import { lstat, signatureOf } from '../base/probe.js';
+import { hasSignature, lstat } from '../base/probe.js';
 import { parseJson } from '../base/text.js';
 import { ownCategory, type Tier } from '../indexes/catalog.js';
 import { SKILL_INDEX_FILE } from '../indexes/skill-index.js';
@@ -38,11 +38,11 @@ export interface Snapshot {
   readonly skills: ReadonlyMap<string, LoaderEntry>;
   readonly errors: readonly LoadError[];
   readonly shadowed: readonly Shadowed[];
-  /** The header of every readable file by its `target`, for the next pass to reuse. */
-  readonly headers: ReadonlyMap<string, SkillHeader>;
+  /** Every file that could be read, in order of precedence. The next pass reuses their headers. */
+  readonly readable: readonly ReadableFile[];
 }
 
-interface ReadableFile extends SkillFile {
+export interface ReadableFile extends SkillFile {
   readonly header: SkillHeader;
   readonly hash: string;
 }
@@ -101,13 +101,14 @@ async function readHeaders(
   previous: Snapshot | undefined,
 ): Promise<{ readable: ReadableFile[]; errors: LoadError[] }> {
   const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
+  const earlierHeaders = new Map(previous?.readable.map(({ target, header }) => [target, header]));
   const readable: ReadableFile[] = [];
   const errors: LoadError[] = [];
   for (const [index, file] of files.entries()) {
     if ((index + 1) % FILES_BETWEEN_PAUSES === 0) await yieldToEventLoop();
     try {
-      const cached = previous?.headers.get(file.target);
-      const isCurrent = cached?.signature && cached.signature === signatureOf(lstat(file.target));
+      const cached = earlierHeaders.get(file.target);
+      const isCurrent = cached && hasSignature(lstat(file.target), cached.signature);
       const readHeader = (): SkillHeader | Promise<SkillHeader> =>
         file.isHandlerOnly ? headerOfHandler(file.id, file.target) : readSkillHeader(file.target, scratch);
       const header = isCurrent ? cached : await readHeader();
@@ -168,6 +169,6 @@ export async function takeSnapshot(
     skills: new Map(sortBy(entries, ({ id }) => id).map((entry) => [entry.id, entry])),
     errors: [...found.errors, ...errors],
     shadowed: readable.flatMap(({ path }) => shadowed.get(path) ?? []),
-    headers: new Map(readable.map(({ target, header }) => [target, header])),
+    readable,
   };
 }

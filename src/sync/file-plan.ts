@@ -1,4 +1,4 @@
-import type { Memo } from '../base/cache.js';
+import type { Memo } from '../base/cache/memo.js';
 import { allInOrder } from '../base/collections.js';
 import type { Notice } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';

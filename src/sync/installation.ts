@@ -1,4 +1,4 @@
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { allInOrder } from '../base/collections.js';
 import { installedFiles } from '../installed/files.js';
 import { findOwnCopies, type OwnCopies } from '../installed/own-skills.js';

@@ -1,5 +1,5 @@
 import type { Layout } from '../agents/layout.js';
-import { Memo } from '../base/cache.js';
+import { Memo } from '../base/cache/memo.js';
 import { uniqueBy } from '../base/collections.js';
 import type { Disk } from '../base/disk.js';
 import { nameOf, pathBelow } from '../base/paths.js';

@@ -1,4 +1,4 @@
-import type { Memo } from '../base/cache.js';
+import type { Memo } from '../base/cache/memo.js';
 import type { Notice } from '../base/errors.js';
 import { ignoredPartNotices } from '../installed/ignored-parts.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';

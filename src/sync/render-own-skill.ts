@@ -1,5 +1,5 @@
 import type { Layout } from '../agents/layout.js';
-import type { Memo } from '../base/cache.js';
+import type { Memo } from '../base/cache/memo.js';
 import { sha256 } from '../base/hash.js';
 import { nameOf, parentOf, pathBelow } from '../base/paths.js';
 import { ALL_CORRECTIONS } from '../model/corrections.js';

@@ -1,4 +1,5 @@
-import { ProbedResult } from '../base/cache.js';
+import { asciiJson, parseSection } from '../base/cache/file.js';
+import { ProbedResult } from '../base/cache/probed-result.js';
 import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
 import type { IgnoreAnswers } from '../project/git-ignores.js';
@@ -17,18 +18,27 @@ export interface Stamp {
   readonly ignoreAnswers: IgnoreAnswers;
 }
 
-function stampOf(project: Project): ProbedResult<Stamp> {
+function stampOf(project: Project): ProbedResult {
   return new ProbedResult(project.root, project.global ? 'global-stamp' : 'stamp', [project.config]);
 }
 
 /** The reads of the last sync, with which this one can skip the files that have not changed. */
 export function stampedProbes(project: Project): readonly Probe[] {
-  return stampOf(project).probes();
+  return stampOf(project).read()?.probes.signedProbes() ?? [];
 }
 
 /** Without a stamp, the next sync runs in full. */
 export function writeStamp(project: Project, probes: readonly Probe[], stamp: Stamp | undefined): void {
-  stampOf(project).set(stamp, probes);
+  stampOf(project).write([[asciiJson(stamp ?? null)]], probes);
+}
+
+function validStamp(project: Project): Stamp | undefined {
+  const cache = stampOf(project);
+  const stored = cache.read();
+  const stamp = stored?.hasSameInputs && parseSection<Stamp | null>(stored.sections[0]);
+  if (!stored || !stamp || !stored.probes.changed().next().done) return undefined;
+  cache.keepRenewals(stored);
+  return stamp;
 }
 
 async function gitStillAnswers(answers: IgnoreAnswers, { root }: Project): Promise<boolean> {
@@ -44,7 +54,7 @@ async function gitStillAnswers(answers: IgnoreAnswers, { root }: Project): Promi
 /** The report of a sync with nothing to do, if the disk is as the last sync left it. */
 export async function unchangedReport(project: Project, options: PlanOptions): Promise<SyncReport | undefined> {
   if (options.update || options.force || options.keep || hasUnfinishedRun(project)) return undefined;
-  const stamp = stampOf(project).get();
+  const stamp = validStamp(project);
   if (!stamp || !(await gitStillAnswers(stamp.ignoreAnswers, project))) return undefined;
   const report = options.check ? stamp.report : (stamp.withPersonal ?? stamp.report);
   return { ...report, dryRun: options.dryRun ?? false };

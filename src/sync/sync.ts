@@ -16,6 +16,7 @@ import type { SyncPlan } from './plan/sync-plan.js';
 import { asPersonal, withEarlierChanges, withPersonalReport } from './report/combine.js';
 import { describePlan } from './report/report.js';
 import { type AppliedSync, saveCaches } from './save-caches.js';
+import { prepareHook, tendCache } from './tend-cache.js';
 
 export interface SyncResult {
   readonly plan: SyncPlan;
@@ -110,6 +111,7 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
   const hasPersonalWork = hasPersonalLayer(project, loaded.disk) || (loaded.config.mirror && personalFolders.size > 0);
   if (!hasPersonalWork || options.check || options.teamOnly) {
     saveCaches(team, hasPersonalWork ? 'skipped' : undefined, options);
+    await tendCache(loaded, options);
     return { plan, report: team.summary };
   }
 
@@ -118,6 +120,7 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
     { ...options, locked: false, removing: undefined },
   );
   saveCaches(team, personal, options);
+  await tendCache(loaded, options);
   return {
     plan,
     personalPlan: personal.planned.plan,
@@ -133,5 +136,6 @@ export async function runPersonalSync(
   approve?: Approve,
 ): Promise<SyncResult> {
   const { planned, summary } = await applyPersonal(team, options, approve);
+  await prepareHook(team, options);
   return { plan: planned.plan, report: summary };
 }

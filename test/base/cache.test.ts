@@ -1,4 +1,4 @@
-import { chmodSync, renameSync } from 'node:fs';
+import { chmodSync, readFileSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Folder } from '../support/scratch.js';
@@ -74,9 +74,9 @@ test('a damaged cache file is ignored, even if it is still JSON', async () => {
   const before = await answers();
   expect(p.home.files(REMEMBERED).length).toBeGreaterThan(2);
   for (const name of p.home.files(REMEMBERED)) {
-    p.home.write({
-      [name]: p.home.read(name).replaceAll('Covers review', 'Covers lunch').replace('"skills":1', '"skills":7'),
-    });
+    const text = readFileSync(p.home.path(name), 'latin1');
+    const damaged = text.replaceAll('Covers review', 'Covers dinner').replace('"skills":1', '"skills":7');
+    p.home.write({ [name]: Buffer.from(damaged, 'latin1') });
   }
   expect(await answers()).toEqual(before);
 });

@@ -1,10 +1,15 @@
 import { chmodSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { ProbeTable, probeSections } from '../../src/base/cache/probe-table.js';
 import { Disk, FOLDERS } from '../../src/base/disk.js';
-import { recheck } from '../../src/base/probe.js';
 import { Folder } from '../support/scratch.js';
 import { isWindows } from '../support/world.js';
+
+const storedTable = (probes) =>
+  new ProbeTable(
+    probeSections(probes).map((section) => Buffer.concat([...section].map((chunk) => Buffer.from(chunk)))),
+  );
 
 function sample() {
   return new Folder().write({
@@ -60,10 +65,10 @@ describe.skipIf(isWindows)('Disk', () => {
     await sleep(30);
     const disk = new Disk(folder.root);
     read(disk);
-    const stored = JSON.parse(JSON.stringify(disk.probes()));
-    const before = recheck(stored);
+    const stored = storedTable(disk.probes());
+    const before = [...stored.changed()];
     change(folder);
-    expect([before, recheck(stored)]).toEqual(['same', 'changed']);
+    expect([before.length, [...stored.changed()].length > 0]).toEqual([0, true]);
   });
 
   test('an entry that the filter leaves out may come and go', () => {

@@ -42,5 +42,7 @@ test("compiled code is kept neither in the user's cache nor in the shared tempor
   for (const command of ['sync', 'update']) {
     expect((await node(p, [copy.path('bin/skills.cjs'), command], { env })).code).toBe(0);
   }
-  expect(p.home.files().filter((name) => !/^\.cache\/skillsrc\/(git|projects)\//.test(name))).toEqual(['tmp/.keep']);
+  expect(p.home.files().filter((name) => !/^\.cache\/skillsrc\/(git\/|projects\/|next-prune$)/.test(name))).toEqual([
+    'tmp/.keep',
+  ]);
 });

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { openWorkspace, parsedSkills } from '../../../src/authoring/workspace.js';
 import { memoized } from '../../../src/base/collections.js';
 import { buildCatalog, type FoundSkill } from '../../../src/indexes/catalog.js';
-import { createMatchIndex } from '../../../src/routing/build-match-index.js';
 import { type Candidate, candidatesFor } from '../../../src/routing/certainty/signals.js';
+import { createMatchIndex } from '../../../src/routing/match-index/create.js';
 import type { MatchIndex } from '../../../src/routing/types.js';
 
 /** A labelled prompt, with the skills that the ranking finds for it. */

@@ -4,7 +4,7 @@ import { oneLine, printable, shorten } from '../../base/text.js';
 import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
 import { isInProject } from '../file-hits.js';
 import { matchSkills, suggestSkills } from '../match.js';
-import { openMatchIndex } from '../match-index.js';
+import { openMatchIndex } from '../match-index/open.js';
 import type { MatchableSkill, MatchIndex } from '../types.js';
 import { type Conversation, type Mention, openConversation } from './conversation.js';
 import type { HookEvent, Occasion } from './event.js';

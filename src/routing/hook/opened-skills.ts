@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { sha256 } from '../../base/hash.js';
 import { statisticsPath } from '../../statistics/path.js';
-import { openMatchIndex } from '../match-index.js';
+import { openMatchIndex } from '../match-index/open.js';
 import type { MatchableSkill } from '../types.js';
 import type { Conversation } from './conversation.js';
 import type { Occasion } from './event.js';

@@ -6,6 +6,7 @@ import { shortHash } from '../../base/hash.js';
 import { withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Credentials, SourceAddress } from '../address.js';
+import { LABEL_FILE, repositoryMutex } from '../cache/usage.js';
 import {
   failureOfGit,
   fetchFailure,
@@ -16,6 +17,7 @@ import {
 } from '../failures.js';
 import { tokenFor, usernameAsToken } from '../tokens.js';
 import type { NetworkOptions } from '../tree.js';
+import { mergePacksIfMany } from './packs.js';
 import { type Quirk, QuirkFound, quirkShownBy } from './quirks.js';
 import { type GitCall, type GitConfig, git } from './run.js';
 import { requireUsableGit } from './version.js';
@@ -168,6 +170,7 @@ export class GitCache {
       for (let wasDamaged = false; ; ) {
         try {
           this.prepare();
+          await mergePacksIfMany(this.folder);
           return await work();
         } catch (error) {
           if (error instanceof SkillsError) throw error;
@@ -179,7 +182,7 @@ export class GitCache {
         }
       }
     };
-    return withMutex(`${this.folder}.busy`, workWithRetry, this.network.onWait);
+    return withMutex(repositoryMutex(this.folder), workWithRetry, this.network.onWait);
   }
 
   /** Creates the repository without `git init`, which saves a process, and clears what a killed Git left behind. */
@@ -192,6 +195,7 @@ export class GitCache {
       );
       for (const name of leftovers) remove(join(this.folder, subfolder, name));
     }
+    writeFileSync(join(this.folder, LABEL_FILE), this.address.label);
     if (this.exists()) return;
     const objectFormat = this.quirks.includes('sha256') ? '[extensions]\n\tobjectformat = sha256\n' : '';
     writeFileSync(join(this.folder, 'config'), `[core]\n\trepositoryformatversion = 1\n\tbare = true\n${objectFormat}`);

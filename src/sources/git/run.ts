@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { simpleGit } from 'simple-git';
 import { messageOf, resultOrError, SkillsError } from '../../base/errors.js';
 import { shellQuote } from '../../base/text.js';
@@ -90,7 +91,8 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
       : Buffer.from(await client.raw([...args]));
   } catch (error) {
     if (controller.signal.aborted) throw controller.signal.reason;
-    if (!/spawn git.* ENOENT/.test(messageOf(error))) throw error;
+    // The system gives the same error if the folder has gone, as when it was pruned from the cache just now.
+    if (!/spawn git.* ENOENT/.test(messageOf(error)) || !existsSync(call.cwd)) throw error;
     throw new SkillsError(
       'git_missing',
       'Git is not installed, or not on the PATH',

@@ -8,6 +8,7 @@ import { didYouMean } from '../../base/suggest.js';
 import { firstFew, parseJson } from '../../base/text.js';
 import { isCommitId } from '../../model/commit-id.js';
 import type { SourceAddress } from '../address.js';
+import { markCommitAsUsed } from '../cache/usage.js';
 import { notCached } from '../failures.js';
 import type { FetchedTree, NetworkOptions, Pin, Store, Tree, TreeEntry, WantedRef } from '../tree.js';
 import { GitCache } from './cache.js';
@@ -140,6 +141,7 @@ export class GitSource implements Store {
   /** Remembers the commit, so that it can be fetched again if the cache is lost while its files are being read. */
   private markOpened(pin: Pin, tree: Tree): FetchedTree {
     this.openedCommits.add(pin.commit as string);
+    markCommitAsUsed(this.cache.folder, pin.commit as string);
     return { tree, pin };
   }
 

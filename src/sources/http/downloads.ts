@@ -3,9 +3,11 @@ import { valueAt } from '../../base/collections.js';
 import { readIfPresent, remove, rename, temporaryName, writeAtomic } from '../../base/files.js';
 import { createSha256, sha256, shortHash } from '../../base/hash.js';
 import { enforceLimit, type Limit } from '../../base/limits.js';
+import { untilFree } from '../../base/mutex.js';
 import { parseJson } from '../../base/text.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Credentials, SourceAddress } from '../address.js';
+import { downloadsMutex, markAsUsed } from '../cache/usage.js';
 import { notCached } from '../failures.js';
 import { tokenFor, usernameAsToken } from '../tokens.js';
 import type { NetworkOptions } from '../tree.js';
@@ -26,6 +28,9 @@ function downloadPath(digest: string): string {
 /** The cached file with this digest, unless it is missing or damaged. */
 export async function cachedDownload(digest: string | undefined): Promise<Download | undefined> {
   if (!digest || !/^sha256:[\da-f]{64}$/.test(digest)) return undefined;
+  // A prune that starts after this mark spares the file. One that started earlier is waited for.
+  markAsUsed(downloadPath(digest));
+  await untilFree(downloadsMutex());
   const hash = createSha256();
   try {
     for await (const chunk of createReadStream(downloadPath(digest))) hash.update(chunk as Buffer);
@@ -40,8 +45,14 @@ function urlRecordPath(url: string): string {
   return cacheFolder('downloads', `${shortHash(url)}.json`);
 }
 
+function recordDownload(url: string, record: { digest: string; etag?: unknown }): void {
+  writeAtomic(urlRecordPath(url), JSON.stringify(record));
+  for (const path of [urlRecordPath(url), downloadPath(record.digest)]) markAsUsed(path);
+}
+
 /** The file that a URL gave when it was last fetched, if the cache still has it. */
 export async function lastDownload(url: string): Promise<(Download & { etag?: string }) | undefined> {
+  markAsUsed(urlRecordPath(url));
   const record = parseJson(readIfPresent(urlRecordPath(url))?.toString() ?? '');
   const download = await cachedDownload(String(valueAt(record, 'digest')));
   const etag = valueAt(record, 'etag');
@@ -52,7 +63,7 @@ export async function lastDownload(url: string): Promise<(Download & { etag?: st
 export function storeAsDownload(url: string, text: string): string {
   const digest = `sha256:${sha256(text)}`;
   writeAtomic(downloadPath(digest), text);
-  writeAtomic(urlRecordPath(url), JSON.stringify({ digest }));
+  recordDownload(url, { digest });
   return digest;
 }
 
@@ -116,7 +127,7 @@ export async function download(target: HttpRequest, limit: Limit, network: Netwo
       return { ...previous, url: response.url };
     }
     const digest = await saveResponse(response, limit, `the download from ${address.label}`);
-    writeAtomic(urlRecordPath(url), JSON.stringify({ digest, etag: response.headers.etag }));
+    recordDownload(url, { digest, etag: response.headers.etag });
     return { digest, path: downloadPath(digest), url: response.url };
   });
 }

@@ -89,7 +89,7 @@ function diskChangesOf({ deletions, writes, renames }: StagedStep, appliedAt: nu
     .filter(({ change }) => !change.isCache)
     .map(({ change: { path, hash, bytes }, stats }) => {
       // Renaming a file changes its times, but renaming its folder does not.
-      const signature = renames.has(path) ? '' : settledSignature(stats, appliedAt);
+      const signature = renames.has(path) ? undefined : settledSignature(stats, appliedAt);
       return {
         path,
         file: { hash: hash ?? hashContent(Buffer.from(bytes)), executable: isExecutable(stats), signature },

@@ -1,4 +1,4 @@
-import type { Memo } from '../../base/cache.js';
+import type { Memo } from '../../base/cache/memo.js';
 import { groupBy, sum } from '../../base/collections.js';
 import { type ErrorCode, resultOrError, SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';

@@ -1,4 +1,4 @@
-import type { Memo } from '../../base/cache.js';
+import type { Memo } from '../../base/cache/memo.js';
 import { groupBy, lazy, memoized, unique, uniqueBy } from '../../base/collections.js';
 import type { Notice } from '../../base/errors.js';
 import { ALL_CORRECTIONS, type Corrections } from '../../model/corrections.js';

@@ -1,4 +1,4 @@
-import type { Memo } from '../../../base/cache.js';
+import type { Memo } from '../../../base/cache/memo.js';
 import { memoized, sum } from '../../../base/collections.js';
 import { ancestorsOf, foldPath, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../../base/paths.js';
 import type { Finding } from '../../../model/audit.js';

@@ -1,4 +1,4 @@
-import type { Memo } from '../../../base/cache.js';
+import type { Memo } from '../../../base/cache/memo.js';
 import { memoized, uniqueBy } from '../../../base/collections.js';
 import { type Notice, warning } from '../../../base/errors.js';
 import { ancestorsOf, foldPath, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../../base/paths.js';

@@ -1,0 +1,69 @@
+import { SkillsError } from '../../base/errors.js';
+import { countOf, listOf } from '../../base/text.js';
+import type { CacheInfo } from '../../sources/cache/contents.js';
+import type { Pruned } from '../../sources/cache/prune.js';
+import { type CommandSpec, parseWholeNumber } from '../command.js';
+import { columns, type Line } from '../output.js';
+
+function formatSize(bytes: number): string {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+function infoLines({ folder, bytes, sources, downloads, projects }: CacheInfo): Line[] {
+  const rows = [
+    ...sources.map((source) => [formatSize(source.bytes), source.lastUsed.slice(0, 10), source.source]),
+    ...(downloads.count > 0 ? [[formatSize(downloads.bytes), '', countOf(downloads.count, 'download')]] : []),
+    ...(projects.count > 0
+      ? [[formatSize(projects.bytes), '', `remembered results of ${countOf(projects.count, 'project')}`]]
+      : []),
+  ];
+  if (rows.length === 0) return [`The cache in ${folder} is empty.`];
+  return [...columns(['Size', 'Last read', 'Contents'], rows), `The cache in ${folder} holds ${formatSize(bytes)}.`];
+}
+
+function pruneLines({ sources, commits, downloads, projects, bytes }: Pruned, days: number, dryRun = false): Line[] {
+  const parts = [
+    sources.length > 0 && countOf(sources.length, 'source'),
+    commits > 0 && countOf(commits, 'old commit'),
+    downloads > 0 && countOf(downloads, 'download'),
+    projects > 0 && `the remembered results of ${countOf(projects, 'project')}`,
+  ].filter((part) => part !== false);
+  if (parts.length === 0) return [`Nothing in the cache has gone unused for ${countOf(days, 'day')}.`];
+  return [
+    ...sources.map((source): Line => ['  ', ['red', '-'], ` ${source}`]),
+    dryRun ? `Would remove ${listOf(parts)}.` : `Removed ${listOf(parts)}, which freed ${formatSize(bytes)}.`,
+  ];
+}
+
+export const cache: CommandSpec<{ days?: string }> = {
+  usage: 'cache [info|prune]',
+  summary: "show the cache's place and size, or prune it",
+  description:
+    '`cache info` shows where the cache is and what it holds. `cache prune` removes the commits, downloads and remembered results that have not been used lately, and is safe while other syncs run. A sync also prunes the cache by itself, once a day.',
+  flags: [
+    ['--days <number>', 'prune what has not been used for this many days (default: 30)'],
+    ['--dry-run', 'show what would be pruned, and remove nothing'],
+  ],
+  examples: [
+    ['skills cache info', ''],
+    ['skills cache prune', ''],
+    ['skills cache prune --days 7', "before a CI job's cache is saved"],
+  ],
+  async run({ args: [action = 'info'], flags, givenFlags, out }) {
+    const { cacheInfo, prune } = await import('../../commands/cache.js');
+    if (action === 'prune') {
+      const { dryRun } = flags;
+      const pruned = await prune({ days: parseWholeNumber(flags.days, '--days'), dryRun, onWait: out.progress.onWait });
+      out.result({ ok: true, dryRun: dryRun ?? false, ...pruned }, () => pruneLines(pruned, pruned.days, dryRun));
+      return true;
+    }
+    if (action !== 'info')
+      throw new SkillsError('usage', `\`skills cache\` has no action "${action}"`, 'it has `info` and `prune`.');
+    const [pruneFlag] = givenFlags.filter((flag) => flag !== '--yes');
+    if (pruneFlag) throw new SkillsError('usage', `${pruneFlag} goes only with \`skills cache prune\``);
+    const info = cacheInfo();
+    out.result(info, () => infoLines(info));
+    return true;
+  },
+};

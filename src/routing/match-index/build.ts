@@ -1,0 +1,71 @@
+import { dirname } from 'node:path';
+import { groupBy } from '../../base/collections.js';
+import { displayPath } from '../../base/paths.js';
+import type { Probe } from '../../base/probe.js';
+import { writtenInLock } from '../../installed/ownership.js';
+import { SKILL_FILE } from '../../model/skill.js';
+import { loadNearestOrEmpty } from '../../project/load.js';
+import type { ProjectOptions } from '../../project/locate.js';
+import { readDisabled, withPersonalLock } from '../../project/personal.js';
+import { areCopies } from '../../scopes/skill-files.js';
+import { type AllScopes, readAllScopes, type ScopedCatalog, type ScopedEntry } from '../all-scopes.js';
+import { scopesOf } from '../scopes.js';
+import type { MatchIndex } from '../types.js';
+import { createMatchIndex, type SkillContent } from './create.js';
+import type { IndexWithOrigins, Origins } from './stored.js';
+
+/** Indexes the skills of some scopes. A skill that has the same name and text in the `earlier` index is taken from there. */
+export function matchIndexOfScopes(
+  root: string,
+  { catalog, entries }: ScopedCatalog,
+  earlier?: IndexWithOrigins,
+): MatchIndex {
+  const positions = new Map(earlier?.origins.skills.map(({ found, hash }, index) => [`${hash} ${found.name}`, index]));
+  const contentOf = (name: string): SkillContent => {
+    const { entry, parsed, hash } = entries.get(name) as ScopedEntry;
+    const { scope } = entry.searchFolder;
+    const position = positions.get(`${hash} ${name}`);
+    return position === undefined
+      ? { scope, frontmatter: parsed.frontMatter.data, markdown: parsed.body }
+      : { scope, position };
+  };
+  return createMatchIndex(root, catalog, contentOf, earlier?.index);
+}
+
+function originsOf({ root, skills }: MatchIndex, { entries, routings, readable }: AllScopes): Origins {
+  const filesById = groupBy(readable, ({ id }) => id);
+  const origins = skills.map(({ name }) => {
+    const { entry, found, hash } = entries.get(name) as ScopedEntry;
+    const lock = entry.searchFolder.installation?.lock;
+    const copies = (filesById.get(name) ?? [])
+      .filter((file) => areCopies(entry, file))
+      .map((file) => ({
+        target: file.target,
+        folder: displayPath(root, dirname(file.path)),
+        written: lock && writtenInLock(lock, `${file.folder}/${SKILL_FILE}`),
+      }));
+    return { found, hash, copies };
+  });
+  return { skills: origins, routings: [...routings] };
+}
+
+/** Builds the index of all scopes, and returns it with the reads that it depends on. */
+export async function buildMatchIndex(
+  options: ProjectOptions,
+  earlier: IndexWithOrigins | undefined,
+): Promise<IndexWithOrigins & { probes: Probe[] }> {
+  const loaded = withPersonalLock(loadNearestOrEmpty(options));
+  // Recording the config even where it is missing lets its creation count as a change.
+  loaded.disk.file(loaded.project.config);
+  const scopes = scopesOf(loaded);
+  const all = await readAllScopes(loaded, scopes, readDisabled(loaded));
+  const index = matchIndexOfScopes(loaded.project.root, all, earlier);
+  // The hook repeats every probe on each prompt. A file's hash also tells its kind, so that probe can be dropped.
+  const probes = [...loaded.disk.probes(), ...(scopes.homeDisk?.probes() ?? [])];
+  const hashedPaths = new Set(probes.filter(({ query }) => query === 'file').map(({ path }) => path));
+  return {
+    index: { ...index, countsLoads: loaded.config.stats },
+    origins: originsOf(index, all),
+    probes: probes.filter(({ query, path }) => query !== 'kind' || !hashedPaths.has(path)),
+  };
+}

@@ -1,0 +1,60 @@
+import { asciiJson, bytesOfNumbers, parseSection, type Section } from '../../base/cache/file.js';
+import type { FoundSkill } from '../../indexes/catalog.js';
+import type { Written } from '../../installed/ownership.js';
+import type { CategoryRouting } from '../../model/routing.js';
+import type { SearchIndex } from '../search-index.js';
+import type { MatchIndex } from '../types.js';
+
+/** One readable copy of a skill's `SKILL.md`. */
+export interface IndexedCopy {
+  /** The absolute path to read. */
+  readonly target: string;
+  /** The copy's folder, as the index names it. */
+  readonly folder: string;
+  /** What the lock says about the file, which tells whether it is edited. */
+  readonly written: Written | undefined;
+}
+
+/** What one skill of the index was made from. */
+export interface SkillOrigin {
+  readonly found: FoundSkill;
+  /** The hash of the copy that speaks for the skill. */
+  readonly hash: string;
+  /** The copies, in order of precedence. */
+  readonly copies: readonly IndexedCopy[];
+}
+
+/** All that an index was made from. With it, an edit can be taken in without reading the config, the lock or another skill. */
+export interface Origins {
+  /** These are in the order of the index's skills. */
+  readonly skills: readonly SkillOrigin[];
+  readonly routings: readonly (readonly [category: string, routing: CategoryRouting])[];
+}
+
+export interface IndexWithOrigins {
+  readonly index: MatchIndex;
+  readonly origins: Origins;
+}
+
+type WithoutNumbers = Omit<MatchIndex, 'searchIndex'> & { searchIndex: Omit<SearchIndex, 'terms' | 'fieldStarts'> };
+
+function numbersIn({ buffer, byteOffset, length }: Buffer): Uint32Array {
+  return new Uint32Array(buffer, byteOffset, length / Uint32Array.BYTES_PER_ELEMENT);
+}
+
+export function indexSections({ index, origins }: IndexWithOrigins): Section[] {
+  const { terms, fieldStarts, ...searchIndex } = index.searchIndex;
+  const texts = [{ ...index, searchIndex }, origins].map((value) => [asciiJson(value)]);
+  return [...texts, [bytesOfNumbers(terms)], [bytesOfNumbers(fieldStarts)]];
+}
+
+export function parseIndex(sections: readonly Buffer[]): MatchIndex {
+  const [text, _origins, terms, fieldStarts] = sections as [Buffer, Buffer, Buffer, Buffer];
+  const index = parseSection<WithoutNumbers>(text);
+  const numbers = { terms: numbersIn(terms), fieldStarts: numbersIn(fieldStarts) };
+  return { ...index, searchIndex: { ...index.searchIndex, ...numbers } };
+}
+
+export function parseIndexWithOrigins(sections: readonly Buffer[]): IndexWithOrigins {
+  return { index: parseIndex(sections), origins: parseSection(sections[1]) };
+}
