@@ -3,12 +3,13 @@ import { cpus } from 'node:os';
 import { cleanUp } from '../support/scratch.js';
 import { hasShared } from '../support/shared.js';
 import { misses } from './measure.js';
+import { SECTIONS as network } from './network.js';
 import { installPeers } from './peers.js';
 import { SECTIONS as quality } from './quality.js';
 import { SECTIONS as runtime } from './runtime.js';
 import { SECTIONS as sync } from './sync.js';
 
-const sections = { ...sync, ...runtime, ...quality };
+const sections = { ...sync, ...network, ...runtime, ...quality };
 const words = process.argv.slice(2);
 const asked = words.filter((word) => word !== '--peers');
 if (asked.some((name) => !sections[name])) throw new Error(`The sections are: ${Object.keys(sections).join(', ')}`);

@@ -4,6 +4,9 @@ import { BIN } from '../support/shared.js';
 import { start } from '../support/world.js';
 
 const RUNS = Number(process.env.RUNS ?? 7);
+/** A run of some tens of milliseconds is noisier, so it is repeated more often. */
+export const QUICK_RUNS = 3 * RUNS;
+export const FOLDERS = ['.claude/skills', '.agents/skills'];
 const probe = new Folder().write({
   'peak.cjs':
     "process.on('exit', () => require('fs').appendFileSync(process.env.PEAK, process.resourceUsage().maxRSS + '\\n'));",
@@ -35,6 +38,14 @@ export function check(condition, what) {
   if (!condition) throw new Error(`wrong result, so the time does not count: ${what}`);
 }
 
+export const installed = (count) => (p) =>
+  check(
+    FOLDERS.every((folder) => p.installed(folder).length === count),
+    `${count} skills in both folders`,
+  );
+
+export const upToDate = (_, { stdout }) => check(stdout.includes('Up to date'), 'nothing to do');
+
 /**
  * Times the contenders in alternation. `prepare` and `verify` are not timed. One extra round first warms the system's
  * caches, and reads the peak memory of the largest Node process.
@@ -59,7 +70,12 @@ export async function compare(contenders, runs = RUNS) {
       if (discard) for (const folder of [p, p.home]) folder.write({ '.': null });
     }
   }
-  return results.map(({ name, times, peak }) => ({ name, ms: median(times), peak }));
+  return results.map(({ name, times, peak }) => ({
+    name,
+    ms: median(times),
+    mean: times.reduce((a, b) => a + b) / times.length,
+    peak,
+  }));
 }
 
 export const misses = [];

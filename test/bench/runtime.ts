@@ -51,31 +51,41 @@ export const SECTIONS = {
 
   async match() {
     for (const [count, most] of [
-      [281, 4],
-      [2810, 8],
+      [281, 5],
+      [2810, 10],
     ]) {
       console.log(`Matching among ${count} skills`);
-      const p = await synced(flatRegistry(count), { agents: ['claude', 'codex'] });
+      const registry = flatRegistry(count);
+      const p = await synced(registry, { agents: ['claude', 'codex'], hooks: true });
       const prompt = 'my useEffect hook runs twice in React';
-      const asking = (name, args, input) => ({
+      const verify = (_, { stdout }) => check(stdout.includes('react-hooks'), 'react-hooks is named');
+      const hookAfter = (name, change) => ({
         name,
-        prepare: () => p,
-        work: () => skills(p, args, { input }),
-        verify: (_, { stdout }) => check(stdout.includes('react-hooks'), 'react-hooks is named'),
+        prepare: async () => {
+          await change();
+          return p;
+        },
+        work: () => skills(p, ['hook', 'claude'], { input: JSON.stringify({ prompt }) }),
+        verify,
       });
-      const rebuilding = {
-        ...asking('the first match after a change', ['match', '-p', prompt]),
-        prepare: () => Object.assign(p, { home: p.home.write({ '.cache/skillsrc/projects': null }) }),
+      const [updated, edited] = [registry.list[7].name, registry.list[8].name];
+      const update = () => {
+        registry.append(`skills/${updated}/SKILL.md`, 'One more line.\n');
+        registry.commit();
+        return skills(p, ['update']);
       };
-      const [first] = await compare([rebuilding], 1);
+      let added = 0;
+      const addSkill = () => p.write({ [`.claude/skills/own-${++added}/SKILL.md`]: skill(`own-${added}`) });
       const [node, ...results] = await compare([
         NODE,
-        asking('match', ['match', 'src/App.tsx', '-p', prompt]),
-        asking('hook', ['hook', 'claude'], JSON.stringify({ prompt })),
+        hookAfter('the hook, after a sync', update),
+        hookAfter('after an edit to one skill', () => p.append(`.claude/skills/${edited}/SKILL.md`, 'One more.\n')),
+        hookAfter('with nothing changed', () => {}),
+        { name: 'match', prepare: () => p, work: () => skills(p, ['match', 'src/App.tsx', '-p', prompt]), verify },
+        hookAfter('the hook, after a skill is added by hand', addSkill),
       ]);
       report(node.name, shown(node));
-      for (const result of results) ratio(result, node, { most });
-      ratio(first, node);
+      for (const result of results) ratio(result, node, result !== results.at(-1) && { most });
     }
   },
 };

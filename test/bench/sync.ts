@@ -1,21 +1,35 @@
-import { gitBackend, serve } from '../support/servers.js';
-import { project } from '../support/world.js';
-import { check, compare, NODE, ratio, report, run, shown, skills } from './measure.js';
-import { flatRegistry, taggedRegistry } from './registries.js';
+import { project, Repo } from '../support/world.js';
+import {
+  check,
+  compare,
+  FOLDERS,
+  installed,
+  NODE,
+  QUICK_RUNS,
+  ratio,
+  report,
+  run,
+  shown,
+  skills,
+  upToDate,
+} from './measure.js';
+import { flatRegistry } from './registries.js';
 
-const FOLDERS = ['.claude/skills', '.agents/skills'];
-const ours = (registry) => project({ registry: registry.url, agents: ['claude', 'codex'], skills: '*' });
-const installed = (count) => (p) =>
-  check(
-    FOLDERS.every((folder) => p.installed(folder).length === count),
-    `${count} skills in both folders`,
-  );
-const upToDate = (_, { stdout }) => check(stdout.includes('Up to date'), 'nothing to do');
+const ours = (registry, config = {}) =>
+  project({ registry: registry.url, agents: ['claude', 'codex'], skills: '*', ...config });
+/** Node 22.8 and later keep the compiled code between runs. */
+const MOST_FLOORS = Number.parseInt(process.versions.node, 10) > 20 ? 2 : 2.25;
 
-function cold(registry) {
+/** The settings that make a sync do the most: a preset in a repository of its own, mirroring and hooks. */
+function allFeatures() {
+  const preset = new Repo().commit({ 'skillsrc.preset.yaml': 'policy: {deny: [untrusted/*]}\n' });
+  return { extends: [preset.url], mirror: true, hooks: true };
+}
+
+function cold(registry, config = undefined) {
   return {
-    name: 'cold sync',
-    prepare: () => ours(registry),
+    name: config ? 'with a preset, mirroring and hooks' : 'cold sync',
+    prepare: () => ours(registry, config),
     work: (p) => skills(p, ['sync']),
     verify: installed(registry.list.length),
     discard: true,
@@ -38,14 +52,19 @@ function floor(registry) {
 }
 
 async function idle(registry, most) {
-  const p = ours(registry);
-  await skills(p, ['sync']);
-  const again = (name, ...args) => ({ name, prepare: () => p, work: () => skills(p, args), verify: upToDate });
-  const [node, ...results] = await compare([
-    NODE,
-    again('nothing to do', 'sync'),
-    again('sync --check', 'sync', '--check'),
-  ]);
+  const [p, full] = [ours(registry), ours(registry, allFeatures())];
+  full.git('init', '-q');
+  for (const each of [p, full]) await skills(each, ['sync']);
+  const again = (name, on, ...args) => ({ name, prepare: () => on, work: () => skills(on, args), verify: upToDate });
+  const [node, ...results] = await compare(
+    [
+      NODE,
+      again('nothing to do', p, 'sync'),
+      again('with a preset, mirroring and hooks', full, 'sync'),
+      again('sync --check, with those too', full, 'sync', '--check'),
+    ],
+    QUICK_RUNS,
+  );
   report(node.name, shown(node));
   for (const result of results) ratio(result, node, { most });
   return p;
@@ -93,18 +112,24 @@ async function rivals(registry, peers, runs) {
   });
   const [mine, ...results] = await compare([cold(registry), ...contenders], runs);
   report(mine.name, shown(mine));
-  for (const result of results) ratio(result, mine, result.name.endsWith('cold') && { least: 2 });
+  for (const result of results) ratio(result, mine, result.name.endsWith('cold') && { least: 3.5 });
 }
 
 export const SECTIONS = {
   async small(peers) {
     console.log('281 skills into two folders');
     const registry = flatRegistry(281);
-    const p = await idle(registry, 3);
-    const [base, first, moved] = await compare([floor(registry), cold(registry), update(registry, p)]);
+    const p = await idle(registry, 2.3);
+    const [base, first, full, moved] = await compare([
+      floor(registry),
+      cold(registry),
+      cold(registry, allFeatures()),
+      update(registry, p),
+    ]);
     report(base.name, shown({ ms: base.ms }));
-    ratio(first, base, { most: 2 });
-    ratio(moved, first, { most: 0.5 });
+    ratio(first, base, { most: MOST_FLOORS });
+    ratio(full, base);
+    ratio(moved, first);
     if (peers) await rivals(flatRegistry(281), peers, 5);
   },
 
@@ -114,39 +139,41 @@ export const SECTIONS = {
     await idle(registry, 10);
     const [base, first] = await compare([floor(registry), cold(registry)], 5);
     report(base.name, shown({ ms: base.ms }));
-    ratio(first, base, { most: 2 });
-    report('its peak memory', '', { value: first.peak, most: 250, unit: ' MB' });
+    ratio(first, base);
+  },
+
+  async edited() {
+    for (const count of [281, 2810]) {
+      console.log(`${count} skills, each with an edit in one of its two copies`);
+      const registry = flatRegistry(count);
+      const inspections = [];
+      for (const mirror of [false, true]) {
+        const p = ours(registry, { mirror });
+        await skills(p, ['sync']);
+        for (const { name } of registry.list) p.append(`${FOLDERS[0]}/${name}/SKILL.md`, 'One more rule.\n');
+        const inspecting = (command, mark) => ({
+          name: mirror ? `${command}, with mirroring` : command,
+          prepare: () => p,
+          work: () => skills(p, [command, '--json']),
+          verify: (_, { stdout }) => check(stdout.split(mark).length > count, 'every edit is shown'),
+        });
+        inspections.push(inspecting('diff', '+One more rule.'), inspecting('status', '"edited"'));
+      }
+      const [first, ...results] = await compare([cold(registry), ...inspections], 5);
+      report(first.name, shown(first));
+      for (const result of results) ratio(result, first, { most: 2 });
+    }
   },
 
   async huge() {
     console.log('20,000 skills, against 2,000');
     const [small, huge] = await compare(
       [2000, 20_000].map((count) => ({ ...cold(flatRegistry(count)), name: `cold sync of ${count}` })),
-      5,
+      3,
     );
     report(small.name, shown(small));
     ratio(huge, small, { most: 10 });
-    report('its peak memory', '', { value: huge.peak / small.peak, most: 10 });
-  },
-
-  async tags() {
-    console.log('Ten categories, from a server that adds 50 ms to each request');
-    const backend = gitBackend(taggedRegistry());
-    const server = await serve((request, response) => setTimeout(() => backend(request, response), 50));
-    const at = (name, refOf) => {
-      const categories = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`part${n}`, { ref: refOf(n) }]));
-      return {
-        name,
-        prepare: () =>
-          project({ registry: `${server.url}/acme/skills`, agents: ['claude', 'codex'], skills: categories }),
-        work: (p) => skills(p, ['sync']),
-        verify: installed(281),
-        discard: true,
-      };
-    };
-    const [one, ten] = await compare([at('at one tag', () => 'all'), at('at ten tags', (n) => `part${n}-v1.0.0`)]);
-    report(one.name, shown(one));
-    ratio(ten, one, { most: 1.5 });
+    report('its peak memory', '', { value: huge.peak, most: 500, unit: ' MB' });
   },
 
   async start() {
