@@ -112,3 +112,23 @@ export async function allInOrder<T extends readonly unknown[] | []>(
   for (const result of await Promise.allSettled(promises)) if (result.status === 'rejected') throw result.reason;
   return Promise.all(promises);
 }
+
+/** Runs a task once its turn has come. */
+export type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
+
+/** Lets at most this many tasks run at a time. */
+export function limitedTo(maxRunning: number): Limiter {
+  const waiting: (() => void)[] = [];
+  let running = 0;
+  return async (task) => {
+    if (running < maxRunning) running++;
+    else await new Promise<void>((start) => waiting.push(start));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
+  };
+}

@@ -19,7 +19,7 @@ export interface Invocation<Flags> {
   readonly givenFlags: readonly string[];
   readonly out: Output;
   /** Builds the parser with every command in it, from which the completion scripts are made. */
-  readonly program: () => Command;
+  readonly program: () => Promise<Command>;
 }
 
 /** A command, as data. `run` imports what it needs, so that `--help` and other commands never pay for it. */

@@ -1,42 +1,42 @@
-import { CommanderError } from 'commander';
+import type { Command } from 'commander';
 import { systemCode } from '../base/errors.js';
-import { explainError } from './explain-error.js';
+import type { CommandSpec } from './command.js';
+import { sync } from './commands/sync.js';
 import { Output } from './output.js';
-import { buildProgram, type Dispatch } from './program.js';
+import type { Dispatch } from './program.js';
+
+const argv = process.argv.slice(2);
+// A usage error comes before the flags are parsed, and must honour --json all the same.
+let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
+
+const dispatch: Dispatch = async (spec, { args, flags, givenFlags }) => {
+  out = new Output(flags);
+  const program = async (): Promise<Command> => (await import('./program.js')).buildProgram(dispatch);
+  const result = await spec.run({ args, flags: { ...flags, progress: out.progress }, givenFlags, out, program });
+  if (result !== true) process.exitCode = result === false ? 1 : result;
+  if (spec.exitsImmediately) {
+    await out.flush();
+    process.exit();
+  }
+};
+
+/**
+ * An agent waits for its hook on every prompt, and most syncs have nothing to do. Without flags, neither command line
+ * has anything to parse, and loading the parser would take a quarter of their time.
+ */
+async function commandWithoutFlags(): Promise<CommandSpec | undefined> {
+  if (argv.some((word) => word.startsWith('-'))) return undefined;
+  if (argv[0] === 'hook') return (await import('./commands/hook.js')).hook;
+  return argv[0] === 'sync' && argv.length === 1 ? sync : undefined;
+}
 
 async function main(): Promise<void> {
-  const argv = process.argv.slice(2);
-  // A usage error comes before the flags are parsed, and must honour --json all the same.
-  let out = new Output({ json: argv.includes('--json'), verbose: argv.includes('--verbose') });
-  const dispatch: Dispatch = async (spec, { args, flags, givenFlags }) => {
-    out = new Output(flags);
-    const result = await spec.run({
-      args,
-      flags: { ...flags, progress: out.progress },
-      givenFlags,
-      out,
-      program: () => buildProgram(dispatch),
-    });
-    if (result !== true) process.exitCode = result === false ? 1 : result;
-    if (spec.exitsImmediately) {
-      await out.flush();
-      process.exit();
-    }
-  };
-  const program = buildProgram(dispatch, argv[0]);
   try {
-    if (argv.length === 0) program.help();
-    await program.parseAsync(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, { from: 'user' });
+    const spec = await commandWithoutFlags();
+    if (spec) await dispatch(spec, { args: argv.slice(1), flags: {}, givenFlags: [] });
+    else await (await import('./program.js')).parseAndRun(argv, dispatch);
   } catch (error) {
-    // Commander also throws after it has printed the help or the version.
-    if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-      return;
-    }
-    const command = program.commands.find((candidate) =>
-      [candidate.name(), ...candidate.aliases()].some((name) => argv.includes(name)),
-    );
-    const failure = explainError(error, command ? `skills ${command.name()}` : 'skills');
+    const failure = (await import('./explain-error.js')).explainError(error);
     out.failure(failure);
     process.exitCode = failure.exitCode;
   } finally {

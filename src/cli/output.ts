@@ -2,6 +2,7 @@ import { createColors } from 'picocolors';
 import type { Notice, SkillsError } from '../base/errors.js';
 import type { Progress } from '../base/progress.js';
 import { printable, shorten } from '../base/text.js';
+import { Spinner } from './spinner.js';
 
 export interface OutputOptions {
   readonly json?: boolean;
@@ -20,7 +21,6 @@ type Part = string | readonly [Style, string] | false | undefined;
 /** A line to print. Escape codes in its text are dropped, so colour comes only from the styles of its parts. */
 export type Line = string | readonly Part[];
 
-const SPINNER_DELAY_MS = 200;
 const MIN_FITTED_WIDTH = 20;
 const MAX_COLUMN_WIDTH = 44;
 
@@ -48,9 +48,7 @@ function render(line: Line, colors: Colors): string {
  * that text from a source cannot drive the terminal.
  */
 export class Output {
-  private spinner: { text: string; stop(): unknown } | undefined;
-  private spinnerTimer: NodeJS.Timeout | undefined;
-  private spinnerText = '';
+  private readonly spinner = new Spinner();
 
   constructor(readonly options: OutputOptions) {}
 
@@ -64,8 +62,12 @@ export class Output {
     const onWait: Progress['onWait'] = ({ holder, folder }) => {
       if (!this.options.quiet) this.print(process.stderr, [`Waiting for ${holder}, which holds ${folder}`]);
     };
-    if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return { step: () => undefined, onWait };
-    return { step: (text) => this.spin(text), pause: () => this.stopSpinner(), onWait };
+    const silent = { step: () => undefined, onWait };
+    if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return silent;
+    const { spinner } = this;
+    const pause = (): void => spinner.pause();
+    if (this.options.quiet || this.options.json) return { ...silent, pause };
+    return { step: (text) => spinner.step(text), onFetch: (source) => spinner.fetching(source), pause, onWait };
   }
 
   /** Shortens a text to fit a terminal's line, of which `usedColumns` are already taken. */
@@ -119,25 +121,7 @@ export class Output {
   }
 
   stopSpinner(): void {
-    clearTimeout(this.spinnerTimer);
-    this.spinner?.stop();
-    this.spinner = this.spinnerTimer = undefined;
-  }
-
-  private spin(text: string): void {
-    this.spinnerText = printable(text);
-    if (this.spinner) this.spinner.text = this.spinnerText;
-    if (this.spinnerTimer || this.options.quiet || this.options.json) return;
-    const timer = setTimeout(async () => {
-      const { default: ora } = await import('ora');
-      if (this.spinnerTimer === timer)
-        this.spinner = ora({
-          text: this.spinnerText,
-          discardStdin: false,
-          color: process.env.NO_COLOR ? false : 'cyan',
-        }).start();
-    }, SPINNER_DELAY_MS);
-    this.spinnerTimer = timer;
+    this.spinner.stop();
   }
 
   private print(stream: NodeJS.WriteStream, lines: readonly Line[]): void {

@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { VERSION } from '../base/package.js';
 import type { CommandSpec, Invocation } from './command.js';
 import { add } from './commands/add.js';
@@ -33,6 +33,7 @@ import { uninstall } from './commands/uninstall.js';
 import { update } from './commands/update.js';
 import { validate } from './commands/validate.js';
 import { columnWidth, pad } from './output.js';
+import { usageError } from './usage-error.js';
 
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Set up': [init, add, remove, doctor, cache, uninstall, completion],
@@ -115,4 +116,24 @@ export function buildProgram(dispatch: Dispatch, firstArgument?: string): Comman
   const named = all.filter(({ spec }) => namesOf(spec).includes(firstArgument));
   for (const { group, spec } of named.length > 0 ? named : all) addCommand(program, spec, group, dispatch);
   return program;
+}
+
+/** Parses a command line, and runs the command that it names or prints the help. */
+export async function parseAndRun(argv: readonly string[], dispatch: Dispatch): Promise<void> {
+  const program = buildProgram(dispatch, argv[0]);
+  try {
+    if (argv.length === 0) program.help();
+    await program.parseAsync(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    // Commander also throws after it has printed the help or the version.
+    if (error.exitCode === 0 || error.code === 'commander.help') {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    const command = program.commands.find((candidate) =>
+      [candidate.name(), ...candidate.aliases()].some((name) => argv.includes(name)),
+    );
+    throw usageError(error, command ? `skills ${command.name()}` : 'skills');
+  }
 }

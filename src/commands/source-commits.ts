@@ -4,7 +4,7 @@ import type { Config } from '../project/config/types.js';
 import { type Lock, presetKeyIn, sourceOfKey } from '../project/lock/lock.js';
 import { parseAddress, type SourceAddress } from '../sources/address.js';
 import { type Commit, commitsBetween } from '../sources/git/history.js';
-import type { NetworkOptions } from '../sources/tree.js';
+import type { NetworkOptions } from '../sources/network.js';
 
 /** How one source or preset has moved in an update. */
 export interface SourceMove {

@@ -7,8 +7,9 @@ import { isArchiveFileName, type SourceAddress } from './address.js';
 import type { SourceContents } from './discover.js';
 import type { RemoteRefs } from './git/output.js';
 import { GitSource } from './git/source.js';
+import type { NetworkOptions } from './network.js';
 import { forgeOf } from './tokens.js';
-import type { FetchedTree, NetworkOptions, Pin, WantedRef } from './tree.js';
+import type { FetchedTree, Pin, WantedRef } from './tree.js';
 
 export interface SourceContext {
   readonly disk: Disk;

@@ -1,7 +1,8 @@
 import type { Progress } from '../base/progress.js';
 import type { SourceAddress } from './address.js';
 import type { SourceContents } from './discover.js';
-import { BlobLoader, type NetworkOptions, type Pin, type Tree } from './tree.js';
+import type { NetworkOptions } from './network.js';
+import { BlobLoader, type Pin, type Tree } from './tree.js';
 
 /** A source at one commit or digest. */
 export interface Snapshot {
@@ -27,7 +28,7 @@ export interface SourceAccess {
 
 export function sourceAccess({ offline = false, progress }: { offline?: boolean; progress?: Progress }): SourceAccess {
   return {
-    network: { offline, beforePrompt: progress?.pause, onWait: progress?.onWait },
+    network: { offline, beforePrompt: progress?.pause, onWait: progress?.onWait, onFetch: progress?.onFetch },
     blobs: new BlobLoader(),
     progress,
   };

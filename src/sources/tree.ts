@@ -1,5 +1,4 @@
 import { groupBy } from '../base/collections.js';
-import type { OnWait } from '../base/mutex.js';
 
 /** The folders in which a source may keep its workflows. */
 export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
@@ -55,15 +54,6 @@ export interface FetchedTree {
   readonly problems?: readonly string[];
   /** Takes out what the source does not offer as skills. It is not used where the config names a folder with `path`. */
   readonly narrow?: (tree: Tree, blobs: BlobLoader) => Promise<Tree>;
-}
-
-/** How a run may use the network. */
-export interface NetworkOptions {
-  readonly offline: boolean;
-  /** It is called before Git may ask for a password. Without it, as outside a terminal, Git may not ask. */
-  readonly beforePrompt?: () => void;
-  /** It is called when the run must wait for another process that holds a source's cache. */
-  readonly onWait?: OnWait;
 }
 
 /** Reads entries in one batch for each store, and keeps the bytes. */

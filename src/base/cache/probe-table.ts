@@ -6,22 +6,28 @@ import { bytesOfNumbers, jsonListSection, parseSection, type Section } from './f
 // answers, which are parsed only if some signature no longer holds.
 
 /** What a probe with a path and a signature has besides those two. */
-type Details = [Probe['query'], Probe['answer'], Pick<Probe, 'filter' | 'failure'>?];
+type Details = [Probe['query'], Probe['answer'], Probe['filter']?];
 
-function detailsOf({ query, answer, filter, failure }: Probe): Details {
-  return filter || failure ? [query, answer, { filter, failure }] : [query, answer];
+function detailsOf({ query, answer, filter }: Probe): Details {
+  return filter ? [query, answer, filter] : [query, answer];
 }
 
 /** Marks a probe without a signature, since no size equals it. */
 const NO_SIGNATURE = [Number.NaN];
 
+/** A failed read, or a path with nothing at it, never gets a signature, and would make every run parse the answers. */
+function belongsInTable({ query, answer, signature }: Probe): boolean {
+  const isAbsent = !answer || answer === 'missing' || (Array.isArray(answer) && answer.length === 0);
+  return usesSignature(query) && (signature !== undefined || !isAbsent);
+}
+
 export function probeSections(probes: readonly Probe[]): Section[] {
-  const signed = probes.filter(({ query }) => usesSignature(query));
+  const signed = probes.filter(belongsInTable);
   const signatures = new Float64Array(signed.length * SIGNATURE_LENGTH);
   for (const [index, { signature }] of signed.entries())
     signatures.set(signature ?? NO_SIGNATURE, index * SIGNATURE_LENGTH);
   return [
-    jsonListSection(probes.filter(({ query }) => !usesSignature(query))),
+    jsonListSection(probes.filter((probe) => !belongsInTable(probe))),
     jsonListSection(signed, ({ path }) => path),
     jsonListSection(signed, detailsOf),
     [bytesOfNumbers(signatures)],
@@ -88,18 +94,18 @@ export class ProbeTable {
       while (index < paths.length && hasSignature(lstat(paths[index] as string), signatures, index * SIGNATURE_LENGTH))
         index++;
     } catch {
-      // The probe may have met the same failure, which a full check of it shows.
+      // The path can no longer be read, which a full check of its probe shows.
     }
     return index < paths.length ? index : -1;
   }
 
   private probeAt(index: number): Probe {
-    const [query, answer, rest] = this.details()[index] as Details;
+    const [query, answer, filter] = this.details()[index] as Details;
     const start = index * SIGNATURE_LENGTH;
     const signature = Number.isNaN(this.signatures[start])
       ? undefined
       : this.signatures.subarray(start, start + SIGNATURE_LENGTH);
-    return { query, path: this.paths[index] as string, answer, ...rest, signature };
+    return { query, path: this.paths[index] as string, answer, filter, signature };
   }
 
   /** The signatures lie in the bytes that were read, so this changes what `sections` gives. */

@@ -24,7 +24,7 @@ export const completion: CommandSpec<{ skills?: boolean }> = {
       out.raw([...skills.keys()].map((name) => `${name}\n`).join(''));
       return true;
     }
-    const script = (await import('../completions.js')).completionScript(shell, program());
+    const script = (await import('../completions.js')).completionScript(shell, await program());
     if (!script) {
       const named = shell ? `"${shell}"` : 'an unnamed shell';
       throw new SkillsError('usage', `there is no completion for ${named}`, 'name bash, zsh or fish.');

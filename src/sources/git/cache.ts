@@ -15,8 +15,8 @@ import {
   timeoutMs,
   unexplainedGitFailure,
 } from '../failures.js';
+import { type NetworkOptions, whileFetching } from '../network.js';
 import { tokenFor, usernameAsToken } from '../tokens.js';
-import type { NetworkOptions } from '../tree.js';
 import { mergePacksIfMany } from './packs.js';
 import { type Quirk, QuirkFound, quirkShownBy } from './quirks.js';
 import { type GitCall, type GitConfig, git } from './run.js';
@@ -102,7 +102,8 @@ export class GitCache {
       prompt: this.mayPrompt,
     };
     try {
-      return await git(args, { cwd: this.folder, bare: true, input: asInput(lines), config, remote });
+      const gitCall = { cwd: this.folder, bare: true, input: asInput(lines), config, remote };
+      return await whileFetching(address, network, () => git(args, gitCall));
     } catch (error) {
       if (error instanceof SkillsError) throw error;
       // An old Git fails in ways that look like a fault of the address or the server.

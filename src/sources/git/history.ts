@@ -1,5 +1,5 @@
 import type { SourceAddress } from '../address.js';
-import type { NetworkOptions } from '../tree.js';
+import type { NetworkOptions } from '../network.js';
 import { GitCache } from './cache.js';
 
 export interface Commit {

@@ -6,7 +6,8 @@ import { enforceLimit, LIMITS } from '../../base/limits.js';
 import { leavesRoot, nameOf, parentOf, pathBelow, relativePath } from '../../base/paths.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { SourceAddress } from '../address.js';
-import type { FetchedTree, NetworkOptions, Pin, Store, Tree, TreeEntry } from '../tree.js';
+import type { NetworkOptions } from '../network.js';
+import type { FetchedTree, Pin, Store, Tree, TreeEntry } from '../tree.js';
 import { cachedDownload, type Download, download } from './downloads.js';
 import { type ArchiveMember, type MemberVisitor, walkArchive } from './unpack.js';
 

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import type { SourceAddress } from '../address.js';
 import { isoDateOf, parseRefs, type RemoteRefs } from '../git/output.js';
 import { missingRefError } from '../git/source.js';
+import type { NetworkOptions } from '../network.js';
 import { forgeOf, tokenFor, usernameAsToken } from '../tokens.js';
-import type { FetchedTree, NetworkOptions, WantedRef } from '../tree.js';
+import type { FetchedTree, WantedRef } from '../tree.js';
 import { listArchive, stripTopFolder } from './archive.js';
 import { authorizationFor, basicAuthorization, download, lastDownload } from './downloads.js';
 

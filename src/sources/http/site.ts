@@ -9,8 +9,9 @@ import { parseJson } from '../../base/text.js';
 import { isValidName } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { SITE_INDEX_PATH, type SourceAddress } from '../address.js';
+import type { NetworkOptions } from '../network.js';
 import { BROKEN_LINK, followLinks } from '../symlinks.js';
-import { BlobLoader, type FetchedTree, type NetworkOptions, type Pin, type Store, type TreeEntry } from '../tree.js';
+import { BlobLoader, type FetchedTree, type Pin, type Store, type TreeEntry } from '../tree.js';
 import { listArchive, requireLockedDigest, stripTopFolder } from './archive.js';
 import { cachedDownload, type Download, download, lastDownload, storeAsDownload } from './downloads.js';
 

@@ -1,6 +1,7 @@
-import { allInOrder } from '../../base/collections.js';
+import { allInOrder, type Limiter, limitedTo } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
 import type { Origin } from '../../project/config/types.js';
+import { whileFetching } from '../../sources/network.js';
 import { type LoadedPlugin, type LocatedPlugin, loadPlugins } from '../../sources/plugins/load.js';
 import type { Plugin } from '../../sources/plugins/marketplace.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
@@ -23,6 +24,7 @@ async function locate(
   { plugin, marketplace, isUpdated }: ListedPlugin,
   input: ResolveInput,
   access: SourceAccess,
+  inTurn: Limiter,
 ): Promise<LocatedPlugin | string> {
   const { location } = plugin;
   if (location.kind === 'refused') return location.reason;
@@ -41,7 +43,9 @@ async function locate(
   };
   const pin = location.pin ?? (isUpdated ? undefined : input.lock.sources.get(keyOfOrigin(origin)));
   try {
-    const snapshot = await resolveOne(origin, pin, input, access);
+    const snapshot = await whileFetching(address, access.network, () =>
+      inTurn(() => resolveOne(origin, pin, input, access)),
+    );
     return snapshot.isFolderGone
       ? `there is no folder "${path}" in ${address.label}`
       : { plugin, snapshot, root: path };
@@ -61,11 +65,8 @@ export async function openPlugins(
   input: ResolveInput,
   access: SourceAccess,
 ): Promise<(LoadedPlugin | string)[]> {
-  const located: (LocatedPlugin | string)[] = [];
-  for (let start = 0; start < listed.length; start += MAX_FETCHES) {
-    const batch = listed.slice(start, start + MAX_FETCHES);
-    located.push(...(await allInOrder(batch.map((item) => locate(item, input, access)))));
-  }
+  const inTurn = limitedTo(MAX_FETCHES);
+  const located = await allInOrder(listed.map((item) => locate(item, input, access, inTurn)));
   const loaded = await loadPlugins(
     located.filter((item) => typeof item !== 'string'),
     access.blobs,

@@ -1,8 +1,8 @@
 import { SkillsError } from '../../base/errors.js';
 import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
+import type { NetworkOptions } from '../../sources/network.js';
 import type { PackageName } from '../../sources/packages/name.js';
-import type { NetworkOptions } from '../../sources/tree.js';
 
 function refuseUnusablePackage({ address, ref, refWhere }: Origin, isGlobal: boolean): void {
   if (isGlobal) {

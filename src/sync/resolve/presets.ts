@@ -11,12 +11,13 @@ import { type LoadedProject, type LoadOptions, loadProject } from '../../project
 import type { Project } from '../../project/locate.js';
 import type { LockedPreset } from '../../project/lock/lock.js';
 import { parseLock } from '../../project/lock/parse.js';
-import { checkSource } from '../../project/policy.js';
+import { checkSource, sourceRefusal } from '../../project/policy.js';
 import { configLayers, policyOf } from '../../project/presets/inherit.js';
 import { readPresetFile } from '../../project/presets/layers.js';
+import { whileFetching } from '../../sources/network.js';
 import { openSource } from '../../sources/open.js';
 import type { SourceAccess } from '../../sources/snapshot.js';
-import type { Pin } from '../../sources/tree.js';
+import type { FetchedTree, Pin } from '../../sources/tree.js';
 
 /** A project that was loaded with its presets as their repositories have them. */
 export interface WithPresets {
@@ -37,17 +38,23 @@ function readFromFolder({ address, base, label }: Preset, disk: Disk): Buffer | 
   return disk.read(path);
 }
 
-async function readFromGit(
-  { address, ref, base, label, refWhere }: Preset,
+function openRepository(
+  { address, ref, refWhere }: Preset,
   pin: Pin | undefined,
   disk: Disk,
-  { network, blobs, progress }: SourceAccess,
-): Promise<{ bytes: Buffer | undefined; pin: Pin }> {
-  progress?.step(`Fetching ${address.label}`);
+  { network }: SourceAccess,
+): Promise<FetchedTree[]> {
   // A lock never overrides a commit that the config names.
   const isContradicted = ref !== undefined && isFullCommitId(ref) && pin?.commit !== ref;
   const wanted = { ref, pin: isContradicted ? undefined : pin, where: refWhere };
-  const [fetched] = await openSource(address, [wanted], { disk, network, installed: new Set(), notices: [] });
+  return openSource(address, [wanted], { disk, network, installed: new Set(), notices: [] });
+}
+
+async function readFromGit(
+  { base, label }: Preset,
+  [fetched]: readonly FetchedTree[],
+  { blobs }: SourceAccess,
+): Promise<{ bytes: Buffer | undefined; pin: Pin }> {
   const entry = fetched?.tree.get(base);
   if (!fetched || entry?.kind !== 'file') return { bytes: undefined, pin: {} };
   await blobs.measure([entry]);
@@ -56,21 +63,61 @@ async function readFromGit(
   return { bytes: blobs.get(entry), pin: fetched.pin };
 }
 
-async function readPreset(
-  preset: Preset,
-  locked: Pin | undefined,
+interface PresetText {
+  readonly text: string;
+  readonly pin: Pin;
+}
+
+/** Gives a function that reads a preset. `pinOf` gives the commit to read it at, unless that is the newest. */
+function presetReader(
+  pinOf: (preset: Preset) => Pin | undefined,
   disk: Disk,
   access: SourceAccess,
-): Promise<{ text: string; pin: Pin }> {
-  const { address, ref, base, label, refWhere } = preset;
-  const isPlainFolder =
-    address.kind === 'folder' && ref === undefined && disk.kind(join(address.location, 'HEAD')) !== 'file';
-  const { bytes, pin } = isPlainFolder
-    ? { bytes: readFromFolder(preset, disk), pin: {} }
-    : await readFromGit(preset, locked, disk, access);
-  if (bytes) return { text: decodeForParsing(bytes, label, 'preset_invalid'), pin };
-  const message = `${refWhere}: there is no file ${base} in ${address.label}${ref ? ` at ${ref}` : ''}`;
-  throw new SkillsError('preset_invalid', message, 'check the address, or name the file with `{from, ref, path}`.');
+): (preset: Preset) => Promise<PresetText> {
+  // The presets of one repository at one ref come from one commit.
+  const opened = new Map<string, Promise<FetchedTree[]>>();
+  const fetchPreset = async (preset: Preset): ReturnType<typeof readFromGit> => {
+    const atRef = `${preset.address.id} ${preset.ref}`;
+    const trees = opened.get(atRef) ?? openRepository(preset, pinOf(preset), disk, access);
+    opened.set(atRef, trees);
+    return readFromGit(preset, await trees, access);
+  };
+  return async (preset) => {
+    const { address, ref, base, label, refWhere } = preset;
+    const isPlainFolder =
+      address.kind === 'folder' && ref === undefined && disk.kind(join(address.location, 'HEAD')) !== 'file';
+    const { bytes, pin } = isPlainFolder
+      ? { bytes: readFromFolder(preset, disk), pin: {} }
+      : await whileFetching(address, access.network, () => fetchPreset(preset));
+    if (bytes) return { text: decodeForParsing(bytes, label, 'preset_invalid'), pin };
+    const message = `${refWhere}: there is no file ${base} in ${address.label}${ref ? ` at ${ref}` : ''}`;
+    throw new SkillsError('preset_invalid', message, 'check the address, or name the file with `{from, ref, path}`.');
+  };
+}
+
+/** Follows `extends`. All the presets that are known so far are fetched side by side, and then taken in their order. */
+async function readPresets(
+  project: Project,
+  configText: string,
+  read: (preset: Preset) => Promise<PresetText>,
+): Promise<{ texts: Map<string, string>; presets: Map<string, LockedPreset> }> {
+  const texts = new Map<string, string>();
+  const presets = new Map<string, LockedPreset>();
+  const reads = new Map<string, Promise<PresetText>>();
+  for (;;) {
+    const { layers, missing } = configLayers(project, configText, texts);
+    const [preset] = missing;
+    if (!preset) return { texts, presets };
+    const policy = { ...policyOf(layers), allow: [] };
+    checkSource(preset.address, policy);
+    for (const other of missing)
+      if (!reads.has(other.key) && !sourceRefusal(other.address, policy)) reads.set(other.key, read(other));
+    // A failure counts only when its preset's turn comes, so the error never depends on timing.
+    await Promise.allSettled(reads.values());
+    const { text, pin } = await (reads.get(preset.key) as Promise<PresetText>);
+    texts.set(preset.key, text);
+    presets.set(preset.key, { ...pin, settings: readPresetFile(preset, text).raw });
+  }
 }
 
 /** Loads a project after reading each preset at its locked commit. Anyone can edit the lock's copies, so none is used. */
@@ -79,23 +126,10 @@ export async function loadWithPresets(
   access: SourceAccess,
   { disk = new Disk(project.root), configText = readConfigText(project, disk), isUpdated }: PresetOptions = {},
 ): Promise<WithPresets> {
-  const texts = new Map<string, string>();
-  const presets = new Map<string, LockedPreset>();
-  // The presets of one repository at one ref come from one commit.
-  const pinsByRef = new Map<string, Pin>();
-  const mayExtend = configText.includes('extends');
-  const lockedPresets = mayExtend ? parseLock(disk.read(project.lock), project.lock).presets : undefined;
-  while (lockedPresets) {
-    const { layers, missing } = configLayers(project, configText, texts);
-    const [preset] = missing;
-    if (!preset) break;
-    checkSource(preset.address, { ...policyOf(layers), allow: [] });
-    const atRef = `${preset.address.id} ${preset.ref}`;
-    const locked = pinsByRef.get(atRef) ?? (isUpdated?.(preset) ? undefined : lockedPresets.get(preset.key));
-    const { text, pin } = await readPreset(preset, locked, disk, access);
-    pinsByRef.set(atRef, pin);
-    texts.set(preset.key, text);
-    presets.set(preset.key, { ...pin, settings: readPresetFile(preset, text).raw });
-  }
+  if (!configText.includes('extends'))
+    return { loaded: loadProject(project, { disk, configText, presets: new Map() }), presets: new Map() };
+  const locked = parseLock(disk.read(project.lock), project.lock).presets;
+  const pinOf = (preset: Preset): Pin | undefined => (isUpdated?.(preset) ? undefined : locked.get(preset.key));
+  const { texts, presets } = await readPresets(project, configText, presetReader(pinOf, disk, access));
   return { loaded: loadProject(project, { disk, configText, presets: texts }), presets };
 }

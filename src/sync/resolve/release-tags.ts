@@ -9,8 +9,8 @@ import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
 import { presetsNamedIn } from '../../project/presets/layers.js';
 import type { RemoteRefs } from '../../sources/git/output.js';
+import type { NetworkOptions } from '../../sources/network.js';
 import { listRefs } from '../../sources/open.js';
-import type { NetworkOptions } from '../../sources/tree.js';
 import { pinOn } from './pins.js';
 import { isPresetUpdated, isUpdated, type UpdateTargets } from './update.js';
 

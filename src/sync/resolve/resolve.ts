@@ -6,6 +6,7 @@ import type { LoadedProject } from '../../project/load.js';
 import type { Lock } from '../../project/lock/lock.js';
 import { checkSource } from '../../project/policy.js';
 import type { ContentsRequest } from '../../sources/discovery/read-contents.js';
+import { whileFetching } from '../../sources/network.js';
 import { openSource, type SourceContext } from '../../sources/open.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
 import type { FetchedTree, Pin } from '../../sources/tree.js';
@@ -57,7 +58,7 @@ export async function resolveSources<T extends Origin>(
   requests: readonly T[],
   pinOf: PinOf<T>,
   input: ResolveInput,
-  { network, blobs, progress }: SourceAccess,
+  { network, blobs }: SourceAccess,
 ): Promise<{ resolved: Resolved<T>[]; notices: Notice[] }> {
   const { project, disk, layout } = input;
   for (const { address } of requests) checkSource(address, input.config.policy);
@@ -73,7 +74,6 @@ export async function resolveSources<T extends Origin>(
     refuseSourceInSkillsFolder(origins[0], disk, layout);
     if (address.kind === 'builtin')
       await refuseDowngrade(input.lock.sources.get(keyOfOrigin(origins[0])), project.lock);
-    else if (address.kind !== 'folder' && address.kind !== 'package') progress?.step(`Fetching ${address.label}`);
 
     const notices: Notice[] = [];
     const dependents = address.package && (await packageDependents(address.package, origins, input, network));
@@ -91,7 +91,9 @@ export async function resolveSources<T extends Origin>(
     return notices;
   };
   const bySource = groupBy(uniqueBy(requests, keyOfOrigin), ({ address }) => address.location);
-  const notices = await allInOrder([...bySource.values()].map(resolveSource));
+  const notices = await allInOrder(
+    [...bySource.values()].map((origins) => whileFetching(origins[0].address, network, () => resolveSource(origins))),
+  );
 
   const resolved = requests.map((request) => {
     const own = snapshots.get(keyOfOrigin(request)) as Snapshot;
