@@ -1,46 +1,35 @@
 // Bundles src/ into dist/. Each `await import()` in the source becomes a chunk that loads only when it is needed.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { build } from 'esbuild';
+import { basename, relative, resolve } from 'node:path';
+import { build } from 'rolldown';
 
-const WORK_FOLDER = 'node_modules/.cache/skillsrc';
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const withSourceMaps = Boolean(process.env.BUILD_MAPS);
-const commonOptions = { platform: 'node', target: 'node20', outExtension: { '.js': '.cjs' }, logLevel: 'error' };
 
-/** Bundles into chunks, which are ES modules because esbuild splits no other format. */
+/** Bundles the two entry points, and gives the paths of the files that went into them. */
 async function bundle() {
-  const { metafile } = await build({
-    ...commonOptions,
-    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-    outdir: WORK_FOLDER,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    mainFields: ['module', 'main'],
+  const { output } = await build({
+    input: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    platform: 'node',
     external: Object.keys(manifest.dependencies ?? {}),
-    // Under Node, yaml resolves to a CommonJS build, from which esbuild cannot drop the unused parts.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
-    metafile: true,
-    sourcemap: withSourceMaps,
+    resolve: {
+      mainFields: ['module', 'main'],
+      // Under Node, yaml resolves to a CommonJS build, from which the unused parts cannot be dropped.
+      alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
+    },
+    transform: { target: 'node20' },
+    output: {
+      dir: 'dist',
+      // `require('skillsrc')` cannot load an ES module on early versions of Node 20.
+      format: 'cjs',
+      dynamicImportInCjs: false,
+      strict: true,
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+      comments: false,
+      sourcemap: Boolean(process.env.BUILD_MAPS) && 'hidden',
+    },
   });
-  return metafile;
-}
-
-/** Converts the chunks to CommonJS, since `require('skillsrc')` cannot load an ES module on early versions of Node 20. */
-async function convertToCommonJs(chunks) {
-  await build({
-    ...commonOptions,
-    entryPoints: chunks,
-    loader: { '.cjs': 'js' },
-    outdir: 'dist',
-    format: 'cjs',
-    supported: { 'dynamic-import': false },
-    minifySyntax: !withSourceMaps,
-    minifyWhitespace: !withSourceMaps,
-    lineLimit: 500,
-    sourcemap: withSourceMaps && 'external',
-  });
+  return output.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative('.', id)));
 }
 
 async function writeTypes() {
@@ -91,11 +80,10 @@ function copyRegistry() {
     cpSync(folder, `dist/registry/${folder}`, { recursive: true, filter: (path) => basename(path) !== 'evals' });
 }
 
-for (const folder of ['dist', WORK_FOLDER]) rmSync(folder, { recursive: true, force: true });
-const { inputs, outputs } = await bundle();
-await convertToCommonJs(Object.keys(outputs).filter((path) => path.endsWith('.cjs')));
+// The second folder holds the code that Node has compiled from the last build.
+for (const folder of ['dist', 'node_modules/.cache/skillsrc']) rmSync(folder, { recursive: true, force: true });
+const libraries = librariesOf(await bundle());
 copyRegistry();
-const libraries = librariesOf(Object.keys(inputs));
 writeLicenses(libraries);
 writeBillOfMaterials(libraries);
 if (process.argv.includes('--types')) await writeTypes();
