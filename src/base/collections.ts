@@ -132,3 +132,11 @@ export function limitedTo(maxRunning: number): Limiter {
     }
   };
 }
+
+/**
+ * Copies plain data through JSON. A string that was cut out of a file's text keeps all of that text in memory, and its
+ * copy does not.
+ */
+export function detached<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}

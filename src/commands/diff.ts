@@ -10,6 +10,7 @@ import { findAddedFiles } from '../installed/added-files.js';
 import { installedFiles } from '../installed/files.js';
 import { type Owner, skillFolderOf } from '../installed/owners.js';
 import { readRecords } from '../installed/records.js';
+import { bytesWrittenBy } from '../model/transaction.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import type { RunOptions } from '../sync/options.js';
@@ -59,7 +60,7 @@ function comparisonsOf(
   { base, mine, theirs }: FileVersions,
 ): Comparison[] {
   if ((isMirrored && change) || outcome === 'written' || outcome === 'deleted' || outcome === 'merged')
-    return [{ path, owner, side: 'sync', before: mine, after: change?.bytes ?? undefined }];
+    return [{ path, owner, side: 'sync', before: mine, after: bytesWrittenBy(change) }];
   if (outcome !== 'conflict' || !base) return [{ path, owner, side: 'yours', before: theirs ?? base, after: mine }];
   return [
     { path, owner, side: 'yours', before: base, after: mine },

@@ -10,6 +10,7 @@ import { findPrivateFiles } from '../installed/own-skills.js';
 import { skillFileOf, skillFolderOf } from '../installed/owners.js';
 import { type Records, readRecords } from '../installed/records.js';
 import { carryEdit } from '../model/carry-edit.js';
+import { bytesWrittenBy } from '../model/transaction.js';
 import { type LoadedProject, loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { sourceOfKey } from '../project/lock/lock.js';
@@ -55,7 +56,7 @@ function editedText(
   { base, mine, theirs }: FileVersions,
 ): Buffer | undefined {
   if (outcome === 'conflict' || !theirs || !mine) return undefined;
-  if (change?.bytes) return change.bytes;
+  if (change?.bytes) return bytesWrittenBy(change);
   const isCurrent = baseHash === hashContent(Buffer.from(theirs));
   return isCurrent ? Buffer.from(mine) : base && mergeText(Buffer.from(base), Buffer.from(mine), Buffer.from(theirs));
 }

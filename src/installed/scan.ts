@@ -1,5 +1,6 @@
 import { SHARED_FOLDER } from '../agents/table.js';
 import { groupBy, unique } from '../base/collections.js';
+import { bytesOfContent, type Content } from '../base/content.js';
 import { messageOf, type Notice, resultOrError, SkillsError, warning } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
 import { ancestorsOf, leavesRoot, nameOf, parentOf } from '../base/paths.js';
@@ -18,7 +19,12 @@ export interface ScanContext extends Pick<LoadedProject, 'disk' | 'layout' | 'pa
 }
 
 /** The content that a plan will write, by path. A scan reads it in place of the disk. `null` is a deletion. */
-export type PlannedContents = ReadonlyMap<string, { readonly bytes: Buffer; readonly hash: string } | null>;
+export type PlannedContents = ReadonlyMap<string, { readonly bytes: Content; readonly hash: string } | null>;
+
+function plannedBytes(overlay: PlannedContents, path: string): Buffer | undefined {
+  const planned = overlay.get(path);
+  return planned ? bytesOfContent(planned.bytes) : undefined;
+}
 
 /** A folder with a `SKILL.md`. */
 export interface SkillCopy extends CopyLocation {
@@ -92,7 +98,7 @@ export function readSkillInfo(
   if (copy.isRefusedLink) return REFUSED_LINK;
   return parsedSkills.get(copy.hash, () => {
     const path = `${copy.folder}/${SKILL_FILE}`;
-    const bytes = overlay.get(path)?.bytes ?? disk.read(path) ?? Buffer.alloc(0);
+    const bytes = plannedBytes(overlay, path) ?? disk.read(path) ?? Buffer.alloc(0);
     const result = resultOrError(() => parseSkill(bytes));
     return result instanceof SkillsError ? result.message : result.info;
   });
@@ -152,7 +158,7 @@ export function scanSkills(
   const read = (copy: SkillCopy): SkillInfo | string =>
     (copy.isRefusedLink ? undefined : alreadyParsed.get(copy.hash)) ?? readSkillInfo(copy, context, overlay);
   const readPolicy = (path: string): Buffer | undefined =>
-    overlay.has(path) ? overlay.get(path)?.bytes : readPolicyFile(context.disk, path);
+    overlay.has(path) ? plannedBytes(overlay, path) : readPolicyFile(context.disk, path);
   return describeCopies(findCopies(context, overlay), lock, context.layout.deferredFolder, read, readPolicy);
 }
 

@@ -1,8 +1,10 @@
+import { bytesOfContent, type Content } from '../base/content.js';
+
 /** One file to write or delete. */
 export interface FileChange {
   readonly path: string;
   /** The new content, or `null` to delete the file. */
-  readonly bytes: Buffer | null;
+  readonly bytes: Content | null;
   /** The hash of `bytes`, where it is known already. */
   readonly hash?: string;
   /** Whether to set the run bit. If this is absent, the file keeps the bit that it has. */
@@ -38,6 +40,11 @@ export interface Transaction {
   /** Folders to leave in place even when they are empty. */
   readonly foldersToKeep: readonly string[];
   readonly backupReason: BackupReason;
+}
+
+/** The bytes that a change writes, if it writes any. */
+export function bytesWrittenBy(change: FileChange | undefined): Buffer | undefined {
+  return change?.bytes ? bytesOfContent(change.bytes) : undefined;
 }
 
 export function isEmpty({ files, records }: Transaction): boolean {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { sum } from '../base/collections.js';
+import type { Content, Piece } from '../base/content.js';
 import { readIfPresent } from '../base/files.js';
 import { type Project, recordsFolder } from './locate.js';
 
@@ -29,15 +29,8 @@ export function readBasePack(project: Project, path: string): Map<string, Buffer
   return parseBasePack(readIfPresent(resolve(project.root, path)));
 }
 
-export function formatBasePack(bases: ReadonlyMap<string, Buffer>): Buffer {
-  const headerOf = (hash: string, bytes: Buffer): string => `${hash} ${bytes.length}\n`;
-  const size = sum(bases, ([hash, bytes]) => headerOf(hash, bytes).length + bytes.length + 1);
-  const pack = Buffer.alloc(size, '\n');
-  let offset = 0;
-  for (const [hash, bytes] of bases) {
-    offset += pack.write(headerOf(hash, bytes), offset, 'latin1');
-    pack.set(bytes, offset);
-    offset += bytes.length + 1;
-  }
-  return pack;
+export function formatBasePack(bases: ReadonlyMap<string, Piece>): Content {
+  const pieces: (Piece | string)[] = [];
+  for (const [hash, piece] of bases) pieces.push(`${hash} ${piece.length}\n`, piece, '\n');
+  return pieces;
 }

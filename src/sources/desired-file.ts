@@ -1,3 +1,4 @@
+import { bytesOfContent, type Piece } from '../base/content.js';
 import type { BlobLoader, TreeEntry } from './tree.js';
 
 /** A file of a source as it should be in the project. */
@@ -13,11 +14,20 @@ export interface DesiredFile {
   readonly renderedFrom?: TreeEntry;
 }
 
-/** Reads these files from their sources in one batch, and gives the way to each one's bytes. */
+/** Reads these files from their sources in one batch, and gives the way to each one's content, which may be spooled. */
+export async function spoolDesired(
+  files: readonly DesiredFile[],
+  blobs: BlobLoader,
+): Promise<(file: DesiredFile) => Piece> {
+  await blobs.load(files.flatMap(({ content }) => (Buffer.isBuffer(content) ? [] : content)));
+  return ({ content }) => (Buffer.isBuffer(content) ? content : blobs.pieceOf(content));
+}
+
+/** Like `spoolDesired`, for a caller that looks at the bytes. */
 export async function loadDesired(
   files: readonly DesiredFile[],
   blobs: BlobLoader,
 ): Promise<(file: DesiredFile) => Buffer> {
-  await blobs.load(files.flatMap(({ content }) => (Buffer.isBuffer(content) ? [] : content)));
-  return ({ content }) => (Buffer.isBuffer(content) ? content : blobs.get(content));
+  const pieceOf = await spoolDesired(files, blobs);
+  return (file) => bytesOfContent(pieceOf(file));
 }

@@ -6,7 +6,7 @@ import { enforceLimit, LIMITS } from '../base/limits.js';
 import { isWithin, joinPath, nameOf, parentOf, portablePath } from '../base/paths.js';
 import { METADATA_FILE } from '../model/metadata.js';
 import { CATALOGUE_FILES } from './plugins/formats.js';
-import { type Store, type Tree, type TreeEntry, WORKFLOW_FOLDERS } from './tree.js';
+import { type Store, type TakeBytes, type Tree, type TreeEntry, WORKFLOW_FOLDERS } from './tree.js';
 
 // These names are left out because they differ between two checkouts of the same content.
 const IGNORED_NAMES =
@@ -49,12 +49,13 @@ class FolderStore implements Store {
 
   constructor(readonly disk: Disk) {}
 
-  async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
-    return (entries as readonly FolderEntry[]).map(({ kind, path }) => {
+  async read(entries: readonly TreeEntry[], take: TakeBytes): Promise<void> {
+    for (const entry of entries as readonly FolderEntry[]) {
+      const { kind, path } = entry;
       const bytes = kind === 'link' ? this.linkTarget(path) : this.disk.read(path);
       if (!bytes) throw new SkillsError('source_changed', `${path} disappeared while it was being read`, 'try again.');
-      return bytes;
-    });
+      take(entry, bytes);
+    }
   }
 
   private linkTarget(path: string): Buffer {

@@ -29,7 +29,11 @@ export const BROKEN_LINK: TreeEntry = {
   id: 'link',
   executable: false,
   size: 1,
-  store: { read: async (entries) => entries.map(() => Buffer.from('/')) },
+  store: {
+    async read(entries, take) {
+      for (const entry of entries) take(entry, Buffer.from('/'));
+    },
+  },
 };
 
 /**

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.js';
+import { bytesOfContent, type Piece, Spool } from '../base/content.js';
 
 /** The folders in which a source may keep its workflows. */
 export const WORKFLOW_FOLDERS = ['.agents/workflows', '.agent/workflows'];
@@ -14,11 +15,14 @@ export interface TreeEntry {
   readonly store: Store;
 }
 
+export type TakeBytes = (entry: TreeEntry, bytes: Buffer) => void;
+
 /** Holds the bytes of a source's files: a Git cache, an archive or a folder. */
 export interface Store {
   /** Downloads what is needed to set each entry's size, without holding it in memory. */
   measure?(entries: readonly TreeEntry[]): Promise<void>;
-  read(entries: readonly TreeEntry[]): Promise<Buffer[]>;
+  /** Hands each entry's bytes to `take` as they arrive, in any order. The entries have been measured. */
+  read(entries: readonly TreeEntry[], take: TakeBytes): Promise<void>;
   /** Lists the files at or below a path, in a source whose tree holds only the parts that offer skills. */
   listSkipped?(path: string): Tree;
 }
@@ -56,9 +60,10 @@ export interface FetchedTree {
   readonly narrow?: (tree: Tree, blobs: BlobLoader) => Promise<Tree>;
 }
 
-/** Reads entries in one batch for each store, and keeps the bytes. */
+/** Reads entries in one batch for each store, and keeps the bytes in a spool. */
 export class BlobLoader {
-  private readonly bytes = new Map<TreeEntry, Buffer>();
+  private readonly spool = new Spool();
+  private readonly pieces = new Map<TreeEntry, Piece>();
 
   async measure(entries: readonly TreeEntry[]): Promise<void> {
     const unmeasured = entries.filter((entry) => entry.kind !== 'submodule' && entry.size === undefined);
@@ -66,18 +71,20 @@ export class BlobLoader {
   }
 
   async load(entries: readonly TreeEntry[]): Promise<void> {
-    const missing = [...new Set(entries)].filter((entry) => !this.bytes.has(entry));
+    const missing = [...new Set(entries)].filter((entry) => !this.pieces.has(entry));
     await this.measure(missing);
-    const batches = [...groupBy(missing, (entry) => entry.store)].map(async ([store, group]) => {
-      const contents = await store.read(group);
-      for (const [index, entry] of group.entries()) this.bytes.set(entry, contents[index] as Buffer);
-    });
-    await Promise.all(batches);
+    const take: TakeBytes = (entry, bytes) => this.pieces.set(entry, this.spool.keep(bytes));
+    await Promise.all([...groupBy(missing, (entry) => entry.store)].map(([store, group]) => store.read(group, take)));
   }
 
   get(entry: TreeEntry): Buffer {
-    const bytes = this.bytes.get(entry);
-    if (!bytes) throw new Error(`${entry.id} was read before it was loaded`);
-    return bytes;
+    return bytesOfContent(this.pieceOf(entry));
+  }
+
+  /** Like `get`, for a caller that only hands the bytes on. */
+  pieceOf(entry: TreeEntry): Piece {
+    const piece = this.pieces.get(entry);
+    if (!piece) throw new Error(`${entry.id} was read before it was loaded`);
+    return piece;
   }
 }

@@ -3,6 +3,7 @@ import type { Notice } from '../base/errors.js';
 import { ignoredPartNotices } from '../installed/ignored-parts.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
+import { bytesWrittenBy } from '../model/transaction.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import { loadDesired } from '../sources/desired-file.js';
@@ -94,7 +95,7 @@ async function noticesOfIgnoredParts(
   return ignoredPartNotices({
     paths: [...wanted.keys()],
     ownerOf: (path) => wanted.get(path)?.owner,
-    read: (path) => wanted.get(path)?.change?.bytes ?? disk.read(path),
+    read: (path) => bytesWrittenBy(wanted.get(path)?.change) ?? disk.read(path),
     isTracked: (path) => records.tracked?.has(path) ?? false,
     isIgnored: (path) => !sharing.isShared(path),
   });

@@ -21,7 +21,11 @@ export interface OwnRenderer {
 
 function artifactOf({ name, original }: OwnSkill, files: OwnFiles): Artifact {
   const contents = new Map<TreeEntry, Buffer>();
-  const store: Store = { read: async (entries) => entries.map((entry) => contents.get(entry) as Buffer) };
+  const store: Store = {
+    async read(entries, take) {
+      for (const entry of entries) take(entry, contents.get(entry) as Buffer);
+    },
+  };
   const entries = [...files].map(([path, { bytes, executable }]) => {
     const entry: TreeEntry = { kind: 'file', id: sha256(bytes), executable, size: bytes.length, store };
     contents.set(entry, bytes);

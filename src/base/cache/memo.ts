@@ -1,4 +1,4 @@
-import { lazy } from '../collections.js';
+import { detached, lazy } from '../collections.js';
 import { CacheFile, jsonListSection, parseSection } from './file.js';
 
 /** Results that depend only on their keys, such as hashes of content. Saving keeps the keys that this run used. */
@@ -19,7 +19,7 @@ export class Memo<T> {
   get(key: string, compute: () => T): T {
     const stored = this.stored();
     if (!stored.has(key)) {
-      stored.set(key, compute());
+      stored.set(key, detached(compute()));
       this.hasNewResults = true;
     }
     const value = stored.get(key) as T;

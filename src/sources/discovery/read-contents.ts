@@ -1,4 +1,4 @@
-import { sum } from '../../base/collections.js';
+import { detached, sum } from '../../base/collections.js';
 import { decodeForParsing } from '../../base/encoding.js';
 import { resultOrError, SkillsError } from '../../base/errors.js';
 import { enforceLimit, LIMITS } from '../../base/limits.js';
@@ -48,7 +48,7 @@ export function frontMatterOf(entry: TreeEntry, blobs: BlobLoader): Record<strin
 function headerOf(entry: TreeEntry, blobs: BlobLoader): SkillHeader {
   const data = frontMatterOf(entry, blobs) ?? {};
   const name = fieldOf(data, 'name');
-  return { name: typeof name === 'string' ? name.trim() : undefined, isInternal: isMarkedInternal(data) };
+  return { name: typeof name === 'string' ? detached(name.trim()) : undefined, isInternal: isMarkedInternal(data) };
 }
 
 /** A source called `skills` gives its owner's name to a category, unless the project already uses the source's own. */

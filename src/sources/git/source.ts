@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { allInOrder, unique } from '../../base/collections.js';
+import { allInOrder, batchesOf, unique } from '../../base/collections.js';
 import { messageOf, SkillsError } from '../../base/errors.js';
 import { readIfPresent, writeAtomic } from '../../base/files.js';
 import { shortHash } from '../../base/hash.js';
@@ -11,13 +11,15 @@ import type { SourceAddress } from '../address.js';
 import { markCommitAsUsed } from '../cache/usage.js';
 import { notCached } from '../failures.js';
 import type { NetworkOptions } from '../network.js';
-import type { FetchedTree, Pin, Store, Tree, TreeEntry, WantedRef } from '../tree.js';
+import type { FetchedTree, Pin, Store, TakeBytes, Tree, TreeEntry, WantedRef } from '../tree.js';
 import { GitCache } from './cache.js';
 import { commitDate, parseBatch, parseRefs, parseTree, type RemoteRefs } from './output.js';
 import { requireUsableGit } from './version.js';
 
 /** Git takes this depth to mean the whole history. */
 const UNLIMITED_DEPTH = 2 ** 31 - 1;
+/** The output of one Git command is held in memory as a whole. */
+const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 const ALL_REFSPECS = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
 const REF_NOT_SERVED =
   /couldn't find remote ref|not our ref|unadvertised object|want \w+ not valid|Unable to find \w+ under/;
@@ -107,16 +109,11 @@ export class GitSource implements Store {
     for (const entry of entries) entry.size = sizes.get(entry.id);
   }
 
-  async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
-    const ids = unique(entries.map((entry) => entry.id));
-    const readAll = async (): Promise<Buffer[]> => {
-      const batch = parseBatch(await this.cache.runLocal(['cat-file', '--batch', '--buffer'], ids));
-      const blobs = new Map(batch.map((blob) => [blob?.id, blob?.bytes]));
-      if (!ids.every((id) => blobs.has(id))) throw new Error('the server did not send every file');
-      return entries.map((entry) => blobs.get(entry.id) as Buffer);
-    };
-    const contents = await readAll().catch(asCacheMiss);
-    return contents ?? this.cache.withWriteAccess(() => this.fetchMissing(ids).then(readAll));
+  async read(entries: readonly TreeEntry[], take: TakeBytes): Promise<void> {
+    for (const batch of batchesOf(entries, MAX_BATCH_BYTES, ({ size = 0 }) => size)) {
+      const blobs = await this.readBlobs(unique(batch.map((entry) => entry.id)));
+      for (const entry of batch) take(entry, blobs.get(entry.id) as Buffer);
+    }
   }
 
   /** Every blob id in the history of the opened commits. */
@@ -163,6 +160,17 @@ export class GitSource implements Store {
 
   private async listRefs(): Promise<RemoteRefs> {
     return parseRefs((await this.cache.runRemote(['ls-remote', 'skillsrc'])).toString());
+  }
+
+  private async readBlobs(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    const readAll = async (): Promise<Map<string, Buffer>> => {
+      const batch = parseBatch(await this.cache.runLocal(['cat-file', '--batch', '--buffer'], ids));
+      const blobs = new Map(batch.filter((blob) => blob !== undefined).map(({ id, bytes }) => [id, bytes]));
+      if (!ids.every((id) => blobs.has(id))) throw new Error('the server did not send every file');
+      return blobs;
+    };
+    const blobs = await readAll().catch(asCacheMiss);
+    return blobs ?? this.cache.withWriteAccess(() => this.fetchMissing(ids).then(readAll));
   }
 
   private async readSizes(ids: readonly string[]): Promise<Map<string, number>> {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { messageOf, SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
@@ -7,7 +8,7 @@ import { leavesRoot, nameOf, parentOf, pathBelow, relativePath } from '../../bas
 import { SKILL_FILE } from '../../model/skill.js';
 import type { SourceAddress } from '../address.js';
 import type { NetworkOptions } from '../network.js';
-import type { FetchedTree, Pin, Store, Tree, TreeEntry } from '../tree.js';
+import type { FetchedTree, Pin, Store, TakeBytes, Tree, TreeEntry } from '../tree.js';
 import { cachedDownload, type Download, download } from './downloads.js';
 import { type ArchiveMember, type MemberVisitor, walkArchive } from './unpack.js';
 
@@ -38,16 +39,21 @@ class ArchiveStore implements Store {
     }
   }
 
-  async read(entries: readonly TreeEntry[]): Promise<Buffer[]> {
+  async read(entries: readonly TreeEntry[], take: TakeBytes): Promise<void> {
     const members = entries as readonly ArchiveEntry[];
-    const wantedIndexes = new Set(members.filter((entry) => entry.target === undefined).map((entry) => entry.index));
-    const contents = new Map<number, Buffer>();
+    for (const member of members) if (member.target !== undefined) take(member, Buffer.from(member.target));
+    const files = groupBy(
+      members.filter(({ target }) => target === undefined),
+      ({ index }) => index,
+    );
     let nextIndex = 0;
     await this.walk(() => {
-      const index = nextIndex++;
-      return wantedIndexes.has(index) ? (bytes) => contents.set(index, bytes) : undefined;
+      const wanted = files.get(nextIndex++);
+      if (!wanted) return undefined;
+      return (bytes) => {
+        for (const entry of wanted) take(entry, bytes);
+      };
     });
-    return members.map(({ index, target }) => contents.get(index) ?? Buffer.from(target ?? ''));
   }
 }
 

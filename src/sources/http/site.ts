@@ -48,7 +48,9 @@ interface Listing {
 }
 
 const downloadStore: Store = {
-  read: async (entries) => entries.map((entry) => readFileSync((entry as TreeEntry & Download).path)),
+  async read(entries, take) {
+    for (const entry of entries) take(entry, readFileSync((entry as TreeEntry & Download).path));
+  },
 };
 
 /** The files that an entry of the index lists, or `undefined` if the entry is not valid. */

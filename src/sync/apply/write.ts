@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
+import { bytesOfContent } from '../../base/content.js';
 import type { DiskChange, DiskEntry } from '../../base/disk.js';
 import { remove } from '../../base/files.js';
 import { hashContent } from '../../base/hash.js';
 import { ancestorsOf, foldPath, isWithin, parentOf } from '../../base/paths.js';
-import { isExecutable, lstat, settledSignature } from '../../base/probe.js';
+import { ifSettled, lstat } from '../../base/probe.js';
 import type { Transaction } from '../../model/transaction.js';
 import { type Backup, makeBackup } from '../../project/backups.js';
 import { stagingFolder } from '../../project/local-folder.js';
@@ -87,12 +88,12 @@ function applyStep(root: string, step: StagedStep, replace: (path: string, stage
 function diskChangesOf({ deletions, writes, renames }: StagedStep, appliedAt: number): DiskChange[] {
   const written = writes
     .filter(({ change }) => !change.isCache)
-    .map(({ change: { path, hash, bytes }, stats }) => {
+    .map(({ change: { path, hash, bytes }, executable, signature: staged }) => {
       // Renaming a file changes its times, but renaming its folder does not.
-      const signature = renames.has(path) ? undefined : settledSignature(stats, appliedAt);
+      const signature = renames.has(path) ? undefined : ifSettled(staged, appliedAt);
       return {
         path,
-        file: { hash: hash ?? hashContent(Buffer.from(bytes)), executable: isExecutable(stats), signature },
+        file: { hash: hash ?? hashContent(Buffer.from(bytesOfContent(bytes))), executable, signature },
       };
     });
   return [...deletions.filter(({ isCache }) => !isCache).map(({ path }) => ({ path })), ...written];

@@ -1,10 +1,11 @@
+import { bytesOfContent } from '../../base/content.js';
 import type { Disk } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
 import { isBinary } from '../../base/text.js';
 import { UNKNOWN_BASE } from '../../installed/ownership.js';
-import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
+import { type DesiredFile, spoolDesired } from '../../sources/desired-file.js';
 import type { BlobLoader } from '../../sources/tree.js';
 import { mergeFile } from './merge.js';
 import type { PlannedActions } from './plan.js';
@@ -73,7 +74,7 @@ export async function resolveActions(
 ): Promise<PlannedFile[]> {
   const desiredAt = (path: string): DesiredFile => desired.files.get(path) as DesiredFile;
   const needed = actions.filter(({ kind }) => kind === 'write' || kind === 'merge').map(({ path }) => desiredAt(path));
-  const bytesOf = await loadDesired(needed, blobs);
+  const pieceOf = await spoolDesired(needed, blobs);
 
   const resolve = (action: Action): Resolution => {
     const { path } = action;
@@ -86,7 +87,7 @@ export async function resolveActions(
         return keepContent(disk, action, { outcome: action.because, base: action.base });
       case 'write': {
         const { hash, executable } = desiredAt(path);
-        const change = { path, bytes: bytesOf(desiredAt(path)), hash, executable, backup: action.backup };
+        const change = { path, bytes: pieceOf(desiredAt(path)), hash, executable, backup: action.backup };
         return { outcome: 'written', base: hash, replacesEdit: action.backup, change, pending: { hash, base: hash } };
       }
       case 'delete': {
@@ -98,7 +99,11 @@ export async function resolveActions(
       }
       case 'merge': {
         const theirs = desiredAt(path);
-        const versions = { base: bases.get(action.base), theirs: bytesOf(theirs), theirHash: theirs.hash };
+        const versions = {
+          base: bases.get(action.base),
+          theirs: bytesOfContent(pieceOf(theirs)),
+          theirHash: theirs.hash,
+        };
         return resolveMerge(action, versions, disk);
       }
     }

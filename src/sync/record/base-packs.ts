@@ -1,9 +1,10 @@
 import { sum } from '../../base/collections.js';
+import type { Piece } from '../../base/content.js';
 import { lstat } from '../../base/probe.js';
 import type { FileChange } from '../../model/transaction.js';
 import { basePackPaths, formatBasePack, readBasePack } from '../../project/base-packs.js';
 import type { LoadedProject } from '../../project/load.js';
-import { type DesiredFile, loadDesired } from '../../sources/desired-file.js';
+import { type DesiredFile, spoolDesired } from '../../sources/desired-file.js';
 import type { BlobLoader } from '../../sources/tree.js';
 
 /** The recent pack is merged into the bulk pack once it reaches this share of the bulk pack's size. */
@@ -25,14 +26,18 @@ export async function planBasePacks(
   const unpacked = [...atHand.desired].filter(
     ({ mergeable, hash }) => mergeable && hashes.has(hash) && !packed.has(hash),
   );
-  const bytesOf = await loadDesired(unpacked, blobs);
-  const added = new Map([...atHand.bases, ...unpacked.map((file) => [file.hash, bytesOf(file)] as const)]);
+  const pieceOf = await spoolDesired(unpacked, blobs);
+  const added = new Map<string, Piece>(atHand.bases);
+  for (const file of unpacked) added.set(file.hash, pieceOf(file));
   if (added.size === 0) return [];
 
-  const stillNeeded = (...packs: ReadonlyMap<string, Buffer>[]): Map<string, Buffer> =>
-    new Map(packs.flatMap((pack) => [...pack]).filter(([hash]) => hashes.has(hash)));
+  const stillNeeded = (...packs: ReadonlyMap<string, Piece>[]): Map<string, Piece> => {
+    const needed = new Map<string, Piece>();
+    for (const pack of packs) for (const [hash, piece] of pack) if (hashes.has(hash)) needed.set(hash, piece);
+    return needed;
+  };
   const latest = stillNeeded(readBasePack(project, recent), added);
-  if (sum(latest.values(), (bytes) => bytes.length) < bulkSize * MAX_RECENT_SHARE)
+  if (sum(latest.values(), ({ length }) => length) < bulkSize * MAX_RECENT_SHARE)
     return [{ path: recent, bytes: formatBasePack(latest), isCache: true }];
   const merged = { path: bulk, bytes: formatBasePack(stillNeeded(readBasePack(project, bulk), latest)), isCache: true };
   return sizeOf(recent) > 0 ? [merged, { path: recent, bytes: null, isCache: true }] : [merged];

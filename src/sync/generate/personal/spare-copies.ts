@@ -2,6 +2,7 @@ import { type Notice, warning } from '../../../base/errors.js';
 import { hashContent } from '../../../base/hash.js';
 import { parentOf, pathBelow } from '../../../base/paths.js';
 import type { FileChange } from '../../../model/transaction.js';
+import { bytesWrittenBy } from '../../../model/transaction.js';
 import type { LoadedProject } from '../../../project/load.js';
 import type { PlannedFile } from '../../plan/planned-file.js';
 
@@ -28,7 +29,7 @@ export function planSpareCopies(
   const edits = new Map(
     files
       .filter(({ path, outcome }) => ['edited', 'merged', 'conflict', 'orphaned'].includes(outcome) && !isTracked(path))
-      .map(({ path, change }) => [path, change?.bytes ?? disk.read(path) ?? Buffer.alloc(0)]),
+      .map(({ path, change }) => [path, bytesWrittenBy(change) ?? disk.read(path) ?? Buffer.alloc(0)]),
   );
   const others = pathsWithSpareCopy(loaded).filter((path) => !edits.has(path));
   // If Git now tracks the path and the file differs from its spare copy, a pull has overwritten the edit.

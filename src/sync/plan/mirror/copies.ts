@@ -5,6 +5,7 @@ import { hashContent } from '../../../base/hash.js';
 import { skillFileOf } from '../../../installed/owners.js';
 import { UNKNOWN_BASE } from '../../../installed/ownership.js';
 import { carryEdit } from '../../../model/carry-edit.js';
+import { bytesWrittenBy } from '../../../model/transaction.js';
 import { type DesiredFile, loadDesired } from '../../../sources/desired-file.js';
 import type { BlobLoader } from '../../../sources/tree.js';
 import { mergeFile } from '../merge.js';
@@ -79,7 +80,7 @@ function decide(group: FileGroup, versions: Versions): Decision {
   if (!first) return { kind: 'leave' };
   if ([first, ...others].some(({ planned }) => planned?.outcome === 'conflict')) return { kind: 'wait' };
   if (others.length > 0 || first.isLeaving) return mergeCopies([first, ...others], agreedOnEdit, versions);
-  return { kind: 'content', bytes: first.planned?.change?.bytes ?? contentOf(first, versions), from: first };
+  return { kind: 'content', bytes: bytesWrittenBy(first.planned?.change) ?? contentOf(first, versions), from: first };
 }
 
 function withContent(
