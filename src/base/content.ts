@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { ifCacheIsWritable } from './cache/folder.js';
-import { batchesOf } from './collections.js';
+import { batchesOf, lazy, sum } from './collections.js';
 import { temporaryName } from './files.js';
+import { ContentHasher } from './hash.js';
 import { cacheFolder } from './user-folders.js';
 
 // A run may install a gigabyte. It keeps only the first few megabytes in memory, and the rest in a temporary file.
@@ -20,11 +21,13 @@ interface Spooled {
 /** Some bytes, or the place where they lie in a spool. */
 export type Piece = Buffer | Spooled;
 
-/** What a file is to hold: one piece, or several pieces and ASCII texts one after the other. */
-export type Content = Piece | readonly (Piece | string)[];
+/** What a file is to hold: one piece, or several one after the other. */
+export type Content = Piece | readonly Piece[];
 
 const MAX_BYTES_IN_MEMORY = 16 * 1024 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
+
+const chunkBuffer = lazy(() => Buffer.allocUnsafe(CHUNK_BYTES));
 
 /** A program that syncs again and again closes each spool's file once no plan refers to it any more. */
 const openFiles = new FinalizationRegistry(closeSync);
@@ -58,6 +61,11 @@ export class Spool {
     return bytes;
   }
 
+  /** Keeps a text that comes in parts. */
+  keepText(parts: Iterable<string>): Content {
+    return Array.from(parts, (part) => this.keep(Buffer.from(part)));
+  }
+
   private append(bytes: Buffer): Spooled {
     this.file ??= openSpoolFile();
     writeFileSync(this.file.descriptor, bytes);
@@ -67,23 +75,43 @@ export class Spool {
   }
 }
 
-function bytesOfPiece(piece: Piece | string): Buffer {
-  if (typeof piece === 'string') return Buffer.from(piece);
-  if (!('file' in piece)) return piece;
-  const bytes = Buffer.allocUnsafe(piece.length);
-  const length = readSync(piece.file.descriptor, bytes, 0, bytes.length, piece.offset);
-  if (length < bytes.length) throw new Error('a temporary file was cut short');
-  return bytes;
+function piecesOf(content: Content): readonly Piece[] {
+  return Array.isArray(content) ? content : [content as Piece];
 }
 
-/** Gives the content in chunks that are small enough to hold, and large enough to write quickly. */
-export function* chunksOf(content: Content): Generator<Buffer> {
-  if (!Array.isArray(content)) yield bytesOfPiece(content as Piece);
-  else
-    for (const batch of batchesOf<Piece | string>(content, CHUNK_BYTES, ({ length }) => length))
-      yield Buffer.concat(batch.map(bytesOfPiece));
+/** Copies a piece into a buffer that has room for it after `start`. */
+function copyInto(target: Buffer, start: number, piece: Piece): void {
+  if (!('file' in piece)) target.set(piece, start);
+  else if (readSync(piece.file.descriptor, target, start, piece.length, piece.offset) < piece.length)
+    throw new Error('a temporary file was cut short');
+}
+
+function joinInto(target: Buffer, pieces: readonly Piece[]): Buffer {
+  let length = 0;
+  for (const piece of pieces) {
+    copyInto(target, length, piece);
+    length += piece.length;
+  }
+  return target.subarray(0, length);
 }
 
 export function bytesOfContent(content: Content): Buffer {
-  return Array.isArray(content) ? Buffer.concat([...chunksOf(content)]) : bytesOfPiece(content as Piece);
+  if (Buffer.isBuffer(content)) return content;
+  const pieces = piecesOf(content);
+  return joinInto(Buffer.allocUnsafe(sum(pieces, ({ length }) => length)), pieces);
+}
+
+/** Gives the content in chunks that are large enough to write quickly. Each is valid only until the next is asked for. */
+export function* chunksOf(content: Content): Generator<Buffer> {
+  for (const batch of batchesOf(piecesOf(content), CHUNK_BYTES, ({ length }) => length)) {
+    const isOneLargePiece = (batch[0]?.length ?? 0) > CHUNK_BYTES;
+    yield isOneLargePiece ? bytesOfContent(batch) : joinInto(chunkBuffer(), batch);
+  }
+}
+
+/** The hash that a file with this content has. */
+export function hashOfContent(content: Content): string {
+  const hasher = new ContentHasher();
+  for (const chunk of chunksOf(content)) hasher.update(chunk);
+  return hasher.digest();
 }

@@ -1,11 +1,13 @@
 import { dirname, resolve, sep } from 'node:path';
-import { ancestorsOf, joinPath, parentOf, portablePath } from './paths.js';
+import { ProbeSet } from './cache/probe-set.js';
+import { joinPath, nameOf, parentOf, portablePath } from './paths.js';
 import {
   type Answers,
   type DiskEntry,
   describeBytes,
   failureOf,
   hasSignature,
+  inTreeOrder,
   isStillTrue,
   type Kind,
   type Listed,
@@ -42,22 +44,18 @@ export interface DiskChange {
 /** A folder exists or is missing, or else a file or link stands in its place or in that of a folder above it. */
 type FolderState = 'folder' | 'missing' | { readonly obstacle: string };
 
-function keyOfProbe({ query, path, filter }: Probe): string {
-  return filter ? `${query} ${JSON.stringify(filter)} ${path}` : `${query} ${path}`;
-}
-
 /** A read-only view of the file system from a root folder. It records every read with its result, as a probe. */
 export class Disk {
   readonly root: string;
-  private readonly recorded = new Map<string, Probe>();
-  private readonly earlier = new Map<string, Probe>();
+  private readonly recorded = new ProbeSet();
+  private readonly earlier = new ProbeSet();
   private readonly folderStates = new Map<string, FolderState>();
   private readonly filesWithoutLinks = new Map<string, DiskEntry>();
 
   /** The probes of an `earlier` run spare reading the files and folders that have not changed since. */
   constructor(root: string, earlier: readonly Probe[] = []) {
     this.root = root;
-    for (const probe of earlier) if (probe.signature) this.earlier.set(keyOfProbe(probe), probe);
+    for (const probe of earlier) if (probe.signature) this.earlier.set(probe);
   }
 
   absolute(path: string): string {
@@ -131,7 +129,7 @@ export class Disk {
   /** Reads an environment variable that decides which folder is read next. Its value is stored, so it must be no secret. */
   variable(name: string): string | undefined {
     const probe: Probe = { query: 'variable', path: name, answer: READERS.variable(name, undefined) };
-    this.recorded.set(keyOfProbe(probe), probe);
+    this.recorded.set(probe);
     return process.env[name];
   }
 
@@ -165,7 +163,7 @@ export class Disk {
   }
 
   probes(): Probe[] {
-    return [...this.recorded.values()];
+    return this.recorded.all();
   }
 
   /** Whether every read would still give the same result. The contents of the `ignoredFiles` are not compared. */
@@ -177,14 +175,41 @@ export class Disk {
 
   /** Takes in this process's own writes and deletions, so that the probes describe the disk as it now is. */
   recordChanges(changes: readonly DiskChange[]): void {
+    const written = changes.filter(({ file }) => file).map(({ path }) => path);
+    const { created, others } = this.foldersAbove(written);
+    this.filesWithoutLinks.clear();
+    this.folderStates.clear();
     this.repeatReadsAffectedBy(changes);
     for (const { path, file } of changes) {
       const answer = file ? { hash: file.hash, executable: file.executable } : 'missing';
-      const probe: Probe = { query: 'file', path: this.absolute(path), answer, signature: file?.signature };
-      this.recorded.set(keyOfProbe(probe), probe);
+      this.recorded.set({ query: 'file', path: this.absolute(path), answer, signature: file?.signature });
     }
-    this.recordFoldersAbove(changes.filter(({ file }) => file).map(({ path }) => path));
-    this.filesWithoutLinks.clear();
+    // The run could not look into a folder that was missing, but the next run will. Such a folder holds just what was
+    // written into it. Each other folder above the files is recorded as being a real folder.
+    for (const [folder, entries] of created) {
+      const answer = inTreeOrder(entries);
+      this.recorded.set({ query: 'entries', path: this.absolute(folder), answer, signature: undefined });
+      if (!created.has(parentOf(folder))) this.folderState(folder);
+    }
+    for (const folder of others) this.folderState(folder);
+  }
+
+  /** The folders above some new files. Those that the run found missing are `created`, and come with their entries. */
+  private foldersAbove(files: readonly string[]): { created: Map<string, Listed[]>; others: Set<string> } {
+    const created = new Map<string, Listed[]>();
+    const others = new Set(['']);
+    const add = (path: string, kind: Listed['kind']): void => {
+      const folder = parentOf(path);
+      if (!created.has(folder) && !others.has(folder)) {
+        add(folder, 'folder');
+        const wasAbsent = created.has(parentOf(folder)) || (this.folderStates.get(folder) ?? 'folder') !== 'folder';
+        if (wasAbsent) created.set(folder, []);
+        else others.add(folder);
+      }
+      created.get(folder)?.push({ name: nameOf(path), kind });
+    };
+    for (const path of files) add(path, 'file');
+    return { created, others };
   }
 
   private repeatReadsAffectedBy(changes: readonly DiskChange[]): void {
@@ -192,38 +217,15 @@ export class Disk {
     for (const change of changes) {
       for (let path = this.absolute(change.path); !affected.has(path); path = dirname(path)) affected.add(path);
     }
-    for (const [key, { query, path, filter }] of [...this.recorded]) {
+    for (const probe of this.probes()) {
+      const { query, path, filter } = probe;
       if (query === 'file' || !affected.has(path)) continue;
-      this.recorded.delete(key);
+      this.recorded.delete(probe);
       try {
         this.answer(query, path, filter);
       } catch {
         // The failure has been recorded in place of an answer.
       }
-    }
-  }
-
-  /**
-   * The run could not look into a folder that was missing, but the next run will. So each folder that was made for
-   * these files is listed whole, and each other folder above them is recorded as being a real folder.
-   */
-  private recordFoldersAbove(files: readonly string[]): void {
-    const folders = new Set([...new Set(files.map(parentOf))].flatMap((parent) => [parent, ...ancestorsOf(parent)]));
-    const created = new Set<string>();
-    const parentsFirst = [...folders].sort();
-    for (const folder of parentsFirst) {
-      const before = this.folderStates.get(folder);
-      if (created.has(parentOf(folder)) || (before && before !== 'folder')) created.add(folder);
-    }
-    this.folderStates.clear();
-    for (const folder of parentsFirst) {
-      if (this.folderState(folder) === 'folder' && created.has(folder)) this.noteSubfolders(folder);
-    }
-  }
-
-  private noteSubfolders(folder: string): void {
-    for (const { name, kind } of this.list(folder)) {
-      if (kind === 'folder') this.folderStates.set(joinPath(folder, name), 'folder');
     }
   }
 
@@ -243,32 +245,28 @@ export class Disk {
   /** Gives the answer that this run already has, or an earlier run's if it is still valid, or else reads the disk. */
   private answer<Q extends Query>(query: Q, path: string, filter?: StoredFilter): Answers[Q] {
     const request: Probe = { query, path: this.absolute(path), filter };
-    const key = keyOfProbe(request);
-    const recorded = this.recorded.get(key);
+    const recorded = this.recorded.get(request);
     if (recorded && !recorded.failure) return recorded.answer as Answers[Q];
-    const earlier = this.earlier.get(key);
-    return this.probe(
-      request,
-      (absolute, stats) =>
-        earlier && hasSignature(stats, earlier.signature)
-          ? (earlier.answer as Answers[Q])
-          : READERS[query](absolute, stats, filter),
-      key,
+    const earlier = this.earlier.get(request);
+    return this.probe(request, (absolute, stats) =>
+      earlier && hasSignature(stats, earlier.signature)
+        ? (earlier.answer as Answers[Q])
+        : READERS[query](absolute, stats, filter),
     );
   }
 
   /** Reads the disk and records the result. The first result stays, so that a change during the run is noticed. */
-  private probe<Q extends Query>(request: Probe, read: Reader<Q>, key = keyOfProbe(request)): Answers[Q] {
+  private probe<Q extends Query>(request: Probe, read: Reader<Q>): Answers[Q] {
     const { query, path, filter } = request;
     try {
       const readAt = Date.now();
       const stats = lstat(path);
       const answer = read(path, stats);
       const signature = usesSignature(query) ? settledSignature(stats, readAt) : undefined;
-      if (!this.recorded.has(key)) this.recorded.set(key, { query, path, filter, answer, signature });
+      if (!this.recorded.get(request)) this.recorded.set({ query, path, filter, answer, signature });
       return answer;
     } catch (error) {
-      if (!this.recorded.has(key)) this.recorded.set(key, { query, path, filter, failure: failureOf(error) });
+      if (!this.recorded.get(request)) this.recorded.set({ query, path, filter, failure: failureOf(error) });
       throw error;
     }
   }

@@ -71,7 +71,7 @@ export function temporaryName(path: string): string {
 }
 
 /** Writes a file so that a reader sees either the old content or the new, and never a part. */
-export function writeAtomic(path: string, data: Buffer | string | Iterable<Uint8Array>, mode?: number): void {
+export function writeAtomic(path: string, data: Buffer | string | Iterable<Uint8Array | string>, mode?: number): void {
   const temporary = temporaryName(path);
   try {
     const file = openSync(temporary, 'w', mode);

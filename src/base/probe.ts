@@ -152,14 +152,18 @@ export function describeBytes(bytes: Buffer | undefined): Answers['bytes'] {
   return bytes ? sha256(bytes) : null;
 }
 
-/** The order is that of a Git tree, so that a folder and a commit with the same files are walked alike. */
+/** Sorts as a Git tree is sorted, so that a folder and a commit with the same files are walked alike. */
+export function inTreeOrder(entries: readonly Listed[]): Listed[] {
+  return sortBy(entries, ({ name, kind }) => (kind === 'folder' ? `${name}/` : name));
+}
+
 function listEntries(path: string, { kinds, pattern = '', flags }: StoredFilter = {}): Listed[] {
   try {
     const wantedName = new RegExp(pattern, flags);
     const entries = readdirSync(path, { withFileTypes: true })
       .map((entry) => ({ name: entry.name, kind: kindOf(entry) }))
       .filter(({ name, kind }) => (!kinds || kinds.includes(kind)) && wantedName.test(name));
-    return sortBy(entries, ({ name, kind }) => (kind === 'folder' ? `${name}/` : name));
+    return inTreeOrder(entries);
   } catch (error) {
     if (isAbsent(error)) return [];
     throw error;

@@ -1,3 +1,7 @@
+import { batchesOf } from './collections.js';
+
+const ITEMS_IN_A_PIECE = 200;
+
 /** Follows Git's rule, by which a file is binary if it has a NUL in its first 8,000 bytes. */
 export function isBinary(bytes: Buffer): boolean {
   const nul = bytes.indexOf(0);
@@ -66,6 +70,19 @@ export function listOf(items: readonly string[]): string {
 /** Writes one UTF-16 unit as an escape such as `\u00e9`, which JSON, YAML and TOML all read. */
 export function unicodeEscape(char: string): string {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Writes a long list as one JSON array in several texts. `toStored` gives what is written for each item. */
+export function* jsonInPieces<T>(
+  items: Iterable<T>,
+  toStored: (item: T) => unknown = (item) => item,
+): Generator<string> {
+  let opening = '[';
+  for (const batch of batchesOf(items, ITEMS_IN_A_PIECE)) {
+    yield opening + JSON.stringify(batch.map(toStored)).slice(1, -1);
+    opening = ',';
+  }
+  yield opening === '[' ? '[]' : ']';
 }
 
 /** Gives `undefined` for text that is not JSON. */

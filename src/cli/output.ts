@@ -2,6 +2,7 @@ import { createColors } from 'picocolors';
 import type { Notice, SkillsError } from '../base/errors.js';
 import type { Progress } from '../base/progress.js';
 import { printable, shorten } from '../base/text.js';
+import { collectGarbageSooner } from './memory.js';
 import { Spinner } from './spinner.js';
 
 export interface OutputOptions {
@@ -62,12 +63,12 @@ export class Output {
     const onWait: Progress['onWait'] = ({ holder, folder }) => {
       if (!this.options.quiet) this.print(process.stderr, [`Waiting for ${holder}, which holds ${folder}`]);
     };
-    const silent = { step: () => undefined, onWait };
+    const silent = { step: () => undefined, onWait, onLargeSource: collectGarbageSooner };
     if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return silent;
     const { spinner } = this;
     const pause = (): void => spinner.pause();
     if (this.options.quiet || this.options.json) return { ...silent, pause };
-    return { step: (text) => spinner.step(text), onFetch: (source) => spinner.fetching(source), pause, onWait };
+    return { ...silent, step: (text) => spinner.step(text), onFetch: (source) => spinner.fetching(source), pause };
   }
 
   /** Shortens a text to fit a terminal's line, of which `usedColumns` are already taken. */

@@ -40,7 +40,7 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
       { catalog, lock, registrations: lock.registered, isOverridden },
       { ...loaded, records },
     );
-    const nextState = formatState({ ...state, generated: generated.hashes });
+    const nextState = Array.from(formatState({ ...state, generated: generated.hashes }), (text) => Buffer.from(text));
     const stateChanges =
       generated.changes.length > 0
         ? [...ignoreLocalFolder(project, disk), ...rewrite(statePath(project), nextState, project, disk)]

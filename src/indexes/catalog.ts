@@ -96,7 +96,7 @@ function withGlobs(members: readonly FoundSkill[], routing: CategoryRouting): In
     const ownGlobs = isBase ? files : files.filter((glob) => !broad.includes(glob));
     const scope = skill.paths ?? (skill.source === undefined ? scopeOfOwnSkills : undefined) ?? routing.workspaces;
     const globs = scope && triggeredByScope.has(skill) ? scope.filter((glob) => !isExclusion(glob)) : ownGlobs;
-    return { ...skill, globs, broadGlobs: isBase ? broad : [], scope };
+    return { globs, broadGlobs: isBase ? broad : [], scope, ...skill };
   });
 }
 

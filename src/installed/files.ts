@@ -1,6 +1,6 @@
 import { memoized } from '../base/collections.js';
 import type { LoadedProject } from '../project/load.js';
-import type { Lock } from '../project/lock/lock.js';
+import type { Lock, LockedSkill } from '../project/lock/lock.js';
 import { overrideTest } from './overrides.js';
 import { type OwnerOf, ownersIn } from './owners.js';
 import { type ClassifiedFile, classifyFile, type Written } from './ownership.js';
@@ -24,9 +24,9 @@ export function installedFiles(
 ): InstalledFiles {
   const { disk, config, layout, lock } = loaded;
   const ownerOf = ownersIn(loaded);
-  const isOverridden = memoized(
-    overrideTest(config.overrides, layout, ownerOf, (name) => wantedSkills?.get(name) ?? lock.skills.get(name)),
-  );
+  const skillOf = (name: string): LockedSkill | undefined => wantedSkills?.get(name) ?? lock.skills.get(name);
+  const isOverridden =
+    config.overrides.length > 0 ? memoized(overrideTest(config.overrides, layout, ownerOf, skillOf)) : () => false;
   const classifyMoved = (from: string, to: string): ClassifiedFile =>
     classifyFile(disk.fileWithoutLinks(from), written.get(from), isOverridden(to));
   return {

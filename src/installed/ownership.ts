@@ -29,9 +29,12 @@ export interface ClassifiedFile {
   readonly base: string | undefined;
 }
 
+export const NEVER_THERE: ClassifiedFile = { state: 'missing', actual: 'missing', base: undefined };
+
 /** The one ownership rule: a file is ours only while its hash is that of a source's version that a record lists. */
 export function classifyFile(actual: DiskEntry, written: Written | undefined, isOverridden: boolean): ClassifiedFile {
   const recorded = written?.base;
+  if (actual === 'missing' && !written) return NEVER_THERE;
   if (actual === 'missing') return { state: 'missing', actual, base: recorded };
   if (typeof actual === 'string') return { state: isOverridden ? 'overridden' : 'own', actual, base: recorded };
 

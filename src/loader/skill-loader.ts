@@ -8,7 +8,13 @@ import type { Match, MatchQuery } from '../routing/match.js';
 import { applies, gateFailure, type Situation } from '../scopes/availability.js';
 import { type SearchFolder, searchFoldersOf } from '../scopes/search-folders.js';
 import { findSkillFiles } from '../scopes/skill-files.js';
-import { isManualOnly, type LoaderEntry, type Snapshot, takeSnapshot } from '../scopes/snapshot.js';
+import {
+  isManualOnly,
+  type LoaderEntry,
+  type Snapshot,
+  takeSnapshot,
+  unlessUnchangedSince,
+} from '../scopes/snapshot.js';
 import { type StatisticsView, VIEW_NAMES } from '../statistics/schema.js';
 import { BodyCache } from './body-cache.js';
 import { changeEvents, newProblemEvents } from './events.js';
@@ -207,7 +213,7 @@ export class SkillLoader {
     const previous = this.#snapshot;
     const folders = this.#searchFolders();
     const found = findSkillFiles(new Disk(process.cwd()), folders, { withHandlers: true });
-    const snapshot = await takeSnapshot(folders, found, previous);
+    const snapshot = await takeSnapshot(folders, found, unlessUnchangedSince(previous));
     const changes = previous ? changeEvents(previous, snapshot, this.#announcedHashes) : [];
     this.#snapshot = snapshot;
     this.#announcedHashes = new Map([...snapshot.skills].map(([id, { header }]) => [id, header.hash]));

@@ -30,7 +30,8 @@ export function readBasePack(project: Project, path: string): Map<string, Buffer
 }
 
 export function formatBasePack(bases: ReadonlyMap<string, Piece>): Content {
-  const pieces: (Piece | string)[] = [];
-  for (const [hash, piece] of bases) pieces.push(`${hash} ${piece.length}\n`, piece, '\n');
+  const pieces: Piece[] = [];
+  const lineEnd = Buffer.from('\n');
+  for (const [hash, piece] of bases) pieces.push(Buffer.from(`${hash} ${piece.length}\n`), piece, lineEnd);
   return pieces;
 }

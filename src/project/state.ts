@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { sortedEntries } from '../base/collections.js';
-import { parseJson } from '../base/text.js';
+import { jsonInPieces, parseJson } from '../base/text.js';
 import { type Project, recordsFolder } from './locate.js';
 
 const STATE_VERSION = 1;
@@ -80,11 +80,13 @@ export function parseState(bytes: Buffer | undefined): LocalState {
   };
 }
 
-export function formatState(state: LocalState): string {
-  return JSON.stringify({
-    version: STATE_VERSION,
-    files: sortedEntries(state.files),
-    pending: sortedEntries(state.pending),
+function pairsInPieces(map: ReadonlyMap<string, unknown>): Iterable<string> {
+  return jsonInPieces([...map.keys()].sort(), (key) => [key, map.get(key)]);
+}
+
+/** Gives the state as JSON. The two lists that have an entry for each file come in pieces, since they may be very long. */
+export function* formatState(state: LocalState): Generator<string> {
+  const others = JSON.stringify({
     generated: sortedEntries(state.generated),
     conflicts: state.conflicts.toSorted(),
     orphans: state.orphans.length > 0 ? state.orphans.toSorted() : undefined,
@@ -97,4 +99,9 @@ export function formatState(state: LocalState): string {
     remarked: state.remarked.length > 0 ? state.remarked.toSorted() : undefined,
     lockHash: state.lockHash,
   });
+  yield `{"version":${STATE_VERSION},"files":`;
+  yield* pairsInPieces(state.files);
+  yield ',"pending":';
+  yield* pairsInPieces(state.pending);
+  yield `,${others.slice(1)}`;
 }

@@ -1,20 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hashContent } from '../base/hash.js';
+import { detached } from '../base/collections.js';
 import { displayPath } from '../base/paths.js';
 import { buildCatalog, type Catalog, type FoundSkill } from '../indexes/catalog.js';
 import type { CategoryRouting } from '../model/routing.js';
-import { type ParsedSkill, parseSkill } from '../model/skill.js';
+import { type ParsedSkill, parseSkill, type SkillInfo } from '../model/skill.js';
 import type { Lock } from '../project/lock/lock.js';
+import type { SkillHeader } from '../scopes/read.js';
 import { findSkillFiles } from '../scopes/skill-files.js';
 import { categoryOf, isManualOnly, type LoaderEntry, type Snapshot, takeSnapshot } from '../scopes/snapshot.js';
 import type { Scopes, SkillsSetup } from './scopes.js';
 
 export interface ScopedEntry {
   readonly entry: LoaderEntry;
-  readonly parsed: ParsedSkill;
-  /** The hash of the text that was parsed. */
-  readonly hash: string;
   readonly found: FoundSkill;
 }
 
@@ -37,7 +35,7 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-function foundSkillOf(entry: LoaderEntry, parsed: ParsedSkill, root: string, lock: Lock): FoundSkill {
+function foundSkillOf(entry: LoaderEntry, info: SkillInfo, root: string, lock: Lock): FoundSkill {
   // A skill that shadows one of the project's takes over its place in the router.
   const shadowedSkill = entry.searchFolder.scope === 'user' ? lock.skills.get(entry.id) : undefined;
   const routedAs = shadowedSkill ?? entry.locked;
@@ -48,33 +46,33 @@ function foundSkillOf(entry: LoaderEntry, parsed: ParsedSkill, root: string, loc
     tier: entry.markedTier ?? 'always',
     source: entry.locked?.source,
     sourcePath: routedAs?.path,
-    info: parsed.info,
+    info,
     manualOnly: isManualOnly(entry),
     paths: routedAs?.paths,
     foundations: routedAs?.foundations ?? [],
   };
 }
 
-/** Reads each of these skills whole, and sorts them by the rules in the project's lock and the user-wide one. */
+/** Reads a skill whole. This fails only for a file that has changed just now, which the next command will notice. */
+export function readEntry({ target }: LoaderEntry): ParsedSkill | undefined {
+  return attempt(() => parseSkill(readFileSync(target)));
+}
+
+/** Gives what a skill says about itself, if that is known without reading it. */
+type KnownInfo = (entry: LoaderEntry) => SkillInfo | undefined;
+
+/** Sorts skills by the rules in the project's lock and the user-wide one. Their texts are not kept. */
 export function catalogOfEntries(
   skills: readonly LoaderEntry[],
   root: string,
   lock: Lock,
   userWideLock: Lock | undefined,
+  knownInfo?: KnownInfo,
 ): ScopedCatalog {
   const entries = new Map<string, ScopedEntry>();
   for (const entry of skills) {
-    // This fails only for a file that has changed just now, which the next command will notice.
-    attempt(() => {
-      const bytes = readFileSync(entry.target);
-      const parsed = parseSkill(bytes);
-      entries.set(entry.id, {
-        entry,
-        parsed,
-        hash: hashContent(bytes),
-        found: foundSkillOf(entry, parsed, root, lock),
-      });
-    });
+    const info = knownInfo?.(entry) ?? detached(readEntry(entry)?.info ?? null);
+    if (info) entries.set(entry.id, { entry, found: foundSkillOf(entry, info, root, lock) });
   }
 
   const foundSkills = Array.from(entries.values(), ({ found }) => found);
@@ -92,13 +90,21 @@ export async function readAllScopes(
   setup: SkillsSetup,
   { folders, userWide }: Scopes,
   leftOut: ReadonlySet<string> = new Set(),
+  knownInfo?: KnownInfo,
 ): Promise<AllScopes> {
   const { disk, lock } = setup;
   const found = findSkillFiles(disk, folders);
   // Recording each file before it is parsed means that a change in between makes the result stale, and never wrong.
   // A file that cannot be read is among the snapshot's errors.
-  for (const { target } of found.files) attempt(() => disk.file(target));
-  const { skills, ...others } = await takeSnapshot(folders, found);
+  const recorded = new Map(found.files.map(({ target }) => [target, attempt(() => disk.file(target))]));
+  // Most copies of a skill are equal, and then share one header.
+  const headersByHash = new Map<string, SkillHeader>();
+  const { skills, ...others } = await takeSnapshot(folders, found, async ({ target }, read) => {
+    const file = recorded.get(target);
+    const header = (typeof file === 'object' && headersByHash.get(file.hash)) || detached(await read());
+    headersByHash.set(header.hash, header);
+    return header;
+  });
   const wanted = [...skills.values()].filter(({ id }) => !leftOut.has(id));
-  return { ...catalogOfEntries(wanted, setup.project.root, lock, userWide?.lock), ...others };
+  return { ...catalogOfEntries(wanted, setup.project.root, lock, userWide?.lock, knownInfo), ...others };
 }

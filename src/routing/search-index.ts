@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.js';
 import { termsOf } from './terms.js';
 
 // The index holds each document's terms in their order, as numbers. It has nothing in it that depends on the other
@@ -64,41 +65,63 @@ function textsOf({ name, description, keywords, globs, body }: Document): Record
   };
 }
 
-/** Builds the index of these documents. Those that are known are copied from the `earlier` index. */
-export function buildSearchIndex(documents: readonly (Document | KnownDocument)[], earlier?: SearchIndex): SearchIndex {
-  const numbers = new Map<string, number>();
-  const numberOf = (term: string): number => {
-    if (!numbers.has(term)) numbers.set(term, numbers.size);
-    return numbers.get(term) as number;
-  };
-  for (const term of earlier?.vocabulary ?? []) numberOf(term);
+/** One document as the index holds it. */
+interface NumberedDocument {
+  readonly category: string;
+  readonly hasKeywords: boolean;
+  readonly fieldLengths: readonly number[];
+  readonly terms: Uint32Array;
+}
 
-  const fieldStarts = new Uint32Array(documents.length * FIELDS.length + 1);
-  let fieldCount = 0;
-  const addField = (length: number): void => {
-    fieldStarts[fieldCount + 1] = (fieldStarts[fieldCount] as number) + length;
-    fieldCount++;
-  };
-  const termsByDocument = documents.map((document): ArrayLike<number> => {
-    if ('position' in document) {
-      const { terms, fieldStarts: starts } = earlier as SearchIndex;
-      const startOf = (field: number): number => starts[document.position * FIELDS.length + field] as number;
-      for (let field = 0; field < FIELDS.length; field++) addField(startOf(field + 1) - startOf(field));
-      return terms.subarray(startOf(0), startOf(FIELDS.length));
-    }
-    const texts = textsOf(document);
-    const fields = FIELDS.map((field) => termsOf(texts[field]).map(numberOf));
-    for (const { length } of fields) addField(length);
-    return ([] as number[]).concat(...fields);
-  });
-
-  const terms = new Uint32Array(fieldStarts[fieldCount] as number);
-  for (const [position, own] of termsByDocument.entries()) terms.set(own, fieldStarts[position * FIELDS.length]);
+function copyFrom(earlier: SearchIndex, { category, position }: KnownDocument): NumberedDocument {
+  const startOf = (field: number): number => earlier.fieldStarts[position * FIELDS.length + field] as number;
   return {
-    categories: documents.map(({ category }) => category),
-    hasKeywords: documents.map((document) =>
-      'position' in document ? earlier?.hasKeywords[document.position] === true : document.keywords.length > 0,
-    ),
+    category,
+    hasKeywords: earlier.hasKeywords[position] === true,
+    fieldLengths: FIELDS.map((_, field) => startOf(field + 1) - startOf(field)),
+    terms: earlier.terms.subarray(startOf(0), startOf(FIELDS.length)),
+  };
+}
+
+/** Splits a document into terms, and adds those that are new to `numbers`. */
+function numberTerms(document: Document, numbers: Map<string, number>): NumberedDocument {
+  const texts = textsOf(document);
+  const fields = FIELDS.map((field) => termsOf(texts[field]));
+  const terms = new Uint32Array(sum(fields, ({ length }) => length));
+  let position = 0;
+  for (const field of fields) {
+    for (const term of field) {
+      if (!numbers.has(term)) numbers.set(term, numbers.size);
+      terms[position++] = numbers.get(term) as number;
+    }
+  }
+  const fieldLengths = fields.map(({ length }) => length);
+  return { category: document.category, hasKeywords: document.keywords.length > 0, fieldLengths, terms };
+}
+
+/** Builds the index of these documents. Those that are known are copied from the `earlier` index. */
+export function buildSearchIndex(documents: Iterable<Document | KnownDocument>, earlier?: SearchIndex): SearchIndex {
+  const numbers = new Map<string, number>();
+  earlier?.vocabulary.forEach((term, number) => {
+    numbers.set(term, number);
+  });
+  const numbered = Array.from(documents, (document) =>
+    'position' in document ? copyFrom(earlier as SearchIndex, document) : numberTerms(document, numbers),
+  );
+
+  const terms = new Uint32Array(sum(numbered, (document) => document.terms.length));
+  const fieldStarts = new Uint32Array(numbered.length * FIELDS.length + 1);
+  let [end, field] = [0, 0];
+  for (const document of numbered) {
+    terms.set(document.terms, end);
+    for (const length of document.fieldLengths) {
+      end += length;
+      fieldStarts[++field] = end;
+    }
+  }
+  return {
+    categories: numbered.map(({ category }) => category),
+    hasKeywords: numbered.map(({ hasKeywords }) => hasKeywords),
     vocabulary: [...numbers.keys()],
     terms,
     fieldStarts,

@@ -84,8 +84,8 @@ function filesIn(
   if (!projectRoot || found.length === 0) return found.map((file) => ({ ...file, skillsFolder: folder.root }));
   const root = portablePath(projectRoot, disk.absolute(disk.realPath(folder.root)));
   return found.map((file) => ({
-    ...file,
     skillsFolder: root,
+    ...file,
     folder: `${root}/${pathBelow(folder.root, file.folder)}`,
   }));
 }
@@ -105,11 +105,11 @@ function withIds(disk: Disk, files: readonly FoundFile[]): SkillFile[] {
     return groupCopies(members).flatMap((group) => {
       const locked = lockEntryOf(group, installation.lock);
       return group.copies.map((file) => ({
-        ...file,
         id: group.name,
         parent: group.parent,
         locked,
         hasManualOnlyPolicy: hasPolicy(file, locked && installation.lock),
+        ...file,
       }));
     });
   });

@@ -38,7 +38,7 @@ export interface Snapshot {
   readonly skills: ReadonlyMap<string, LoaderEntry>;
   readonly errors: readonly LoadError[];
   readonly shadowed: readonly Shadowed[];
-  /** Every file that could be read, in order of precedence. The next pass reuses their headers. */
+  /** Every file that could be read, in order of precedence. */
   readonly readable: readonly ReadableFile[];
 }
 
@@ -96,24 +96,33 @@ export function checkHeader({ searchFolder: folder }: SkillFile, header: SkillHe
   throw new FieldError('schema', field, `${field} must be a list`);
 }
 
+/** Gives the header of a file. It calls `read` unless it knows the header already. */
+type HeaderOf = (file: SkillFile, read: () => SkillHeader | Promise<SkillHeader>) => SkillHeader | Promise<SkillHeader>;
+
+/** Reuses the header of each file that has not changed since an earlier snapshot. */
+export function unlessUnchangedSince(previous: Snapshot | undefined): HeaderOf {
+  const earlier = new Map(previous?.readable.map(({ target, header }) => [target, header]));
+  return ({ target }, read) => {
+    const header = earlier.get(target);
+    return header && hasSignature(lstat(target), header.signature) ? header : read();
+  };
+}
+
 async function readHeaders(
   files: readonly SkillFile[],
-  previous: Snapshot | undefined,
+  headerOf: HeaderOf,
 ): Promise<{ readable: ReadableFile[]; errors: LoadError[] }> {
   const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
-  const earlierHeaders = new Map(previous?.readable.map(({ target, header }) => [target, header]));
   const readable: ReadableFile[] = [];
   const errors: LoadError[] = [];
   for (const [index, file] of files.entries()) {
     if ((index + 1) % FILES_BETWEEN_PAUSES === 0) await yieldToEventLoop();
     try {
-      const cached = earlierHeaders.get(file.target);
-      const isCurrent = cached && hasSignature(lstat(file.target), cached.signature);
       const readHeader = (): SkillHeader | Promise<SkillHeader> =>
         file.isHandlerOnly ? headerOfHandler(file.id, file.target) : readSkillHeader(file.target, scratch);
-      const header = isCurrent ? cached : await readHeader();
+      const header = await headerOf(file, readHeader);
       checkHeader(file, header);
-      readable.push({ ...file, header, hash: header.hash });
+      readable.push({ header, hash: header.hash, ...file });
     } catch (error) {
       if (!(error instanceof SkillsError)) throw error;
       errors.push(loadErrorOf(file, error));
@@ -145,15 +154,13 @@ function shadowedBy(winner: ReadableFile, candidates: readonly ReadableFile[]): 
   }));
 }
 
-/**
- * Reads the front matter of each file that has changed since the `previous` snapshot, and chooses a file for each id.
- */
+/** Reads the front matter of each file, and chooses a file for each id. */
 export async function takeSnapshot(
   folders: readonly SearchFolder[],
   found: FoundFiles,
-  previous?: Snapshot,
+  headerOf: HeaderOf,
 ): Promise<Snapshot> {
-  const { readable, errors } = await readHeaders(found.files, previous);
+  const { readable, errors } = await readHeaders(found.files, headerOf);
   const filesById = groupBy(found.files, ({ id }) => id);
   const tierOf = tierReader(folders);
   const entries: LoaderEntry[] = [];
@@ -162,7 +169,7 @@ export async function takeSnapshot(
     const winner = chooseFile(candidates[0], candidates);
     const copies = copiesOf(winner, filesById.get(id) ?? []);
     const hasManualOnlyPolicy = copies.some((copy) => copy.hasManualOnlyPolicy);
-    entries.push({ ...winner, hasManualOnlyPolicy, markedTier: tierOf(copies), handler: handlerOf(copies) });
+    entries.push({ markedTier: tierOf(copies), handler: handlerOf(copies), ...winner, hasManualOnlyPolicy });
     for (const event of shadowedBy(winner, candidates)) shadowed.set(event.shadowedPath, event);
   }
   return {

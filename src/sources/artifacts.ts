@@ -12,7 +12,7 @@ export interface Artifact extends SourceSkill {
 const WORKFLOWS_CATEGORY = 'workflows';
 
 export function skillArtifacts({ skills }: SourceContents): Artifact[] {
-  return skills.map((skill) => ({ ...skill, kind: 'skill' }));
+  return skills.map((skill) => ({ kind: 'skill', ...skill }));
 }
 
 export function workflowArtifacts({ workflows }: SourceContents): Artifact[] {

@@ -156,7 +156,6 @@ export function discoverSkills(
     const { path } = skill;
     const declaredName = headers.get(path)?.name;
     return {
-      ...skill,
       folder: nameOf(path) || search.name,
       name: preferredName(path, isRegistry ? undefined : declaredName, search.name),
       declaredName,
@@ -164,6 +163,7 @@ export function discoverSkills(
       isHeld: held.has(path),
       keptCategory: skill.unpublished && held.get(path)?.category,
       files: filesOf(path),
+      ...skill,
     };
   });
   const references = [...referenceFolders].map(

@@ -62,7 +62,7 @@ export interface FetchedTree {
 
 /** Reads entries in one batch for each store, and keeps the bytes in a spool. */
 export class BlobLoader {
-  private readonly spool = new Spool();
+  readonly spool = new Spool();
   private readonly pieces = new Map<TreeEntry, Piece>();
 
   async measure(entries: readonly TreeEntry[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { asciiJson, parseSection } from '../base/cache/file.js';
+import { jsonSection, parseSection } from '../base/cache/file.js';
 import { ProbedResult } from '../base/cache/probed-result.js';
 import type { Probe } from '../base/probe.js';
 import type { SyncReport } from '../model/report.js';
@@ -29,7 +29,7 @@ export function stampedProbes(project: Project): readonly Probe[] {
 
 /** Without a stamp, the next sync runs in full. */
 export function writeStamp(project: Project, probes: readonly Probe[], stamp: Stamp | undefined): void {
-  stampOf(project).write([[asciiJson(stamp ?? null)]], probes);
+  stampOf(project).write([jsonSection(stamp ?? null)], probes);
 }
 
 function validStamp(project: Project): Stamp | undefined {

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { batchesOf, lazy } from '../collections.js';
+import { lazy } from '../collections.js';
 import { writeAtomic } from '../files.js';
 import { createSha256 } from '../hash.js';
 import { VERSION } from '../package.js';
 import { signatureOf } from '../probe.js';
-import { unicodeEscape } from '../text.js';
+import { jsonInPieces, unicodeEscape } from '../text.js';
 import { ifCacheIsWritable, projectCacheFolder, touch } from './folder.js';
 
 // Every result that one run remembers for the next is stored through `CacheFile`. A cache only saves time: if it is
@@ -17,7 +17,6 @@ export type Section = Iterable<Uint8Array | string>;
 /** Each section starts at a multiple of this, so that one which holds numbers can be used without being copied. */
 const ALIGNMENT = 8;
 const CHECKSUM_LENGTH = 64;
-const ITEMS_IN_A_CHUNK = 200;
 
 /** The checksum covers the build too, so a file that another build of the tool wrote is ignored like a damaged one. */
 const buildId = lazy(() => `${VERSION} ${__filename} ${signatureOf(statSync(__filename))}`);
@@ -27,18 +26,17 @@ export function isCacheEnabled(): boolean {
 }
 
 /** A large text is read much faster if it holds only ASCII, so every other character is written as an escape. */
-export function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, unicodeEscape);
+function escapeToAscii(json: string): string {
+  return json.replace(/[\u0080-\uffff]/g, unicodeEscape);
 }
 
-/** Writes a list as one JSON array. `toStored` gives what is written for each item. */
-export function* jsonListSection<T>(items: Iterable<T>, toStored: (item: T) => unknown = (item) => item): Section {
-  let opening = '[';
-  for (const batch of batchesOf(items, ITEMS_IN_A_CHUNK)) {
-    yield opening + asciiJson(batch.map(toStored)).slice(1, -1);
-    opening = ',';
-  }
-  yield opening === '[' ? '[]' : ']';
+export function jsonSection(value: unknown): Section {
+  return [escapeToAscii(JSON.stringify(value))];
+}
+
+/** Like `jsonSection`, for a long list. `toStored` gives what is written for each item. */
+export function* jsonListSection<T>(items: Iterable<T>, toStored?: (item: T) => unknown): Section {
+  for (const piece of jsonInPieces(items, toStored)) yield escapeToAscii(piece);
 }
 
 export function parseSection<T>(section: Buffer | undefined): T {
@@ -53,26 +51,24 @@ function paddingAfter(length: number): number {
   return (ALIGNMENT - (length % ALIGNMENT)) % ALIGNMENT;
 }
 
-function* withLengthsAndChecksum(sections: readonly Section[]): Iterable<Uint8Array> {
+function* withLengthsAndChecksum(sections: readonly Section[]): Section {
   const checksum = createSha256().update(buildId());
-  const checked = (chunk: Uint8Array | string): Uint8Array => {
-    const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
-    checksum.update(bytes);
-    return bytes;
+  const checked = (chunk: Uint8Array | string): Uint8Array | string => {
+    checksum.update(chunk);
+    return chunk;
   };
   const lengths: number[] = [];
   for (const section of sections) {
     let length = 0;
     for (const chunk of section) {
-      const bytes = checked(chunk);
-      length += bytes.length;
-      yield bytes;
+      length += Buffer.byteLength(chunk);
+      yield checked(chunk);
     }
     lengths.push(length);
     yield checked(' '.repeat(paddingAfter(length)));
   }
   yield checked(`\n${lengths.join(' ')} `);
-  yield Buffer.from(checksum.digest('hex'));
+  yield checksum.digest('hex');
 }
 
 function splitSections(bytes: Buffer): Buffer[] | undefined {

@@ -1,10 +1,10 @@
-import { detached, lazy } from '../collections.js';
+import { detached } from '../collections.js';
 import { CacheFile, jsonListSection, parseSection } from './file.js';
 
 /** Results that depend only on their keys, such as hashes of content. Saving keeps the keys that this run used. */
 export class Memo<T> {
   private readonly file: CacheFile;
-  private readonly stored = lazy(() => new Map(parseSection<[string, T][] | null>(this.file.read()?.[0])));
+  private results: Map<string, T> | undefined;
   private readonly used = new Map<string, T>();
   private hasNewResults = false;
 
@@ -27,8 +27,16 @@ export class Memo<T> {
     return value;
   }
 
+  /** Stores the results at the end of a run, and frees their memory. */
   save(): void {
     if (this.hasNewResults) this.file.write([jsonListSection(this.used)]);
     this.hasNewResults = false;
+    this.results = undefined;
+    this.used.clear();
+  }
+
+  private stored(): Map<string, T> {
+    this.results ??= new Map(parseSection<[string, T][] | null>(this.file.read()?.[0]));
+    return this.results;
   }
 }

@@ -1,6 +1,6 @@
 import { shortHash } from '../hash.js';
 import type { Probe } from '../probe.js';
-import { asciiJson, CacheFile, type Section } from './file.js';
+import { CacheFile, type Section } from './file.js';
 import { ProbeTable, probeSections } from './probe-table.js';
 
 /** The variables that decide which folders a command reads. A result from other values of them is not reused. */
@@ -27,7 +27,7 @@ export class ProbedResult {
     const gitConfig = Object.keys(process.env)
       .filter((variable) => variable.startsWith('GIT_CONFIG_'))
       .map((variable) => [variable, process.env[variable]]);
-    this.inputs = shortHash(asciiJson([otherInputs, folders, gitConfig.sort()]));
+    this.inputs = shortHash(JSON.stringify([otherInputs, folders, gitConfig.sort()]));
   }
 
   read(): StoredResult | undefined {

@@ -10,7 +10,7 @@ interface GroupedFiles {
 
 function groupFiles({ skills, files }: Lock): GroupedFiles {
   const bySkill = new Map<string, Map<string, string>>();
-  const grouped = new Set<string>();
+  const others = new Map(files);
   const foldersOf = memoized((name: string) => skills.get(name)?.folders.toSorted() ?? []);
   // The order is reversed so that, of two nested folders, the inner one is found first.
   const firstFolders = unique([...skills.keys()].flatMap((name) => foldersOf(name)[0] ?? []))
@@ -26,13 +26,13 @@ function groupFiles({ skills, files }: Lock): GroupedFiles {
     const copies = foldersOf(name).map((folder) => `${folder}/${rest}`);
     if (!copies.every((copy) => files.get(copy) === hash)) continue;
     bySkill.set(name, (bySkill.get(name) ?? new Map<string, string>()).set(rest.slice(slash + 1), hash));
-    for (const copy of copies) grouped.add(copy);
+    for (const copy of copies) others.delete(copy);
   }
-  return { bySkill, others: new Map([...files].filter(([path]) => !grouped.has(path))) };
+  return { bySkill, others };
 }
 
 function sortedObject<T>(map: ReadonlyMap<string, T>, describe: (value: T, key: string) => object): object {
-  return sortedRecord(new Map([...map].map(([key, value]) => [key, describe(value, key)])));
+  return sortedRecord(new Map(Array.from(map, ([key, value]) => [key, describe(value, key)])));
 }
 
 /** A section that most projects never use is left out, so that their locks stay as an earlier release wrote them. */

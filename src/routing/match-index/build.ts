@@ -3,31 +3,38 @@ import { groupBy } from '../../base/collections.js';
 import { displayPath } from '../../base/paths.js';
 import type { Probe } from '../../base/probe.js';
 import { writtenInLock } from '../../installed/ownership.js';
-import { SKILL_FILE } from '../../model/skill.js';
+import { SKILL_FILE, type SkillInfo } from '../../model/skill.js';
 import { loadNearestOrEmpty } from '../../project/load.js';
 import type { ProjectOptions } from '../../project/locate.js';
 import { readDisabled, withPersonalLock } from '../../project/personal.js';
 import { areCopies } from '../../scopes/skill-files.js';
-import { type AllScopes, readAllScopes, type ScopedCatalog, type ScopedEntry } from '../all-scopes.js';
+import type { LoaderEntry } from '../../scopes/snapshot.js';
+import { type AllScopes, readAllScopes, readEntry, type ScopedCatalog, type ScopedEntry } from '../all-scopes.js';
 import { scopesOf } from '../scopes.js';
 import type { MatchIndex } from '../types.js';
 import { createMatchIndex, type SkillContent } from './create.js';
 import type { IndexWithOrigins, Origins } from './stored.js';
 
-/** Indexes the skills of some scopes. A skill that has the same name and text in the `earlier` index is taken from there. */
+/** Gives the position of a skill in an earlier index, if it had the same name and text there. */
+type EarlierPosition = (entry: LoaderEntry) => number | undefined;
+
+function positionsIn(earlier: IndexWithOrigins | undefined): EarlierPosition {
+  const positions = new Map(earlier?.origins.skills.map(({ found, hash }, index) => [`${hash} ${found.name}`, index]));
+  return ({ id, header }) => positions.get(`${header.hash} ${id}`);
+}
+
+/** Indexes the skills of some scopes. Those that the `earlier` index has are taken from there. */
 export function matchIndexOfScopes(
   root: string,
   { catalog, entries }: ScopedCatalog,
-  earlier?: IndexWithOrigins,
+  earlier?: { readonly index: MatchIndex; readonly positionOf: EarlierPosition },
 ): MatchIndex {
-  const positions = new Map(earlier?.origins.skills.map(({ found, hash }, index) => [`${hash} ${found.name}`, index]));
   const contentOf = (name: string): SkillContent => {
-    const { entry, parsed, hash } = entries.get(name) as ScopedEntry;
+    const { entry } = entries.get(name) as ScopedEntry;
     const { scope } = entry.searchFolder;
-    const position = positions.get(`${hash} ${name}`);
-    return position === undefined
-      ? { scope, frontmatter: parsed.frontMatter.data, markdown: parsed.body }
-      : { scope, position };
+    const position = earlier?.positionOf(entry);
+    if (position !== undefined) return { scope, position };
+    return { scope, frontmatter: entry.header.frontmatter, markdown: readEntry(entry)?.body ?? '' };
   };
   return createMatchIndex(root, catalog, contentOf, earlier?.index);
 }
@@ -35,7 +42,7 @@ export function matchIndexOfScopes(
 function originsOf({ root, skills }: MatchIndex, { entries, routings, readable }: AllScopes): Origins {
   const filesById = groupBy(readable, ({ id }) => id);
   const origins = skills.map(({ name }) => {
-    const { entry, found, hash } = entries.get(name) as ScopedEntry;
+    const { entry, found } = entries.get(name) as ScopedEntry;
     const lock = entry.searchFolder.installation?.lock;
     const copies = (filesById.get(name) ?? [])
       .filter((file) => areCopies(entry, file))
@@ -44,7 +51,7 @@ function originsOf({ root, skills }: MatchIndex, { entries, routings, readable }
         folder: displayPath(root, dirname(file.path)),
         written: lock && writtenInLock(lock, `${file.folder}/${SKILL_FILE}`),
       }));
-    return { found, hash, copies };
+    return { found, hash: entry.header.hash, copies };
   });
   return { skills: origins, routings: [...routings] };
 }
@@ -58,8 +65,11 @@ export async function buildMatchIndex(
   // Recording the config even where it is missing lets its creation count as a change.
   loaded.disk.file(loaded.project.config);
   const scopes = scopesOf(loaded);
-  const all = await readAllScopes(loaded, scopes, readDisabled(loaded));
-  const index = matchIndexOfScopes(loaded.project.root, all, earlier);
+  const positionOf = positionsIn(earlier);
+  const knownInfo = (entry: LoaderEntry): SkillInfo | undefined =>
+    earlier?.origins.skills[positionOf(entry) ?? -1]?.found.info;
+  const all = await readAllScopes(loaded, scopes, readDisabled(loaded), knownInfo);
+  const index = matchIndexOfScopes(loaded.project.root, all, earlier && { index: earlier.index, positionOf });
   // The hook repeats every probe on each prompt. A file's hash also tells its kind, so that probe can be dropped.
   const probes = [...loaded.disk.probes(), ...(scopes.homeDisk?.probes() ?? [])];
   const hashedPaths = new Set(probes.filter(({ query }) => query === 'file').map(({ path }) => path));

@@ -59,26 +59,19 @@ export function createMatchIndex(
   earlier?: MatchIndex,
 ): MatchIndex {
   const skills: MatchableSkill[] = [];
-  const documents = catalog.skills.map((skill): Document | KnownDocument => {
-    const { name, category, info } = skill;
-    const content = contentOf(name);
-    const facts = textFactsOf(skill, content, earlier);
-    skills.push(toMatchable(skill, content.scope, facts));
-    if ('position' in content) return { category, position: content.position };
-    const { description, triggers } = info;
-    return {
-      name,
-      category,
-      description,
-      keywords: facts.keywords ?? [],
-      globs: triggers.files,
-      body: content.markdown,
-    };
-  });
-  return {
-    root,
-    skills,
-    routes: routesOf(catalog.categories),
-    searchIndex: buildSearchIndex(documents, earlier?.searchIndex),
-  };
+  // The documents are made one by one, so that only one skill's text is in memory at a time.
+  function* documents(): Generator<Document | KnownDocument> {
+    for (const skill of catalog.skills) {
+      const { name, category, info } = skill;
+      const content = contentOf(name);
+      const facts = textFactsOf(skill, content, earlier);
+      skills.push(toMatchable(skill, content.scope, facts));
+      const [{ description, triggers }, { keywords = [] }] = [info, facts];
+      yield 'position' in content
+        ? { category, position: content.position }
+        : { name, category, description, keywords, globs: triggers.files, body: content.markdown };
+    }
+  }
+  const searchIndex = buildSearchIndex(documents(), earlier?.searchIndex);
+  return { root, skills, routes: routesOf(catalog.categories), searchIndex };
 }

@@ -1,4 +1,4 @@
-import { asciiJson, bytesOfNumbers, parseSection, type Section } from '../../base/cache/file.js';
+import { bytesOfNumbers, jsonSection, parseSection, type Section } from '../../base/cache/file.js';
 import type { FoundSkill } from '../../indexes/catalog.js';
 import type { Written } from '../../installed/ownership.js';
 import type { CategoryRouting } from '../../model/routing.js';
@@ -44,7 +44,7 @@ function numbersIn({ buffer, byteOffset, length }: Buffer): Uint32Array {
 
 export function indexSections({ index, origins }: IndexWithOrigins): Section[] {
   const { terms, fieldStarts, ...searchIndex } = index.searchIndex;
-  const texts = [{ ...index, searchIndex }, origins].map((value) => [asciiJson(value)]);
+  const texts = [{ ...index, searchIndex }, origins].map(jsonSection);
   return [...texts, [bytesOfNumbers(terms)], [bytesOfNumbers(fieldStarts)]];
 }
 

@@ -19,7 +19,7 @@ import { requireUsableGit } from './version.js';
 /** Git takes this depth to mean the whole history. */
 const UNLIMITED_DEPTH = 2 ** 31 - 1;
 /** The output of one Git command is held in memory as a whole. */
-const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 const ALL_REFSPECS = ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'];
 const REF_NOT_SERVED =
   /couldn't find remote ref|not our ref|unadvertised object|want \w+ not valid|Unable to find \w+ under/;

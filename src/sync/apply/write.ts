@@ -1,10 +1,9 @@
 import { accessSync, constants, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
-import { bytesOfContent } from '../../base/content.js';
+import { hashOfContent } from '../../base/content.js';
 import type { DiskChange, DiskEntry } from '../../base/disk.js';
 import { remove } from '../../base/files.js';
-import { hashContent } from '../../base/hash.js';
 import { ancestorsOf, foldPath, isWithin, parentOf } from '../../base/paths.js';
 import { ifSettled, lstat } from '../../base/probe.js';
 import type { Transaction } from '../../model/transaction.js';
@@ -93,7 +92,7 @@ function diskChangesOf({ deletions, writes, renames }: StagedStep, appliedAt: nu
       const signature = renames.has(path) ? undefined : ifSettled(staged, appliedAt);
       return {
         path,
-        file: { hash: hash ?? hashContent(Buffer.from(bytesOfContent(bytes))), executable, signature },
+        file: { hash: hash ?? hashOfContent(bytes), executable, signature },
       };
     });
   return [...deletions.filter(({ isCache }) => !isCache).map(({ path }) => ({ path })), ...written];

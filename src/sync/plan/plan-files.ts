@@ -1,6 +1,6 @@
 import type { DiskEntry } from '../../base/disk.js';
 import { foldPath, isWithin } from '../../base/paths.js';
-import { type ClassifiedFile, UNKNOWN_BASE } from '../../installed/ownership.js';
+import { type ClassifiedFile, NEVER_THERE, UNKNOWN_BASE } from '../../installed/ownership.js';
 
 // This is the three-way file plan. It is a pure function of what is wanted, what was last written and what is on disk.
 
@@ -119,8 +119,6 @@ function clearedBy(deleted: readonly string[], facts: Facts): (path: string, fil
   };
 }
 
-const MISSING: ClassifiedFile = { state: 'missing', actual: 'missing', base: undefined };
-
 /** Gives one action for every path that is wanted, recorded or moved. */
 export function planFiles(facts: Facts, policy: Policy): Action[] {
   const { wanted, moves } = facts;
@@ -133,10 +131,10 @@ export function planFiles(facts: Facts, policy: Policy): Action[] {
     removals.filter(({ kind }) => kind === 'delete').map(({ path }) => path),
     facts,
   );
-  const installs = [...wanted].map(([path, wantedFile]) => {
+  const installs = Array.from(wanted, ([path, wantedFile]) => {
     const from = moves.get(path);
     const file = from === undefined ? facts.classify(path) : facts.classifyMoved(from, path);
-    return planWanted(path, wantedFile, isCleared(path, file) ? MISSING : file, facts, policy);
+    return planWanted(path, wantedFile, isCleared(path, file) ? NEVER_THERE : file, facts, policy);
   });
 
   const addedFilesThatMove = [...moves]

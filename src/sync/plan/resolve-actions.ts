@@ -112,7 +112,10 @@ export async function resolveActions(
   const files = actions.map((action): PlannedFile => {
     const { path } = action;
     const isNew = installed.classify(path).actual === 'missing';
-    const file = { path, owner: installed.ownerOf(path), isNew, isWanted: desired.files.has(path), ...resolve(action) };
+    const { outcome, base, from, conflictCause, replacesEdit, change, pending } = resolve(action);
+    const [owner, isWanted] = [installed.ownerOf(path), desired.files.has(path)];
+    // Listing the fields, instead of spreading them, gives all these objects one compact shape.
+    const file = { path, owner, isNew, isWanted, outcome, base, from, conflictCause, replacesEdit, change, pending };
     return staysWithConflictMarkers(file, disk) ? { ...file, hasConflictMarkers: true } : file;
   });
 

@@ -1,6 +1,6 @@
 import { realProjectPath } from '../../agents/layout.js';
+import { type Content, hashOfContent } from '../../base/content.js';
 import type { Disk } from '../../base/disk.js';
-import { hashContent } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
 import { isReceiptPath } from '../../installed/receipts.js';
 import type { FileChange } from '../../model/transaction.js';
@@ -9,9 +9,8 @@ import type { Project } from '../../project/locate.js';
 import type { LocalState } from '../../project/state.js';
 
 /** The change that gives one of our own files this content, unless it has it already. A link to the file stays. */
-export function rewrite(path: string, content: Buffer | string, project: Project, disk: Disk): FileChange[] {
-  const bytes = Buffer.from(content);
-  const hash = hashContent(bytes);
+export function rewrite(path: string, bytes: Content, project: Project, disk: Disk): FileChange[] {
+  const hash = hashOfContent(bytes);
   const isPrivate = isWithin(project.local, path) || isReceiptPath(path);
   const target = isPrivate ? path : realProjectPath(disk, path, project.global);
   const actual = disk.file(target);
@@ -19,7 +18,7 @@ export function rewrite(path: string, content: Buffer | string, project: Project
 }
 
 export function ignoreLocalFolder(project: Project, disk: Disk): FileChange[] {
-  return rewrite(localGitignorePath(project), '*\n', project, disk);
+  return rewrite(localGitignorePath(project), Buffer.from('*\n'), project, disk);
 }
 
 /** Generated files that are no longer wanted and are gone already. A run that was cut short may have left their folders. */

@@ -22,13 +22,13 @@ export function planReceipts(
   folders: ReadonlySet<string>,
   { project, disk, managedFolders }: { project: Project; disk: Disk; managedFolders: ReadonlySet<string> },
 ): FileChange[] {
-  const text = lazy(() => formatLock(receipt));
+  const bytes = lazy(() => Buffer.from(formatLock(receipt)));
   const writes = [...folders]
     .map(receiptPaths)
     .filter((paths) => disk.obstacle(parentOf(paths.receipt)) === undefined)
     .flatMap((paths) => [
-      ...rewrite(paths.gitignore, '*\n', project, disk),
-      ...rewrite(paths.receipt, text(), project, disk),
+      ...rewrite(paths.gitignore, Buffer.from('*\n'), project, disk),
+      ...rewrite(paths.receipt, bytes(), project, disk),
     ]);
   const others = [...managedFolders].filter((folder) => !folders.has(folder));
   return [...writes, ...removeReceipts(others, disk)];

@@ -1,5 +1,5 @@
+import { hashOfContent } from '../../base/content.js';
 import { encodeLike } from '../../base/encoding.js';
-import { sha256 } from '../../base/hash.js';
 import type { Sharing } from '../../installed/sharing.js';
 import type { BackupReason, FileChange, Transaction } from '../../model/transaction.js';
 import type { LoadedProject } from '../../project/load.js';
@@ -70,12 +70,13 @@ export async function buildTransaction(
       base !== undefined && owner && sharing.needsReceipt(path) ? owner.folder : [],
     ),
   );
-  const lockText = formatLock(lock);
+  const { spool } = blobs;
+  const lockContent = spool.keepText([formatLock(lock)]);
   const outcome = {
     files: plannedFiles,
     desired,
     lock,
-    lockHash: sha256(lockText),
+    lockHash: hashOfContent(lockContent),
     generated: generated.hashes,
     receiptFolders,
     needsReceipt: sharing.needsReceipt,
@@ -85,13 +86,14 @@ export async function buildTransaction(
   const next = nextState(outcome, input);
   const journal =
     files.length > 0
-      ? rewrite(statePath(project), formatState(journalOf(plannedFiles, state, next)), project, disk)
+      ? rewrite(statePath(project), spool.keepText(formatState(journalOf(plannedFiles, state, next))), project, disk)
       : [];
+  const stateContent = spool.keepText(formatState(next));
   // Once a journal has replaced the state on disk, the final state must be written even if it equals the old one.
   const stateChange =
     journal.length > 0
-      ? [{ path: statePath(project), bytes: Buffer.from(formatState(next)) }]
-      : rewrite(statePath(project), formatState(next), project, disk);
+      ? [{ path: statePath(project), bytes: stateContent }]
+      : rewrite(statePath(project), stateContent, project, disk);
 
   // The old versions stay packed too, in case this run is cut short or is undone with Git.
   const versions = new Set([
@@ -105,7 +107,7 @@ export async function buildTransaction(
   const packs = hasNewVersions && !options.dryRun ? await planBasePacks(versions, atHand, input, blobs) : [];
   const configBytes = configText !== undefined && encodeLike(disk.read(project.config), configText, project.config);
   const configChange = configBytes ? rewrite(project.config, configBytes, project, disk) : [];
-  const lockChange = rewrite(project.lock, lockText, project, disk);
+  const lockChange = rewrite(project.lock, lockContent, project, disk);
   const transaction: Transaction = {
     journal: [...ignoreLocalFolder(project, disk), ...packs, ...journal],
     files,

@@ -52,12 +52,11 @@ function place(
   // A sub-agent is installed as a single file, so any other files in its folder need a place too.
   const needsLibrary = isDeferred || (skillsFolders.length === 0 && inspection.files.length > 1);
   const folders = needsLibrary ? [layout.deferredFolder] : skillsFolders;
-  const agentFiles = agentFilesFor({ ...placeable, name, folders }, layout, disk, corrections).filter(
+  const agentFiles = agentFilesFor({ name, folders, ...placeable }, layout, disk, corrections).filter(
     (file) => !isTheSourceItself(file, snapshot.address, sourcePath, disk),
   );
   const sourceId = snapshot.address.id;
   return {
-    ...placeable,
     name,
     category,
     sourceId,
@@ -66,6 +65,7 @@ function place(
     folders,
     agentFiles,
     manualOnly: inspection.manualOnly,
+    ...placeable,
   };
 }
 

@@ -27,6 +27,8 @@ export interface Resolved<T> {
   readonly snapshot: Snapshot;
 }
 
+const FILES_IN_A_LARGE_SOURCE = 20_000;
+
 /** Whether a ref of the config may be a commit id, and the lock holds another commit for it. */
 function contradicts(pin: Pin | undefined, ref: string | undefined): ref is string {
   return ref !== undefined && isCommitId(ref.toLowerCase()) && pin?.commit?.startsWith(ref.toLowerCase()) === false;
@@ -58,7 +60,7 @@ export async function resolveSources<T extends Origin>(
   requests: readonly T[],
   pinOf: PinOf<T>,
   input: ResolveInput,
-  { network, blobs }: SourceAccess,
+  { network, blobs, progress }: SourceAccess,
 ): Promise<{ resolved: Resolved<T>[]; notices: Notice[] }> {
   const { project, disk, layout } = input;
   for (const { address } of requests) checkSource(address, input.config.policy);
@@ -80,6 +82,7 @@ export async function resolveSources<T extends Origin>(
     const trees = await fetchTrees(origins, pins, { disk, network, installed, notices, dependents });
     for (const [index, origin] of origins.entries()) {
       const fetched = trees[index] as FetchedTree;
+      if (fetched.tree.size > FILES_IN_A_LARGE_SOURCE) await progress?.onLargeSource?.();
       const key = keyOfOrigin(origin);
       const opened = await snapshotOf(byKey.get(key) as NonEmpty<T>, fetched, input, blobs);
       if (origin.isPinned && !fetched.pin.commit) throw cannotBePinned(origin);

@@ -112,7 +112,7 @@ export function assignNames<T extends Candidate>(
       continue;
     }
     winners.set(name, candidate);
-    named.push({ ...candidate, name, renamed: configuredName(candidate) !== undefined });
+    named.push({ name, renamed: configuredName(candidate) !== undefined, ...candidate });
   }
   return { named, clashes };
 }

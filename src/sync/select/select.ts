@@ -130,7 +130,7 @@ async function selectAmong(
     const inspection = inspections.get(artifact) as Inspection;
     if (refusal !== undefined || !inspection.info) return [];
     return [
-      { ...candidate, inspection, info: inspection.info, metadata: metadata.get(snapshot)?.metadata as Metadata },
+      { inspection, info: inspection.info, metadata: metadata.get(snapshot)?.metadata as Metadata, ...candidate },
     ];
   });
 
