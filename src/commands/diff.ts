@@ -9,14 +9,12 @@ import { isBinary, toLf } from '../base/text.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { installedFiles } from '../installed/files.js';
 import { type Owner, skillFolderOf } from '../installed/owners.js';
-import { readRecords } from '../installed/records.js';
 import { bytesWrittenBy } from '../model/transaction.js';
-import { loadProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
 import type { RunOptions } from '../sync/options.js';
 import type { PlannedFile } from '../sync/plan/planned-file.js';
 import type { FileVersions, SyncPlan } from '../sync/plan/sync-plan.js';
-import { runSync } from '../sync/sync.js';
+import { runSync, type SyncResult } from '../sync/sync.js';
 import { installedNameOf } from './declared-name.js';
 
 export interface FileDiff {
@@ -68,9 +66,8 @@ function comparisonsOf(
   ];
 }
 
-async function addedFileComparisons({ project, files }: SyncPlan): Promise<Comparison[]> {
-  const loaded = loadProject(project);
-  const installed = installedFiles(loaded, (await readRecords(loaded)).written);
+function addedFileComparisons({ files }: SyncPlan, { loaded, records }: SyncResult['found']): Comparison[] {
+  const installed = installedFiles(loaded, records.written);
   const planned = new Set(files.map(({ path }) => path));
   return findAddedFiles(loaded, installed)
     .filter(({ path }) => !planned.has(path))
@@ -103,25 +100,21 @@ export async function planForDiff(
   project: Project,
   name: string | undefined,
   options: RunOptions,
-): Promise<{ plans: SyncPlan[]; only: string | undefined }> {
+): Promise<{ plans: SyncPlan[]; only: string | undefined; found: SyncResult['found'] }> {
   const only = name && (await installedNameOf(name, options));
-  const { plan, personalPlan } = await runSync(project, { ...options, dryRun: true, withVersions: true });
+  const { plan, personalPlan, found } = await runSync(project, { ...options, dryRun: true, withVersions: true });
   const plans = personalPlan ? [plan, personalPlan] : [plan];
   if (only !== undefined) requireInstalled(only, plans);
-  return { plans, only };
+  return { plans, only, found };
 }
 
 /** The user's edits, both sides of each conflict, and what a sync would write. `name` is that of one skill. */
 export async function diff(project: Project, name: string | undefined, options: RunOptions): Promise<FileDiff[]> {
-  const { plans, only } = await planForDiff(project, name, options);
+  const { plans, only, found } = await planForDiff(project, name, options);
   const planned = plans.flatMap(({ files, versions }) =>
     files.flatMap((file) => (versions?.has(file.path) ? comparisonsOf(file, versions.get(file.path) ?? {}) : [])),
   );
-  const patches = [
-    ...(await addedFileComparisons(plans[0] as SyncPlan)),
-    ...planned,
-    ...plans.flatMap(clashComparisons),
-  ]
+  const patches = [...addedFileComparisons(plans[0] as SyncPlan, found), ...planned, ...plans.flatMap(clashComparisons)]
     .filter((comparison) => only === undefined || nameOf(comparison) === only)
     .map((comparison) => ({ ...comparison, patch: patchOf(comparison) }))
     .filter(({ patch }) => patch !== '');

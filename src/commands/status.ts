@@ -11,7 +11,7 @@ import type { Project } from '../project/locate.js';
 import type { Lock } from '../project/lock/lock.js';
 import { hasPersonalLayer, loadPersonalLayer, readDisabled } from '../project/personal.js';
 import type { RunOptions } from '../sync/options.js';
-import { planSync } from '../sync/pipeline.js';
+import { type PlannedSync, planSync } from '../sync/pipeline.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { describePlan } from '../sync/report/report.js';
 import { originFinder, type SkillOrigin } from './origins.js';
@@ -122,9 +122,9 @@ function originsIn(loaded: LoadedProject, personal: LoadedProject | undefined): 
 }
 
 /** The plan of a sync, if the sources are cached. */
-async function planOffline(project: Project, options: RunOptions): Promise<SyncPlan | undefined> {
+async function planOffline(project: Project, options: RunOptions): Promise<PlannedSync | undefined> {
   try {
-    return (await planSync(project, { ...options, dryRun: true, offline: true })).plan;
+    return await planSync(project, { ...options, dryRun: true, offline: true });
   } catch (error) {
     if (error instanceof SkillsError && error.exitCode === 3) return undefined;
     throw error;
@@ -150,9 +150,10 @@ function conflictTest(
 
 /** Says how the installed skills differ from their sources. It never uses the network. */
 export async function status(project: Project, options: RunOptions): Promise<Status> {
-  const plan = await planOffline(project, options);
-  const loaded = loadProject(project);
-  const records = await readRecords(loaded);
+  const planned = await planOffline(project, options);
+  const plan = planned?.plan;
+  const loaded = planned?.loaded ?? loadProject(project);
+  const records = planned?.records ?? (await readRecords(loaded));
   const installed = installedFiles(loaded, records.written);
   const paths = recordedFiles(loaded, installed);
   const personal = hasPersonalLayer(project, loaded.disk) ? loadPersonalLayer(loaded) : undefined;

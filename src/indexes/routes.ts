@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../base/collections.js';
 import { EVERYWHERE, type FileScope, isExclusion } from '../model/file-scope.js';
 import { withoutCategory } from '../model/names.js';
-import { isCoveredBySuffixes, suffixGlob } from '../model/routing.js';
+import { suffixCoverage, suffixGlob } from '../model/routing.js';
 import type { Category, IndexedSkill } from './catalog.js';
 import { shortGlob, whenToUse } from './wording.js';
 
@@ -59,8 +59,9 @@ function rareGlobsOf(
   suffixes: readonly string[],
   allSuffixes: readonly string[],
 ): string[] {
+  const [isCoveredByOwn, isCoveredByAny] = [suffixCoverage(suffixes), suffixCoverage(allSuffixes)];
   return skills.flatMap(({ globs, broadGlobs }) =>
-    globs.filter((glob) => !isCoveredBySuffixes(glob, broadGlobs.includes(glob) ? allSuffixes : suffixes)),
+    globs.filter((glob) => !(broadGlobs.includes(glob) ? isCoveredByAny(glob) : isCoveredByOwn(glob))),
   );
 }
 

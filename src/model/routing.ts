@@ -1,4 +1,4 @@
-import { unique } from '../base/collections.js';
+import { memoized, unique } from '../base/collections.js';
 import type { FileScope } from './file-scope.js';
 import type { Metadata } from './metadata.js';
 import { toValidName, withoutCategory } from './names.js';
@@ -64,16 +64,18 @@ export function isBroadGlob(glob: string, routing: CategoryRouting): boolean {
 
 /** Lists the extensions that the triggers' globs end in. `*.{ts,tsx}` gives both `ts` and `tsx`. */
 export function suffixesOf(triggers: readonly Triggers[]): string[] {
-  const globs = triggers.flatMap(({ files }) => files);
+  const globs = unique(triggers.flatMap(({ files }) => files));
   const suffixes = globs.flatMap((glob) => GLOB_EXTENSIONS.exec(glob)?.[1]?.split(',') ?? []);
   return unique(suffixes).filter(Boolean).sort();
 }
 
-/** Whether every file that a glob matches ends in one of the suffixes. */
-export function isCoveredBySuffixes(glob: string, suffixes: readonly string[]): boolean {
-  const [, start = glob, alternatives = ''] = /^(.*)\{([\w,.]+)\}$/.exec(glob) ?? [];
+/** Makes the test of whether every file that a glob matches ends in one of the suffixes. */
+export function suffixCoverage(suffixes: readonly string[]): (glob: string) => boolean {
   const endings = suffixes.map((suffix) => suffixGlob(suffix).slice(1));
-  return alternatives.split(',').every((end) => endings.some((ending) => (start + end).endsWith(ending)));
+  return memoized((glob) => {
+    const [, start = glob, alternatives = ''] = /^(.*)\{([\w,.]+)\}$/.exec(glob) ?? [];
+    return alternatives.split(',').every((end) => endings.some((ending) => (start + end).endsWith(ending)));
+  });
 }
 
 /** Turns a suffix such as `ts` or `_test.go` into the glob that the router shows. */

@@ -75,7 +75,8 @@ export async function planHonouringEarlierLock(project: Project, options: PlanOp
   } catch (error) {
     return planFromEarlierCache(project, options, error);
   }
-  const isPlainCheck = options.dryRun && !options.update && !options.editConfig;
+  // `skills diff`, which asks for versions, shows no warnings.
+  const isPlainCheck = options.dryRun && !options.update && !options.editConfig && !options.withVersions;
   const earlier = options.locked || isPlainCheck ? await planForEarlierLock(project, options, planned) : undefined;
   if (!earlier) return planned;
   return withNotices(options.locked ? earlier.uncorrected : planned, earlier.notices);

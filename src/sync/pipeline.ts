@@ -1,6 +1,7 @@
 import type { Memo } from '../base/cache/memo.js';
 import type { Notice } from '../base/errors.js';
 import { ignoredPartNotices } from '../installed/ignored-parts.js';
+import type { Records } from '../installed/records.js';
 import { type PlannedContents, type ScanResult, type SkillCopy, scanSkills } from '../installed/scan.js';
 import { SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import { bytesWrittenBy } from '../model/transaction.js';
@@ -27,6 +28,7 @@ import type { Selection } from './select/select.js';
 export interface PlannedSync {
   readonly plan: SyncPlan;
   readonly loaded: LoadedProject;
+  readonly records: Records;
   /** The skills' copies as they will be on disk. */
   readonly copies: readonly SkillCopy[];
   /** The folders whose skills are one person's, and are not among `copies`. */
@@ -154,6 +156,7 @@ export async function finishPlan(
   return {
     plan,
     loaded,
+    records,
     copies: scanned.copies,
     personalFolders: scanned.personalFolders,
     inspections: installation.inspections,

@@ -55,7 +55,7 @@ function toMatchable(skill: IndexedSkill, scope: Scope, { keywords, gates, appli
 export function createMatchIndex(
   root: string,
   { forModel: catalog }: Catalog,
-  contentOf: (name: string) => SkillContent,
+  contentOf: (name: string, position: number) => SkillContent,
   earlier?: MatchIndex,
 ): MatchIndex {
   const skills: MatchableSkill[] = [];
@@ -63,7 +63,7 @@ export function createMatchIndex(
   function* documents(): Generator<Document | KnownDocument> {
     for (const skill of catalog.skills) {
       const { name, category, info } = skill;
-      const content = contentOf(name);
+      const content = contentOf(name, skills.length);
       const facts = textFactsOf(skill, content, earlier);
       skills.push(toMatchable(skill, content.scope, facts));
       const [{ description, triggers }, { keywords = [] }] = [info, facts];

@@ -2,7 +2,7 @@ import { ProbedResult } from '../../base/cache/probed-result.js';
 import type { Probe } from '../../base/probe.js';
 import { nearestProject, type ProjectOptions, projectInWorkingFolder } from '../../project/locate.js';
 import type { MatchIndex } from '../types.js';
-import { indexSections, parseIndex, parseIndexWithOrigins } from './stored.js';
+import { parseIndex, parseIndexWithOrigins, sectionsAfterEdits, sectionsOf } from './stored.js';
 
 // The hook runs on every prompt, so a stored index must open without loading a parser. Keep these imports light.
 
@@ -34,10 +34,10 @@ export async function openMatchIndex(options: ProjectOptions): Promise<MatchInde
   const updated = earlier && edited && (await (await import('./take-edits.js')).takeEdits(earlier, edited));
   if (stored && updated) {
     stored.probes.replace(updated.probes);
-    cache.write(indexSections(updated), stored.probes);
+    cache.write(sectionsAfterEdits(stored.sections, updated.index, updated.origins), stored.probes);
     return updated.index;
   }
   const built = await (await import('./build.js')).buildMatchIndex(options, earlier);
-  cache.write(indexSections(built), built.probes);
+  cache.write(sectionsOf(built), built.probes);
   return built.index;
 }

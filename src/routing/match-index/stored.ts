@@ -36,25 +36,43 @@ export interface IndexWithOrigins {
   readonly origins: Origins;
 }
 
+/** The origins that edits have replaced, by the positions of their skills. */
+export type EditedOrigins = Readonly<Record<number, SkillOrigin>>;
+
+const ORIGINS_SECTION = 3;
+
 type WithoutNumbers = Omit<MatchIndex, 'searchIndex'> & { searchIndex: Omit<SearchIndex, 'terms' | 'fieldStarts'> };
 
 function numbersIn({ buffer, byteOffset, length }: Buffer): Uint32Array {
   return new Uint32Array(buffer, byteOffset, length / Uint32Array.BYTES_PER_ELEMENT);
 }
 
-export function indexSections({ index, origins }: IndexWithOrigins): Section[] {
+function indexSections(index: MatchIndex): Section[] {
   const { terms, fieldStarts, ...searchIndex } = index.searchIndex;
-  const texts = [{ ...index, searchIndex }, origins].map(jsonSection);
-  return [...texts, [bytesOfNumbers(terms)], [bytesOfNumbers(fieldStarts)]];
+  return [jsonSection({ ...index, searchIndex }), [bytesOfNumbers(terms)], [bytesOfNumbers(fieldStarts)]];
+}
+
+/** The sections of a new index: three for the index, one for its origins, and one for those that edits have replaced. */
+export function sectionsOf({ index, origins }: IndexWithOrigins): Section[] {
+  return [...indexSections(index), jsonSection(origins), jsonSection({})];
+}
+
+/** The sections of an index after some edits. The origins are long and mostly unchanged, so they are not written anew. */
+export function sectionsAfterEdits(stored: readonly Buffer[], index: MatchIndex, edited: EditedOrigins): Section[] {
+  const [origins, earlierEdits] = stored.slice(ORIGINS_SECTION) as [Buffer, Buffer];
+  return [...indexSections(index), [origins], jsonSection({ ...parseSection<EditedOrigins>(earlierEdits), ...edited })];
 }
 
 export function parseIndex(sections: readonly Buffer[]): MatchIndex {
-  const [text, _origins, terms, fieldStarts] = sections as [Buffer, Buffer, Buffer, Buffer];
+  const [text, terms, fieldStarts] = sections as [Buffer, Buffer, Buffer];
   const index = parseSection<WithoutNumbers>(text);
   const numbers = { terms: numbersIn(terms), fieldStarts: numbersIn(fieldStarts) };
   return { ...index, searchIndex: { ...index.searchIndex, ...numbers } };
 }
 
 export function parseIndexWithOrigins(sections: readonly Buffer[]): IndexWithOrigins {
-  return { index: parseIndex(sections), origins: parseSection(sections[1]) };
+  const { skills, routings } = parseSection<Origins>(sections[ORIGINS_SECTION]);
+  const edited = parseSection<EditedOrigins>(sections[ORIGINS_SECTION + 1]);
+  const origins = { skills: skills.map((origin, position) => edited[position] ?? origin), routings };
+  return { index: parseIndex(sections), origins };
 }
