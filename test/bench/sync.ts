@@ -150,7 +150,7 @@ export const SECTIONS = {
       for (const mirror of [false, true]) {
         const p = ours(registry, { mirror });
         await skills(p, ['sync']);
-        for (const { name } of registry.list) p.append(`${FOLDERS[0]}/${name}/SKILL.md`, 'One more rule.\n');
+        for (const { name } of registry.list) p.append(`${FOLDERS[0]}/${name}/SKILL.md`, '\nOne more rule.\n');
         const inspecting = (command, mark) => ({
           name: mirror ? `${command}, with mirroring` : command,
           prepare: () => p,
