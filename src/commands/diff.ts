@@ -66,7 +66,7 @@ function comparisonsOf(
   ];
 }
 
-function addedFileComparisons({ files }: SyncPlan, { loaded, records }: SyncResult['found']): Comparison[] {
+function addedFileComparisons({ files }: SyncPlan, { loaded, records }: SyncResult['basis']): Comparison[] {
   const installed = installedFiles(loaded, records.written);
   const planned = new Set(files.map(({ path }) => path));
   return findAddedFiles(loaded, installed)
@@ -100,21 +100,21 @@ export async function planForDiff(
   project: Project,
   name: string | undefined,
   options: RunOptions,
-): Promise<{ plans: SyncPlan[]; only: string | undefined; found: SyncResult['found'] }> {
+): Promise<{ plans: SyncPlan[]; only: string | undefined; basis: SyncResult['basis'] }> {
   const only = name && (await installedNameOf(name, options));
-  const { plan, personalPlan, found } = await runSync(project, { ...options, dryRun: true, withVersions: true });
+  const { plan, personalPlan, basis } = await runSync(project, { ...options, dryRun: true, withVersions: true });
   const plans = personalPlan ? [plan, personalPlan] : [plan];
   if (only !== undefined) requireInstalled(only, plans);
-  return { plans, only, found };
+  return { plans, only, basis };
 }
 
 /** The user's edits, both sides of each conflict, and what a sync would write. `name` is that of one skill. */
 export async function diff(project: Project, name: string | undefined, options: RunOptions): Promise<FileDiff[]> {
-  const { plans, only, found } = await planForDiff(project, name, options);
+  const { plans, only, basis } = await planForDiff(project, name, options);
   const planned = plans.flatMap(({ files, versions }) =>
     files.flatMap((file) => (versions?.has(file.path) ? comparisonsOf(file, versions.get(file.path) ?? {}) : [])),
   );
-  const patches = [...addedFileComparisons(plans[0] as SyncPlan, found), ...planned, ...plans.flatMap(clashComparisons)]
+  const patches = [...addedFileComparisons(plans[0] as SyncPlan, basis), ...planned, ...plans.flatMap(clashComparisons)]
     .filter((comparison) => only === undefined || nameOf(comparison) === only)
     .map((comparison) => ({ ...comparison, patch: patchOf(comparison) }))
     .filter(({ patch }) => patch !== '');

@@ -180,11 +180,11 @@ function isNotice(item: SourceEdit | Notice): item is Notice {
 export async function patch(project: Project, written: string | undefined, options: RunOptions): Promise<Patch> {
   const loaded = loadProject(project);
   const isSource = loaded.config.requests.some(({ address }) => address.label === written);
-  const { plans, only } = await planForDiff(project, isSource ? undefined : written, options);
+  const { plans, only, basis } = await planForDiff(project, isSource ? undefined : written, options);
   const all: (SourceEdit | Notice)[] = [];
   for (const plan of plans) {
-    const layer = plan.project.personal ? loadPersonalLayer(loaded) : loaded;
-    const records = await readRecords(layer);
+    const layer = plan.project.personal ? loadPersonalLayer(loaded) : basis.loaded;
+    const records = plan.project.personal ? await readRecords(layer) : basis.records;
     all.push(
       ...editsOfInstalled(plan),
       ...editsOfDeleted(plan, layer, records),

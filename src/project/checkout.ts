@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { unique } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
+import { ancestorsOf } from '../base/paths.js';
 import { parseBatch } from '../sources/git/output.js';
 import { git } from '../sources/git/run.js';
 
@@ -9,6 +11,8 @@ import { git } from '../sources/git/run.js';
 
 /** How many commits are searched for a past version of a file. */
 const MAX_PAST_VERSIONS = 200;
+/** Git searches its index or a folder's tree anew for each path that it is asked about, so more are asked in another way. */
+const MANY_PATHS = 100;
 
 function isInRepository(folder: string): boolean {
   return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
@@ -31,7 +35,8 @@ export async function pathsMatchingIgnoreRules(root: string, paths: readonly str
 
 /** Those of the paths that Git ignores, which a tracked file never is. */
 export async function ignoredPaths(root: string, paths: readonly string[]): Promise<Set<string>> {
-  return checkIgnore(root, paths, []);
+  const candidates = paths.length > MANY_PATHS ? [...(await pathsMatchingIgnoreRules(root, paths))] : paths;
+  return checkIgnore(root, candidates, []);
 }
 
 /** Those of the paths that a `!` rule keeps from being ignored. */
@@ -59,11 +64,19 @@ async function readBlobs(root: string, names: readonly string[]): Promise<(Buffe
   return output ? parseBatch(output).map((object) => object?.bytes) : [];
 }
 
+/** The blob ids that the last commit has for all files in the top folders of these paths. */
+async function committedBlobIds(root: string, paths: readonly string[]): Promise<Map<string, string>> {
+  const topFolders = unique(paths.map((path) => ancestorsOf(path).at(-1) ?? path));
+  const listing = (await askGit(root, ['ls-tree', '-r', '-z', 'HEAD', '--', ...topFolders]))?.toString() ?? '';
+  return new Map(Array.from(listing.matchAll(/\d+ blob (\w+)\t([^\0]+)\0/g), ([, id = '', path = '']) => [path, id]));
+}
+
 /** The files as the last commit has them. */
-export function committedFiles(root: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+export async function committedFiles(root: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+  const ids = paths.length > MANY_PATHS ? await committedBlobIds(root, paths) : undefined;
   return readBlobs(
     root,
-    paths.map((path) => `HEAD:./${path}`),
+    paths.map((path) => ids?.get(path) ?? `HEAD:./${path}`),
   );
 }
 

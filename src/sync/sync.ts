@@ -22,7 +22,7 @@ export interface SyncResult {
   readonly plan: SyncPlan;
   readonly report: SyncReport;
   /** The project and its records as the plan found them. */
-  readonly found: Pick<PlannedSync, 'loaded' | 'records'>;
+  readonly basis: Pick<PlannedSync, 'loaded' | 'records'>;
   /** These are set if a personal layer was synced too. `report` is then about both. */
   readonly personalPlan?: SyncPlan;
   readonly teamReport?: SyncReport;
@@ -114,7 +114,7 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
   if (!hasPersonalWork || options.check || options.teamOnly) {
     saveCaches(team, hasPersonalWork ? 'skipped' : undefined, options);
     await tendCache(loaded, options);
-    return { plan, report: team.summary, found: team.planned };
+    return { plan, report: team.summary, basis: team.planned };
   }
 
   const personal = await applyPersonal(
@@ -125,7 +125,7 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
   await tendCache(loaded, options);
   return {
     plan,
-    found: team.planned,
+    basis: team.planned,
     personalPlan: personal.planned.plan,
     teamReport: team.summary,
     report: withPersonalReport(team.summary, personal.summary),
@@ -140,5 +140,5 @@ export async function runPersonalSync(
 ): Promise<SyncResult> {
   const { planned, summary } = await applyPersonal(team, options, approve);
   await prepareHook(team, options);
-  return { plan: planned.plan, report: summary, found: planned };
+  return { plan: planned.plan, report: summary, basis: planned };
 }
