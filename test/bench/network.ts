@@ -1,4 +1,4 @@
-import { gitBackend, serve } from '../support/servers.js';
+import { gitBackends, serve } from '../support/servers.js';
 import { project, Repo } from '../support/world.js';
 import { check, compare, installed, ratio, report, shown, skills, upToDate } from './measure.js';
 import { filesOf, flatRegistry, manySkills, taggedRegistry } from './registries.js';
@@ -9,13 +9,8 @@ const UPDATES = Number(process.env.UPDATES ?? 500);
 
 /** Serves each repository as /<its name>/skills, and adds a delay to every request. More can be added to `repos` later. */
 async function slowServer(repos, delayMs) {
-  const backends = new Map();
-  const server = await serve((request, response) => {
-    const name = request.url.split('/')[1];
-    if (!backends.has(name)) backends.set(name, gitBackend(repos[name]));
-    request.url = request.url.replace(name, 'acme');
-    setTimeout(() => backends.get(name)(request, response), delayMs);
-  });
+  const backends = gitBackends(repos);
+  const server = await serve((request, response) => setTimeout(() => backends(request, response), delayMs));
   return (name) => `${server.url}/${name}/skills`;
 }
 

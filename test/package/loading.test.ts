@@ -11,18 +11,39 @@ function node(p, args, options = {}) {
   return start(process.execPath, args, { ...options, cwd: p.root, env });
 }
 
-test('help, a sync with nothing to do, match and the hook load no parser and no Git library', async () => {
-  const p = projectOn(gitRegistry(skills('common/review')));
+/** Gives a function that runs Node in a project, and names the libraries that the run has loaded. */
+function libraryWatcher(p) {
   p.home.write({
     'list-modules.cjs': `process.on('exit', () => require('fs').writeFileSync(__dirname + '/loaded.json', JSON.stringify(Object.keys(require.cache))));`,
   });
-  const librariesOf = async (...args) => {
+  return async (...args) => {
     const input = '{"prompt": "review"}';
     expect((await node(p, ['--require', p.home.path('list-modules.cjs'), ...args], { input })).code).toBe(0);
     const code = p.home.json('loaded.json').map((path) => readFileSync(path, 'utf8'));
     return Object.keys(LIBRARIES).filter((name) => code.some((text) => text.includes(LIBRARIES[name])));
   };
+}
 
+test('the hook finds its index ready after a sync, and takes in an edit without reading the config', async () => {
+  const registry = gitRegistry(skills('common/review'));
+  const p = projectOn(registry, { hooks: true, mirror: true, agents: ['claude', 'codex'] });
+  const librariesOf = libraryWatcher(p);
+  for (const command of ['sync', 'update']) {
+    registry.append('skills/common/review/SKILL.md', 'One more rule.\n');
+    registry.commit();
+    await librariesOf(BIN, command);
+    expect(await librariesOf(BIN, 'hook', 'claude')).toEqual([]);
+    expect(await librariesOf(BIN, 'sync')).toEqual([]);
+  }
+  p.replace('.agents/skills/review/SKILL.md', 'Covers review', 'Covers every review');
+  expect(await librariesOf(BIN, 'hook', 'claude')).toEqual(['yaml']);
+  expect(await librariesOf(BIN, 'hook', 'claude')).toEqual([]);
+  expect((await node(p, [BIN, 'match', '--prompt', 'review', '--json'])).stdout).toContain('Covers every review');
+});
+
+test('help, a sync with nothing to do, match and the hook load no parser and no Git library', async () => {
+  const p = projectOn(gitRegistry(skills('common/review')));
+  const librariesOf = libraryWatcher(p);
   expect(await librariesOf(BIN, 'sync')).toEqual(['git', 'yaml', 'zod']);
   await librariesOf(BIN, 'match', '--prompt', 'review');
   expect({

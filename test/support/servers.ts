@@ -104,6 +104,17 @@ export function gitBackend(repo, { password = undefined, filter = true } = {}) {
   };
 }
 
+/** A request handler that serves each of several repositories as /<its key>/skills. More may be added later. */
+export function gitBackends(repos) {
+  const backends = new Map();
+  return (request, response) => {
+    const name = request.url.split('/')[1];
+    if (!backends.has(name)) backends.set(name, gitBackend(repos[name]));
+    request.url = request.url.replace(name, 'acme');
+    backends.get(name)(request, response);
+  };
+}
+
 /** A proxy that tunnels every CONNECT to one loopback port. */
 export async function proxyTo(port) {
   const tunnels = [];

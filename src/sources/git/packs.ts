@@ -23,6 +23,8 @@ function packFolder(repository: string): string {
  * when one has gone, so a process that is reading the repository meanwhile finds every listed object.
  */
 async function writePack(repository: string, objects: Buffer, options: readonly string[]): Promise<() => void> {
+  // Git would wait for ever on an empty list.
+  if (objects.length === 0) throw new Error('the repository has lost its objects');
   const oldPacks = entriesOf(packFolder(repository));
   // A server that hands out plain files leaves loose objects, in folders that are named by two digits.
   const looseFolders = entriesOf(join(repository, 'objects')).filter((path) => /^[\da-f]{2}$/.test(basename(path)));
