@@ -3,7 +3,8 @@ import type { Notice, SkillsError } from '../base/errors.js';
 import type { Progress } from '../base/progress.js';
 import { printable, shorten } from '../base/text.js';
 import { collectGarbageSooner } from './memory.js';
-import { Spinner } from './spinner.js';
+import { logSlowFetches } from './progress/fetches.js';
+import { Spinner } from './progress/spinner.js';
 
 export interface OutputOptions {
   readonly json?: boolean;
@@ -60,15 +61,20 @@ export class Output {
 
   /** Shows steps on a terminal's spinner, if the work takes long enough to need one. A wait is always announced. */
   get progress(): Progress {
-    const onWait: Progress['onWait'] = ({ holder, folder }) => {
-      if (!this.options.quiet) this.print(process.stderr, [`Waiting for ${holder}, which holds ${folder}`]);
+    const { spinner, options } = this;
+    const log = (line: string): void => {
+      if (!options.quiet) this.print(process.stderr, [line]);
     };
-    const silent = { step: () => undefined, onWait, onLargeSource: collectGarbageSooner };
-    if (!isTerminal(process.stderr) || !isTerminal(process.stdin)) return silent;
-    const { spinner } = this;
-    const pause = (): void => spinner.pause();
-    if (this.options.quiet || this.options.json) return { ...silent, pause };
-    return { ...silent, step: (text) => spinner.step(text), onFetch: (source) => spinner.fetching(source), pause };
+    const hasTerminal = isTerminal(process.stderr) && isTerminal(process.stdin);
+    const silent: Progress = {
+      step: () => undefined,
+      onWait: ({ holder, folder }) => log(`Waiting for ${holder}, which holds ${folder}`),
+      onLargeSource: collectGarbageSooner,
+      pause: hasTerminal ? () => spinner.pause() : undefined,
+    };
+    if (options.quiet || options.json) return silent;
+    if (!hasTerminal) return { ...silent, onFetch: logSlowFetches(log) };
+    return { ...silent, step: (text) => spinner.step(text), onFetch: (source) => spinner.fetching(source) };
   }
 
   /** Shortens a text to fit a terminal's line, of which `usedColumns` are already taken. */

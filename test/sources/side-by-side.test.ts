@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { gitBackends, serve } from '../support/servers.js';
+import { slowTest } from '../support/slow.js';
 import { hasTmux, terminal } from '../support/terminal.js';
 import { project, Repo, skills, until } from '../support/world.js';
 
@@ -56,6 +57,14 @@ test.skipIf(!hasTmux).each(CONFIGS)('a terminal shows which of the %s are left',
   release('two');
   expect(await run.exitCode()).toBe(0);
   expect(run.screen()).not.toContain('Fetching');
+});
+
+slowTest('without a terminal, a long wait gets one plain line on stderr', async () => {
+  const { urlOf, release } = await holdingServer(['two', 'three']);
+  const sync = project({ agents: ['claude'], sources: NAMES.map(urlOf) }).start(['sync']);
+  await until(() => sync.soFar().includes('Fetching'));
+  NAMES.forEach(release);
+  expect(await sync).toMatchObject({ code: 0, stderr: `Fetching ${urlOf('two')} (2 sources left)\n` });
 });
 
 test('a preset that the project denies is never fetched, and one that an earlier preset denies is refused', async () => {

@@ -1,4 +1,4 @@
-import { printable } from '../base/text.js';
+import { Fetches } from './fetches.js';
 
 /** Work that ends sooner than this shows no spinner at all. */
 const DELAY_MS = 200;
@@ -8,8 +8,7 @@ export class Spinner {
   private shown: { text: string; stop(): unknown } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private stepText = 'Reading the sources';
-  /** Each fetch that has begun and has not ended, oldest first. A source may have several. */
-  private readonly fetches = new Set<{ readonly source: string }>();
+  private readonly fetches = new Fetches();
   private isPaused = false;
 
   step(text: string): void {
@@ -20,11 +19,10 @@ export class Spinner {
 
   /** Shows a source as being fetched, until the function that this returns is called. */
   fetching(source: string): () => void {
-    const fetch = { source };
-    this.fetches.add(fetch);
+    const end = this.fetches.add(source);
     this.update();
     return () => {
-      this.fetches.delete(fetch);
+      end();
       // The end of a fetch starts no spinner, since the command may be about to print or to ask.
       if (this.shown) this.shown.text = this.text();
     };
@@ -43,9 +41,7 @@ export class Spinner {
   }
 
   private text(): string {
-    const [first, ...others] = new Set(Array.from(this.fetches, ({ source }) => source));
-    if (first === undefined) return this.stepText;
-    return `Fetching ${printable(first)}${others.length > 0 ? ` (${others.length + 1} sources left)` : ''}`;
+    return this.fetches.describe() ?? this.stepText;
   }
 
   private update(): void {
