@@ -59,6 +59,14 @@ test('cache info names the place, and each source with its size', async () => {
   );
 });
 
+test('cache info accounts for files that skillsrc did not put there, and prune leaves them', async () => {
+  const p = project();
+  p.home.write({ [`${CACHE}/other/notes`]: 'x'.repeat(3000) });
+  age(p, 31);
+  await p.ok('cache', 'prune');
+  expect((await p.ok('cache', 'info')).stdout).toMatch(/3 kB +other files/);
+});
+
 test.each([
   [['clean'], 'has no action "clean"'],
   [['info', '--days', '3'], '--days goes only with'],
@@ -78,16 +86,19 @@ describe('cache prune', () => {
     const oldLock = p.read('.skillsrc.lock');
     publish(repo, 'Second.');
     await p.ok('update');
-    expect(await p.report('cache', 'prune')).toMatchObject({ sources: [], commits: 0, projects: 0, bytes: 0 });
+    expect(await p.report('cache', 'prune')).toMatchObject({ sources: [], commits: [], projects: 0, bytes: 0 });
 
     age(p, 31);
     // This sync has nothing to do and opens no source, yet it shows that the project's commit is in use.
     await p.ok('sync');
     const before = p.home.tree();
-    expect(await p.report('cache', 'prune', '--dry-run')).toMatchObject({ dryRun: true, commits: 1 });
-    expect(await p.report('cache', 'prune', '--days', '40')).toMatchObject({ commits: 0 });
+    expect(await p.report('cache', 'prune', '--dry-run')).toMatchObject({
+      dryRun: true,
+      commits: [{ source: repo.url, count: 1 }],
+    });
+    expect(await p.report('cache', 'prune', '--days', '40')).toMatchObject({ commits: [] });
     expect(p.home.tree()).toEqual(before);
-    expect((await p.ok('cache', 'prune')).stdout).toMatch(/^Removed 1 old commit, which freed \d+ kB\.\n$/);
+    expect((await p.ok('cache', 'prune')).stdout).toMatch(/^ {2}- 1 old commit of file:.*\nPruning freed \d+ kB\.\n$/);
 
     expect(packsOf(p)).toHaveLength(1);
     expect(await syncOffline(p)).toMatchObject({ ok: true });
@@ -112,7 +123,7 @@ describe('cache prune', () => {
     (await syncedIn(active.home, used)).write({ '.skillsrc': null });
 
     const pruned = await active.report('cache', 'prune');
-    expect(pruned).toMatchObject({ sources: [unused.url], commits: 0, downloads: 1, projects: 2 });
+    expect(pruned).toMatchObject({ sources: [unused.url], commits: [], downloads: 1, projects: 2 });
     expect(await active.report('cache', 'info')).toMatchObject({
       sources: [{ source: used.url }],
       downloads: { count: 0, bytes: 0 },

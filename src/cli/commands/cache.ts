@@ -1,5 +1,6 @@
+import { sum } from '../../base/collections.js';
 import { SkillsError } from '../../base/errors.js';
-import { countOf, listOf } from '../../base/text.js';
+import { countOf } from '../../base/text.js';
 import type { CacheInfo } from '../../sources/cache/contents.js';
 import type { Pruned } from '../../sources/cache/prune.js';
 import { type CommandSpec, parseWholeNumber } from '../command.js';
@@ -10,29 +11,36 @@ function formatSize(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
+/** The cache's own small records are not worth a row. */
+const MIN_OTHER_BYTES = 1000;
+
 function infoLines({ folder, bytes, sources, downloads, projects }: CacheInfo): Line[] {
+  const otherBytes = bytes - sum([...sources, downloads, projects], (part) => part.bytes);
   const rows = [
     ...sources.map((source) => [formatSize(source.bytes), source.lastUsed.slice(0, 10), source.source]),
-    ...(downloads.count > 0 ? [[formatSize(downloads.bytes), '', countOf(downloads.count, 'download')]] : []),
-    ...(projects.count > 0
-      ? [[formatSize(projects.bytes), '', `remembered results of ${countOf(projects.count, 'project')}`]]
-      : []),
-  ];
+    downloads.count > 0 && [formatSize(downloads.bytes), '', countOf(downloads.count, 'download')],
+    projects.count > 0 && [
+      formatSize(projects.bytes),
+      '',
+      `remembered results of ${countOf(projects.count, 'project')}`,
+    ],
+    otherBytes >= MIN_OTHER_BYTES && [formatSize(otherBytes), '', 'other files, which are never pruned'],
+  ].filter((row) => row !== false);
   if (rows.length === 0) return [`The cache in ${folder} is empty.`];
   return [...columns(['Size', 'Last read', 'Contents'], rows), `The cache in ${folder} holds ${formatSize(bytes)}.`];
 }
 
 function pruneLines({ sources, commits, downloads, projects, bytes }: Pruned, days: number, dryRun = false): Line[] {
-  const parts = [
-    sources.length > 0 && countOf(sources.length, 'source'),
-    commits > 0 && countOf(commits, 'old commit'),
+  const removed = [
+    ...sources,
+    ...commits.map(({ source, count }) => `${countOf(count, 'old commit')} of ${source}`),
     downloads > 0 && countOf(downloads, 'download'),
     projects > 0 && `the remembered results of ${countOf(projects, 'project')}`,
-  ].filter((part) => part !== false);
-  if (parts.length === 0) return [`Nothing in the cache has gone unused for ${countOf(days, 'day')}.`];
+  ].filter((item) => item !== false);
+  if (removed.length === 0) return [`Nothing in the cache has gone unused for ${countOf(days, 'day')}.`];
   return [
-    ...sources.map((source): Line => ['  ', ['red', '-'], ` ${source}`]),
-    dryRun ? `Would remove ${listOf(parts)}.` : `Removed ${listOf(parts)}, which freed ${formatSize(bytes)}.`,
+    ...removed.map((item): Line => ['  ', ['red', '-'], ` ${item}`]),
+    dryRun ? 'This was a dry run, and nothing was removed.' : `Pruning freed ${formatSize(bytes)}.`,
   ];
 }
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { sortBy } from '../../base/collections.js';
 import { entriesOf, remove, rename, temporaryName } from '../../base/files.js';
 import { type OnWait, withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
@@ -18,8 +19,8 @@ export interface PruneOptions {
 export interface Pruned {
   /** The Git sources that were removed whole. */
   readonly sources: readonly string[];
-  /** The number of commits that were removed from the other Git sources. */
-  readonly commits: number;
+  /** The other Git sources that lost commits, with the number that each lost. */
+  readonly commits: readonly { readonly source: string; readonly count: number }[];
   readonly downloads: number;
   /** The number of projects whose remembered results were removed. */
   readonly projects: number;
@@ -111,18 +112,18 @@ export async function pruneCache(options: PruneOptions): Promise<Pruned> {
   const rules = { ...options, cutoff, isUnused };
 
   const sources: string[] = [];
-  let commits = 0;
+  const commits: Pruned['commits'][number][] = [];
   for (const repository of cachedRepositories()) {
     const label = labelOfRepository(repository);
     const verdict = await pruneRepository(repository, rules);
     if (verdict.isUnused) sources.push(label);
-    else commits += verdict.dropped.length;
+    else if (verdict.dropped.length > 0) commits.push({ source: label, count: verdict.dropped.length });
   }
   const downloads = await pruneDownloads(rules);
   if (!options.dryRun) for (const folder of projects.unused) remove(folder);
   return {
     sources: sources.sort(),
-    commits,
+    commits: sortBy(commits, ({ source }) => source),
     downloads: downloads.filter((path) => !path.endsWith('.json')).length,
     projects: projects.unused.length,
     bytes: options.dryRun ? 0 : Math.max(0, sizeBefore - sizeOf(cacheFolder())),
