@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { ifCacheIsWritable } from '../../base/cache/folder.js';
 import { entriesOf, readIfPresent, remove, writeAtomic } from '../../base/files.js';
 import { git } from './run.js';
 
@@ -35,7 +36,8 @@ async function writePack(repository: string, objects: Buffer, options: readonly 
     writeFileSync(join(packFolder(repository), `${name}.promisor`), '');
   return () => {
     const replaced = oldPacks.filter((path) => !basename(path).startsWith(name));
-    for (const path of [...replaced, ...looseFolders]) remove(path);
+    // Windows refuses to delete a pack that another process is reading. The next merge deletes it.
+    for (const path of [...replaced, ...looseFolders]) ifCacheIsWritable(() => remove(path));
   };
 }
 
