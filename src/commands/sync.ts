@@ -38,7 +38,7 @@ export async function sync(project: Project, { check, strict, ...given }: SyncCo
   const options = { ...given, force, keep, check, dryRun: given.dryRun || check };
   const report =
     (await unchangedReport(project, options)) ??
-    (await (await import('../sync/sync.js')).runSync(project, options)).report;
+    (await (await import('../sync/sync.js')).runSyncForReport(project, options));
   const notices = strict
     ? [...report.notices.map(editAsError), ...(await (await import('./strict.js')).addedFileErrors(project))]
     : [...report.notices];

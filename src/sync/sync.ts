@@ -101,8 +101,7 @@ async function applyPersonal(team: LoadedProject, options: PlanOptions, approve?
   return { ...applied, report: asPersonal(applied.report), summary: asPersonal(applied.summary) };
 }
 
-/** Plans a sync of a project and then of its personal layer, applies the plans and reports on them. */
-export async function runSync(project: Project, options: PlanOptions, approve?: Approve): Promise<SyncResult> {
+async function syncBothLayers(project: Project, options: PlanOptions, approve?: Approve): Promise<SyncResult> {
   const team = await applyUntilSettled(project, options, async (given) => {
     const planned = await planHonouringEarlierLock(project, given);
     if (given.locked) requireSameLock(planned.plan);
@@ -113,7 +112,6 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
   const hasPersonalWork = hasPersonalLayer(project, loaded.disk) || (loaded.config.mirror && personalFolders.size > 0);
   if (!hasPersonalWork || options.check || options.teamOnly) {
     saveCaches(team, hasPersonalWork ? 'skipped' : undefined, options);
-    await tendCache(loaded, options);
     return { plan, report: team.summary, basis: team.planned };
   }
 
@@ -122,7 +120,6 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
     { ...options, locked: false, removing: undefined },
   );
   saveCaches(team, personal, options);
-  await tendCache(loaded, options);
   return {
     plan,
     basis: team.planned,
@@ -130,6 +127,23 @@ export async function runSync(project: Project, options: PlanOptions, approve?: 
     teamReport: team.summary,
     report: withPersonalReport(team.summary, personal.summary),
   };
+}
+
+/** Plans a sync of a project and then of its personal layer, applies the plans and reports on them. */
+export async function runSync(project: Project, options: PlanOptions, approve?: Approve): Promise<SyncResult> {
+  const result = await syncBothLayers(project, options, approve);
+  await tendCache(result.basis.loaded, options);
+  return result;
+}
+
+/** Like `runSync`, but it lets go of the plans first, since they and the hook's index each take much memory in a large project. */
+export async function runSyncForReport(project: Project, options: PlanOptions): Promise<SyncReport> {
+  const { report, config } = await syncBothLayers(project, options).then(({ report, basis }) => ({
+    report,
+    config: basis.loaded.config,
+  }));
+  await tendCache({ project, config }, options);
+  return report;
 }
 
 /** Syncs only the personal layer, and leaves every file of the team's as it is. */

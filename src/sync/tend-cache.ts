@@ -4,8 +4,10 @@ import { pruneCacheIfDue } from '../sources/cache/schedule.js';
 import { recordProjectNeeds } from '../sources/cache/usage.js';
 import type { RunOptions } from './options.js';
 
+type Synced = Pick<LoadedProject, 'project' | 'config'>;
+
 /** Brings the hook's index up to date, so that the first prompt after a sync does not wait for that. */
-export async function prepareHook({ project, config }: LoadedProject, { dryRun }: RunOptions): Promise<void> {
+export async function prepareHook({ project, config }: Synced, { dryRun }: RunOptions): Promise<void> {
   // The hook has an index for each project, and none for the user-wide setup alone.
   if (!config.hooks || dryRun || project.global || !isCacheEnabled()) return;
   const { openMatchIndex } = await import('../routing/match-index/open.js');
@@ -15,9 +17,9 @@ export async function prepareHook({ project, config }: LoadedProject, { dryRun }
 }
 
 /** Does the work in the user's cache that follows a sync. */
-export async function tendCache(loaded: LoadedProject, options: RunOptions): Promise<void> {
+export async function tendCache(synced: Synced, options: RunOptions): Promise<void> {
   if (options.dryRun) return;
-  if (isCacheEnabled()) recordProjectNeeds(loaded.project);
-  await prepareHook(loaded, options);
+  if (isCacheEnabled()) recordProjectNeeds(synced.project);
+  await prepareHook(synced, options);
   await pruneCacheIfDue(options.progress?.onWait);
 }

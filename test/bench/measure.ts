@@ -73,7 +73,7 @@ export async function compare(contenders, runs = RUNS) {
   return results.map(({ name, times, peak }) => ({
     name,
     ms: median(times),
-    mean: times.reduce((a, b) => a + b) / times.length,
+    mean: times.reduce((a, b) => a + b, 0) / times.length,
     peak,
   }));
 }

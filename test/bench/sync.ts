@@ -167,13 +167,26 @@ export const SECTIONS = {
 
   async huge() {
     console.log('20,000 skills, against 2,000');
+    const registries = [2000, 20_000].map(flatRegistry);
     const [small, huge] = await compare(
-      [2000, 20_000].map((count) => ({ ...cold(flatRegistry(count)), name: `cold sync of ${count}` })),
+      registries.map((registry) => ({ ...cold(registry), name: `cold sync of ${registry.list.length}` })),
       3,
     );
     report(small.name, shown(small));
     ratio(huge, small, { most: 10 });
     report('its peak memory', '', { value: huge.peak, most: 500, unit: ' MB' });
+    const p = ours(registries[1], allFeatures());
+    const then = (name, command) => ({
+      name,
+      prepare: () => p,
+      work: () => skills(p, [command]),
+      verify: installed(20_000),
+    });
+    const peaks = await compare(
+      [then('with a preset, mirroring and hooks', 'sync'), then('an update of that', 'update')],
+      0,
+    );
+    for (const { name, peak } of peaks) report(name, '', { value: peak, unit: ' MB' });
   },
 
   async start() {

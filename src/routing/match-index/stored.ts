@@ -1,4 +1,4 @@
-import { bytesOfNumbers, jsonSection, parseSection, type Section } from '../../base/cache/file.js';
+import { bytesOfNumbers, jsonListSection, jsonSection, parseSection, type Section } from '../../base/cache/file.js';
 import type { FoundSkill } from '../../indexes/catalog.js';
 import type { Written } from '../../installed/ownership.js';
 import type { CategoryRouting } from '../../model/routing.js';
@@ -52,15 +52,16 @@ function indexSections(index: MatchIndex): Section[] {
   return [jsonSection({ ...index, searchIndex }), [bytesOfNumbers(terms)], [bytesOfNumbers(fieldStarts)]];
 }
 
-/** The sections of a new index: three for the index, one for its origins, and one for those that edits have replaced. */
+/** The sections of a new index: three for the index, two for its origins, and one for those that edits have replaced. */
 export function sectionsOf({ index, origins }: IndexWithOrigins): Section[] {
-  return [...indexSections(index), jsonSection(origins), jsonSection({})];
+  return [...indexSections(index), jsonListSection(origins.skills), jsonSection(origins.routings), jsonSection({})];
 }
 
 /** The sections of an index after some edits. The origins are long and mostly unchanged, so they are not written anew. */
 export function sectionsAfterEdits(stored: readonly Buffer[], index: MatchIndex, edited: EditedOrigins): Section[] {
-  const [origins, earlierEdits] = stored.slice(ORIGINS_SECTION) as [Buffer, Buffer];
-  return [...indexSections(index), [origins], jsonSection({ ...parseSection<EditedOrigins>(earlierEdits), ...edited })];
+  const [skills, routings, earlierEdits] = stored.slice(ORIGINS_SECTION) as [Buffer, Buffer, Buffer];
+  const allEdits = { ...parseSection<EditedOrigins>(earlierEdits), ...edited };
+  return [...indexSections(index), [skills], [routings], jsonSection(allEdits)];
 }
 
 export function parseIndex(sections: readonly Buffer[]): MatchIndex {
@@ -71,8 +72,11 @@ export function parseIndex(sections: readonly Buffer[]): MatchIndex {
 }
 
 export function parseIndexWithOrigins(sections: readonly Buffer[]): IndexWithOrigins {
-  const { skills, routings } = parseSection<Origins>(sections[ORIGINS_SECTION]);
-  const edited = parseSection<EditedOrigins>(sections[ORIGINS_SECTION + 1]);
+  const [skills, routings, edited] = sections.slice(ORIGINS_SECTION).map(parseSection) as [
+    SkillOrigin[],
+    Origins['routings'],
+    EditedOrigins,
+  ];
   const origins = { skills: skills.map((origin, position) => edited[position] ?? origin), routings };
   return { index: parseIndex(sections), origins };
 }
