@@ -14,7 +14,7 @@ import { isInOwnSkill, type OwnSkillsPlan } from './mirror/own-skills-plan.js';
 import { findMisplacedCopies, type MisplacedCopy, planMoves } from './moves.js';
 import { yieldToOwnFolders } from './own-folders.js';
 import { personalRecordsAt } from './personal-files.js';
-import { type Action, type Policy, planFiles } from './plan-files.js';
+import { type Action, type Facts, type Policy, planFiles } from './plan-files.js';
 
 /** All skills, none, or those with these names. */
 type SkillScope = boolean | readonly string[] | undefined;
@@ -90,7 +90,7 @@ function policyFor(
  */
 function withMirroring(
   policy: Policy,
-  { desired, records, own }: Pick<ToPlan, 'desired' | 'records' | 'own'>,
+  { desired, records, own, moves }: Pick<ToPlan, 'desired' | 'records' | 'own'> & Pick<Facts, 'moves'>,
   { ownerOf }: InstalledFiles,
   { disk, config }: PlanInput,
 ): Policy {
@@ -108,7 +108,10 @@ function withMirroring(
     if (!config.mirror || !owner || desired.files.has(path) || records.mirrored.get(path) !== disk.hashAt(path))
       return false;
     const folders = desired.skills.get(owner.name)?.folders ?? [];
-    const copies = folders.map((folder) => `${folder}/${pathBelow(owner.folder, path)}`);
+    // A copy that is about to move into one of those folders counts too, as it will in the next run.
+    const copies = folders
+      .map((folder) => `${folder}/${pathBelow(owner.folder, path)}`)
+      .map((copy) => moves.get(copy) ?? copy);
     return (
       !copies.includes(path) && copies.some((copy) => records.mirrored.has(copy) && disk.hashAt(copy) !== undefined)
     );
@@ -199,13 +202,14 @@ export function planActions(
     input,
     decisions,
   );
-  const mirrored = withMirroring(forSources, { desired, records, own }, installed, input);
+  const moving = planMoves(misplaced, desired, installed, { ...input, unfinishedMoves: records.unfinishedMoves });
+  const mirrored = withMirroring(forSources, { desired, records, own, moves: moving.moves }, installed, input);
   const policy: Policy = { ...mirrored, isRetained: (path) => isOfOtherProfile(path) || mirrored.isRetained(path) };
   const actions = planFiles(
     {
       wanted: desired.files,
       recordedPaths: installed.recordedPaths.filter((path) => !isInOwnFolder(path)),
-      ...planMoves(misplaced, desired, installed, { ...input, unfinishedMoves: records.unfinishedMoves }),
+      ...moving,
       classify: installed.classify,
       classifyMoved: installed.classifyMoved,
       filesBelow: (folder) => disk.filesBelow(folder),
