@@ -66,7 +66,7 @@ async function idle(registry, most) {
     QUICK_RUNS,
   );
   report(node.name, shown(node));
-  for (const result of results) ratio(result, node, { most });
+  for (const result of results) ratio(result, node, !result.name.includes('--check') && { most });
   return p;
 }
 

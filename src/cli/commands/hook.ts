@@ -37,6 +37,7 @@ export const hook: CommandSpec = {
   description:
     'Read an event of claude, codex, copilot, gemini or cursor from stdin, and name the skills that are likely to help, once per conversation each. With `stats: true`, count the skills that the agent opens. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows any error.',
   allowsUnknownFlags: true,
+  exitsImmediately: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],
   async run({ args: [agentId = ''], flags, out }) {
     try {
