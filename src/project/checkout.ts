@@ -11,7 +11,10 @@ import { git } from '../sources/git/run.js';
 
 /** How many commits are searched for a past version of a file. */
 const MAX_PAST_VERSIONS = 200;
-/** Git searches its index or a folder's tree anew for each path that it is asked about, so more are asked in another way. */
+/**
+ * Git searches its index or a folder's tree anew for each path that it is asked about. For more paths than this,
+ * `ignoredPaths` and `committedFiles` first run one Git command that spares most of those searches.
+ */
 const MANY_PATHS = 100;
 
 function isInRepository(folder: string): boolean {

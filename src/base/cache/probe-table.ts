@@ -15,7 +15,10 @@ function detailsOf({ query, answer, filter }: Probe): Details {
 /** Marks a probe without a signature, since no size equals it. */
 const NO_SIGNATURE = [Number.NaN];
 
-/** A failed read, or a path with nothing at it, never gets a signature, and would make every run parse the answers. */
+/**
+ * Whether a probe is stored with the paths and signatures. A failed read or a missing path never gets a signature, so such
+ * a probe is stored apart. Otherwise every run would have to parse all the answers in order to check it.
+ */
 function belongsInTable({ query, answer, signature }: Probe): boolean {
   const isAbsent = !answer || answer === 'missing' || (Array.isArray(answer) && answer.length === 0);
   return usesSignature(query) && (signature !== undefined || !isAbsent);

@@ -60,7 +60,7 @@ export function describeCache(): CacheInfo {
     folder: cacheFolder(),
     bytes: sizeOf(cacheFolder()),
     sources: sortBy(sources, ({ source }) => source),
-    // Each download has a small record beside it, which names its URL.
+    // The `.json` files are not downloads. Each records which download a URL gave last.
     downloads: { count: downloads.filter((path) => !path.endsWith('.json')).length, bytes: sum(downloads, sizeOf) },
     projects: { count: projects.length, bytes: sum(projects, sizeOf) },
   };

@@ -8,7 +8,7 @@ import { cachedRepositories, labelOfRepository, lastUseOf, lastUseOfRepository, 
 import { commitMarksFolder, DAY_MS, downloadsMutex, readUsage, repositoryMutex } from './usage.js';
 
 export interface PruneOptions {
-  /** Whatever has not been used for this many days is removed. A running sync is safe only if it is at least 1. */
+  /** Whatever has not been used for this many days is removed. Below 1, a running sync could lose a download. */
   readonly days: number;
   /** Keep what the projects on this machine need, however long ago they were synced. */
   readonly sparesProjects?: boolean;
@@ -31,7 +31,7 @@ export interface Pruned {
 interface Rules extends PruneOptions {
   /** The time before which a use no longer counts. */
   readonly cutoff: number;
-  /** Whether a file in the cache has not been used lately, and no project that stays needs it. */
+  /** Whether a file in the cache was last used before the cutoff, and is needed by none of the projects that are kept. */
   isUnused(path: string): boolean;
 }
 

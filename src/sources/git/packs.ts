@@ -24,7 +24,7 @@ function packFolder(repository: string): string {
  * when one has gone, so a process that is reading the repository meanwhile finds every listed object.
  */
 async function writePack(repository: string, objects: Buffer, options: readonly string[]): Promise<() => void> {
-  // Git would wait for ever on an empty list.
+  // simple-git does not close Git's input if there is nothing to write, so an empty list would hang.
   if (objects.length === 0) throw new Error('the repository has lost its objects');
   const oldPacks = entriesOf(packFolder(repository));
   // A server that hands out plain files leaves loose objects, in folders that are named by two digits.
