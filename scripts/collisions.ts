@@ -1,6 +1,6 @@
+import { openAuthoredFolder } from '../src/authoring/authored-folder.js';
 import { findCollisions } from '../src/authoring/checks/collisions.js';
 import { readRegistryConfig } from '../src/authoring/registry-config.js';
-import { openWorkspace } from '../src/authoring/workspace.js';
 import { countOf } from '../src/base/text.js';
 import { parseWholeNumber } from '../src/cli/command.js';
 import { Output } from '../src/cli/output.js';
@@ -17,7 +17,7 @@ await runScript(
   flags,
   async (root, { most, check }) => {
     const limit = parseWholeNumber(most, '--most') ?? readRegistryConfig(root).limits.shared_triggers;
-    const collisions = findCollisions((await openWorkspace(root)).catalog, limit);
+    const collisions = findCollisions((await openAuthoredFolder(root)).catalog, limit);
     new Output({}).lines([
       ...collisions.map(
         ({ kind, trigger, skills }) => `${kind} "${trigger}": ${skills.map(({ name }) => name).join(', ')}`,

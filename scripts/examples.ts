@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import ts from 'typescript';
-import { openWorkspace, parsedSkills } from '../src/authoring/workspace.js';
+import { openAuthoredFolder, parsedSkills } from '../src/authoring/authored-folder.js';
 import { lineAt } from '../src/base/text.js';
 import { runScript } from './lib/script.js';
 
@@ -71,7 +71,7 @@ await runScript(
   'Check the examples marked "Right:". TypeScript and Python must parse, and TypeScript that imports no package must type-check.',
   [['--check', 'the default: this script never writes']],
   async (root) => {
-    const examples = parsedSkills((await openWorkspace(root)).skills).flatMap(({ file, parsed }) =>
+    const examples = parsedSkills((await openAuthoredFolder(root)).skills).flatMap(({ file, parsed }) =>
       [...parsed.text.matchAll(RIGHT_EXAMPLE)].map(
         ({ 1: language = '', 2: code = '', index }): Example => ({
           location: `${file}:${lineAt(parsed.text, index)}`,

@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { groupBy } from '../src/base/collections.js';
-import { columns, Output } from '../src/cli/output.js';
+import { columns } from '../src/cli/columns.js';
+import { Output } from '../src/cli/output.js';
 import {
   CERTAINTY_TO_SPEAK,
   type Judged,

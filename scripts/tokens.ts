@@ -1,9 +1,11 @@
 import { Tiktoken } from 'js-tiktoken/lite';
 import ranks from 'js-tiktoken/ranks/o200k_base';
-import { changeWorkspace, metricsChange } from '../src/authoring/generated.js';
-import { openWorkspace, parsedSkills } from '../src/authoring/workspace.js';
+import { changeAuthoredFolder } from '../src/authoring/apply.js';
+import { openAuthoredFolder, parsedSkills } from '../src/authoring/authored-folder.js';
+import { metricsChange } from '../src/authoring/edit-metadata.js';
 import { groupBy, sum } from '../src/base/collections.js';
-import { columns, Output } from '../src/cli/output.js';
+import { columns } from '../src/cli/columns.js';
+import { Output } from '../src/cli/output.js';
 import { CHECK_FLAG, reportChanges, runScript } from './lib/script.js';
 
 await runScript(
@@ -12,7 +14,7 @@ await runScript(
   [CHECK_FLAG],
   async (root, { check }) => {
     const tokenizer = new Tiktoken(ranks);
-    const skills = parsedSkills((await openWorkspace(root)).skills).map(({ category, parsed }) => ({
+    const skills = parsedSkills((await openAuthoredFolder(root)).skills).map(({ category, parsed }) => ({
       category,
       estimate: parsed.info.tokens,
       measured: tokenizer.encode(parsed.text, [], []).length,
@@ -30,6 +32,9 @@ await runScript(
       ].map(String);
     });
     new Output({}).lines(columns(['Category', 'Skills', 'Average', 'Estimate', 'o200k', 'Off by'], rows));
-    return reportChanges((await changeWorkspace(root, (workspace) => metricsChange(workspace), check)).files, check);
+    return reportChanges(
+      (await changeAuthoredFolder(root, (authoredFolder) => metricsChange(authoredFolder), check)).files,
+      check,
+    );
   },
 );

@@ -25,7 +25,7 @@ export type { Match, MatchQuery, SyncOptions, SyncReport };
 
 /** Does what `skills sync` does. It throws a `SkillsError` where the command would stop with an error. */
 export async function sync(options: SyncOptions = {}): Promise<SyncReport> {
-  return (await import('./commands/sync.js')).sync(findProject(options), options);
+  return (await import('./commands/sync/sync.js')).sync(findProject(options), options);
 }
 
 /** What `sync` would do, as plain data. It writes nothing into the project. */
@@ -33,11 +33,11 @@ export function planSync(options: Omit<SyncOptions, 'dryRun'> = {}): Promise<Syn
   return sync({ ...options, dryRun: true });
 }
 
-/** Does what `skills match` does, in the project at or above `cwd`. */
+/** Does what `skills match` does in the project at or above `cwd`. Unlike the command, it never reads a registry. */
 export async function match(query: MatchQuery & { readonly cwd?: string }): Promise<Match[]> {
-  const [{ openMatchIndex: openLibrary }, { matchSkills }] = await Promise.all([
+  const [{ openMatchIndex }, { matchSkills }] = await Promise.all([
     import('./routing/match-index/open.js'),
     import('./routing/match.js'),
   ]);
-  return matchSkills(await openLibrary(query), query, workingFolder(query));
+  return matchSkills(await openMatchIndex(query), query, workingFolder(query));
 }

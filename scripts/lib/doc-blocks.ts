@@ -1,7 +1,7 @@
 import type { Option } from 'commander';
 import * as z from 'zod';
 import { AGENTS } from '../../src/agents/table.js';
-import type { Workspace } from '../../src/authoring/workspace.js';
+import type { AuthoredFolder } from '../../src/authoring/authored-folder.js';
 import { sum } from '../../src/base/collections.js';
 import { buildProgram, COMMANDS } from '../../src/cli/program.js';
 import { code, codeList, table } from '../../src/indexes/markdown.js';
@@ -9,7 +9,7 @@ import { withoutCategory } from '../../src/model/names.js';
 import { configSchema } from '../../src/project/config/schema.js';
 import { countClaims, readLedger } from './claims/ledger.js';
 
-function categoryTable({ catalog }: Workspace): string[] {
+function categoryTable({ catalog }: AuthoredFolder): string[] {
   const rows = catalog.categories.map(({ name, skills }) => [
     code(name),
     skills.map((skill) => withoutCategory(skill.name, name)).join(', '),
@@ -18,7 +18,7 @@ function categoryTable({ catalog }: Workspace): string[] {
   return table(['Category', 'Skills', 'Tokens each (estimate)'], rows);
 }
 
-function claimsTable({ catalog, disk }: Workspace): string[] {
+function claimsTable({ catalog, disk }: AuthoredFolder): string[] {
   const versionList = (versions: [string, string | undefined][]): string =>
     versions.map((nameAndVersion) => nameAndVersion.join(' ')).join(', ');
   const categories = catalog.categories.map(({ name }) => {
@@ -104,7 +104,7 @@ function settingsTable(): string[] {
 }
 
 /** The generated parts of the docs, by the word in their markers. */
-export const BLOCKS: Readonly<Record<string, (workspace: Workspace) => string[]>> = {
+export const BLOCKS: Readonly<Record<string, (authoredFolder: AuthoredFolder) => string[]>> = {
   CATEGORIES: categoryTable,
   CLAIMS: claimsTable,
   COMMANDS: commandReference,

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Command, type OptionValues } from 'commander';
-import { openRegistry } from '../../src/authoring/workspace.js';
+import { openRegistry } from '../../src/authoring/authored-folder.js';
 import { SkillsError } from '../../src/base/errors.js';
 import { realPath } from '../../src/base/probe.js';
 import { Output } from '../../src/cli/output.js';

@@ -22,7 +22,7 @@ export const DESTINATIONS: Readonly<Record<ArtifactKind, Destination>> = {
 /** What decides an artifact's form. */
 export interface Placeable {
   readonly kind: ArtifactKind;
-  /** Whether it is a plugin's command or sub-agent. */
+  /** Whether it is a plugin's workflow or sub-agent. */
   readonly isPluginFile?: boolean;
 }
 

@@ -4,7 +4,7 @@ import { SkillsError } from '../base/errors.js';
 import { leavesRoot, pathProblem } from '../base/paths.js';
 import type { ArtifactKind } from '../model/artifact.js';
 import { agentFormatsOf } from './destinations.js';
-import { AGENTS, type Agent, findAgent, LIBRARY_FOLDER, SHARED_FOLDER } from './table.js';
+import { AGENTS, type Agent, DEFERRED_FOLDER, findAgent, SHARED_FOLDER } from './table.js';
 import { movedUserPath, readsSharedUserFolder, userFolderOf } from './user-wide.js';
 
 /** A skills folder, with links resolved, and the chosen agents that read it. */
@@ -33,7 +33,7 @@ export function detectAgents(disk: Disk, global: boolean): { agent: Agent; sign:
   return found.length > 0 ? found : [{ agent: findAgent('universal') as Agent, sign: 'no other agent was found' }];
 }
 
-/** An agent's folders for commands and sub-agents, in a project or user-wide, each with the kind that it holds. */
+/** An agent's folders for workflows and sub-agents, in a project or user-wide, each with the kind that it holds. */
 export function formatFoldersOf(agent: Agent, disk: Disk, global: boolean): { kind: ArtifactKind; folder: string }[] {
   return agentFormatsOf(agent).flatMap(({ kind, format }) => {
     const folder = global
@@ -68,12 +68,12 @@ export function layoutFor(agents: readonly Agent[], disk: Disk, global: boolean)
     agents,
     roots,
     primary: usesSharedFolder ? sharedPath : (roots[0]?.path ?? sharedPath),
-    deferredFolder: disk.realPath(LIBRARY_FOLDER),
+    deferredFolder: disk.realPath(DEFERRED_FOLDER),
     global,
   };
 }
 
-/** Every folder that a lock may speak of: those of the known agents and of this layout. */
+/** Every folder in which a lock may list files: those of the known agents and of this layout. */
 export function managedFolders(layout: Layout, disk: Disk): Set<string> {
   const promptFoldersOf = (agent: Agent): string[] =>
     formatFoldersOf(agent, disk, layout.global).map(({ folder }) => folder);
@@ -87,7 +87,7 @@ export function managedFolders(layout: Layout, disk: Disk): Set<string> {
     ...layout.agents.flatMap(promptFoldersOf).map((folder) => disk.realPath(folder)),
   ];
   return new Set([
-    LIBRARY_FOLDER,
+    DEFERRED_FOLDER,
     ...known.flatMap((folder) => folder ?? []),
     ...resolved.filter((folder) => layout.global || !pathProblem(folder)),
   ]);

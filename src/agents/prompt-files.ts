@@ -48,7 +48,7 @@ function yamlLines(fields: Fields, indent = ''): string[] {
   });
 }
 
-/** A command or sub-agent file in an agent's own format. */
+/** A workflow or sub-agent file in an agent's own format. */
 export function promptFile(format: PromptFiles, { name, description, body, settings = {} }: Prompt): string {
   const basics = { ...(format.named && { name }), description, ...format.fields };
   const plain = `${toLf(body).replace(/^\n+/, '').trimEnd()}\n`;

@@ -1,7 +1,7 @@
 import { HOOKS, type Hooks } from './hooks.js';
 
 export const SHARED_FOLDER = '.agents/skills';
-export const LIBRARY_FOLDER = '.agents/skill-library';
+export const DEFERRED_FOLDER = '.agents/skill-library';
 
 /** A file that leads an agent to `AGENTS.md`. */
 export interface Bridge {
@@ -83,7 +83,7 @@ export interface Agent {
   readonly userFolder?: string;
   /** The variables that move its user-wide folders. The first that is set counts. */
   readonly folderVariables?: readonly FolderVariable[];
-  /** Whether it reads `~/.agents/skills` beside its own user-wide folder. Only the agents that were tried have this key. */
+  /** Whether it reads `~/.agents/skills` beside its own user-wide folder. It is absent where that is not known. */
   readonly readsSharedUserWide?: 'always' | 'unless-moved';
   /** Paths that show that a project uses it. */
   readonly signs: readonly string[];
@@ -115,12 +115,12 @@ const GEMINI_COMMANDS = `about agents auth bug bug-memory chat clear commands co
 const XDG_CONFIG_HOME: FolderVariable = { name: 'XDG_CONFIG_HOME', replaces: '.config' };
 
 /** An agent that reads `.<id>/skills`. */
-function own(id: string, more: Partial<Agent> = {}): Agent {
+function withOwnFolder(id: string, more: Partial<Agent> = {}): Agent {
   return { id, folder: `.${id}/skills`, userFolder: `.${id}/skills`, signs: [`.${id}`], ...more };
 }
 
 /** An agent that reads `.agents/skills`. */
-function shared(id: string, more: Partial<Agent> = {}): Agent {
+function withSharedFolder(id: string, more: Partial<Agent> = {}): Agent {
   return { id, ...SHARED, signs: [`.${id}`], ...more };
 }
 
@@ -131,7 +131,7 @@ function markdown(folder: string, more: Omit<PromptFiles, 'folder' | 'suffix'>):
 
 /** The router names the folder of the first chosen agent in this order, unless `.agents/skills` is in use. */
 export const AGENTS: readonly Agent[] = [
-  own('claude', {
+  withOwnFolder('claude', {
     aliases: ['claude-code'],
     folderVariables: [{ name: 'CLAUDE_CONFIG_DIR', replaces: '.claude' }],
     signs: ['.claude', 'CLAUDE.md'],
@@ -148,7 +148,7 @@ export const AGENTS: readonly Agent[] = [
     hooks: HOOKS.claude,
     mcp: [{ file: '.mcp.json', key: 'mcpServers' }],
   }),
-  own('cursor', {
+  withOwnFolder('cursor', {
     readsShared: true,
     signs: ['.cursor', '.cursorrules'],
     bridge: {
@@ -160,7 +160,7 @@ export const AGENTS: readonly Agent[] = [
     hooks: HOOKS.cursor,
     mcp: [{ file: '.cursor/mcp.json', key: 'mcpServers' }],
   }),
-  own('copilot', {
+  withOwnFolder('copilot', {
     aliases: ['github-copilot'],
     folderVariables: [{ name: 'COPILOT_HOME', replaces: '.copilot' }],
     readsSharedUserWide: 'unless-moved',
@@ -192,7 +192,7 @@ export const AGENTS: readonly Agent[] = [
       { file: '.mcp.json', key: 'mcpServers' },
     ],
   }),
-  shared('codex', {
+  withSharedFolder('codex', {
     aliases: ['openai'],
     folderVariables: [{ name: 'CODEX_HOME', replaces: '.codex' }],
     manualOnly: 'policy-file',
@@ -211,7 +211,7 @@ export const AGENTS: readonly Agent[] = [
     mcp: [{ file: '.codex/config.toml', key: 'mcp_servers' }],
     formerFolders: ['.codex/skills'],
   }),
-  own('gemini', {
+  withOwnFolder('gemini', {
     aliases: ['gemini-cli'],
     folderVariables: [{ name: 'GEMINI_CLI_HOME', replaces: '' }],
     readsSharedUserWide: 'unless-moved',
@@ -238,7 +238,7 @@ export const AGENTS: readonly Agent[] = [
     mcp: [{ file: '.gemini/settings.json', key: 'mcpServers' }],
     subagents: markdown('.gemini/agents', { named: true, dialect: 'gemini-subagent', isTemplate: true }),
   }),
-  own('opencode', {
+  withOwnFolder('opencode', {
     readsShared: true,
     userFolder: '.config/opencode/skills',
     folderVariables: [{ name: 'OPENCODE_CONFIG_DIR', replaces: '.config/opencode' }, XDG_CONFIG_HOME],
@@ -257,15 +257,15 @@ export const AGENTS: readonly Agent[] = [
     }),
     mcp: [{ file: 'opencode.json', key: 'mcp', type: 'local' }],
   }),
-  shared('cline', { signs: ['.cline', '.clinerules'] }),
-  shared('antigravity', {
+  withSharedFolder('cline', { signs: ['.cline', '.clinerules'] }),
+  withSharedFolder('antigravity', {
     userFolder: '.gemini/antigravity/skills',
     signs: ['.agent', '.agents/rules'],
     bridge: { path: '.agents/rules/skillsrc.md', frontMatter: 'trigger: always_on' },
     workflows: markdown('.agents/workflows', { userFolder: undefined, dialect: 'antigravity-command' }),
     formerFolders: ['.agent/skills'],
   }),
-  own('windsurf', {
+  withOwnFolder('windsurf', {
     readsShared: true,
     userFolder: '.codeium/windsurf/skills',
     signs: ['.windsurf', '.windsurfrules'],
@@ -275,64 +275,64 @@ export const AGENTS: readonly Agent[] = [
       dialect: 'windsurf-command',
     }),
   }),
-  own('trae', {
+  withOwnFolder('trae', {
     bridge: { path: '.trae/rules/skillsrc.md', frontMatter: 'alwaysApply: true' },
     mcp: [{ file: '.trae/mcp.json', key: 'mcpServers' }],
   }),
-  own('roo', {
+  withOwnFolder('roo', {
     readsShared: true,
     signs: ['.roo', '.roomodes'],
     bridge: { path: '.roo/rules/skillsrc.md' },
     workflows: markdown('.roo/commands', { dialect: 'roo-command' }),
     mcp: [{ file: '.roo/mcp.json', key: 'mcpServers' }],
   }),
-  own('kiro', {
+  withOwnFolder('kiro', {
     folderVariables: [{ name: 'KIRO_HOME', replaces: '.kiro' }],
     bridge: { path: '.kiro/steering/skillsrc.md', frontMatter: 'inclusion: always' },
     mcp: [{ file: '.kiro/settings/mcp.json', key: 'mcpServers' }],
   }),
 
-  shared('amp', { userFolder: '.config/agents/skills' }),
-  shared('deepagents'),
-  own('droid', {
+  withSharedFolder('amp', { userFolder: '.config/agents/skills' }),
+  withSharedFolder('deepagents'),
+  withOwnFolder('droid', {
     folder: '.factory/skills',
     userFolder: '.factory/skills',
     signs: ['.factory'],
     manualOnly: 'front-matter',
   }),
-  own('firebender'),
-  shared('kilo', { userFolder: '.kilo/skills', signs: ['.kilo', '.kilocode'] }),
-  shared('kimi', { userFolder: '.kimi/skills' }),
-  shared('pi'),
-  shared('replit', { userFolder: undefined }),
-  shared('warp'),
-  shared('zed'),
-  shared('universal', { signs: [] }),
+  withOwnFolder('firebender'),
+  withSharedFolder('kilo', { userFolder: '.kilo/skills', signs: ['.kilo', '.kilocode'] }),
+  withSharedFolder('kimi', { userFolder: '.kimi/skills' }),
+  withSharedFolder('pi'),
+  withSharedFolder('replit', { userFolder: undefined }),
+  withSharedFolder('warp'),
+  withSharedFolder('zed'),
+  withSharedFolder('universal', { signs: [] }),
 
-  own('augment', { readsShared: true }),
-  own('codebuddy'),
-  own('continue'),
-  own('crush', {
+  withOwnFolder('augment', { readsShared: true }),
+  withOwnFolder('codebuddy'),
+  withOwnFolder('continue'),
+  withOwnFolder('crush', {
     readsShared: true,
     userFolder: '.config/crush/skills',
     folderVariables: [{ name: 'CRUSH_SKILLS_DIR', replaces: '.config/crush/skills' }, XDG_CONFIG_HOME],
   }),
-  own('devin', { readsShared: true, userFolder: SHARED_FOLDER }),
-  own('forge', { userFolder: 'forge/skills' }),
-  shared('goose'),
-  own('grok', { folderVariables: [{ name: 'GROK_HOME', replaces: '.grok' }] }),
-  own('iflow'),
-  own('junie'),
-  own('kode'),
-  own('mux', { readsShared: true }),
-  own('neovate'),
-  shared('openhands', { userFolder: '.openhands/skills' }),
-  own('pochi'),
-  own('qoder'),
-  own('qwen', { folderVariables: [{ name: 'QWEN_HOME', replaces: '.qwen' }] }),
-  own('rovodev', { readsShared: true }),
-  own('vibe', { readsShared: true, folderVariables: [{ name: 'VIBE_HOME', replaces: '.vibe' }] }),
-  own('zencoder'),
+  withOwnFolder('devin', { readsShared: true, userFolder: SHARED_FOLDER }),
+  withOwnFolder('forge', { userFolder: 'forge/skills' }),
+  withSharedFolder('goose'),
+  withOwnFolder('grok', { folderVariables: [{ name: 'GROK_HOME', replaces: '.grok' }] }),
+  withOwnFolder('iflow'),
+  withOwnFolder('junie'),
+  withOwnFolder('kode'),
+  withOwnFolder('mux', { readsShared: true }),
+  withOwnFolder('neovate'),
+  withSharedFolder('openhands', { userFolder: '.openhands/skills' }),
+  withOwnFolder('pochi'),
+  withOwnFolder('qoder'),
+  withOwnFolder('qwen', { folderVariables: [{ name: 'QWEN_HOME', replaces: '.qwen' }] }),
+  withOwnFolder('rovodev', { readsShared: true }),
+  withOwnFolder('vibe', { readsShared: true, folderVariables: [{ name: 'VIBE_HOME', replaces: '.vibe' }] }),
+  withOwnFolder('zencoder'),
 ];
 
 export function findAgent(name: string): Agent | undefined {

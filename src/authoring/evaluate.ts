@@ -1,12 +1,12 @@
 import { type Notice, resultOrError, SkillsError } from '../base/errors.js';
-import { isWithin, joinPath } from '../base/paths.js';
+import { joinPath } from '../base/paths.js';
 import { parseLenientJson } from '../model/metadata.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { matchSkills } from '../routing/match.js';
+import { type AuthoredFolder, openAuthoredFolder, parsedSkills } from './authored-folder.js';
 import { EVALS_FILE, readExampleRequests } from './evals-file.js';
 import { matchIndexOf } from './preview.js';
-import { findTarget } from './target.js';
-import { openWorkspace, parsedSkills, type Workspace } from './workspace.js';
+import { findTarget, isInTarget } from './target.js';
 
 /** One example request of a skill. `got` names the three skills that match it best. */
 export interface Outcome {
@@ -24,24 +24,32 @@ export interface Evaluation {
   readonly notices: readonly Notice[];
 }
 
-function readEvals({ disk }: Workspace, path: string, notices: Notice[]): unknown {
+function readEvals({ disk }: AuthoredFolder, path: string, notices: Notice[]): unknown {
   const bytes = disk.read(path);
   const document = bytes && resultOrError(() => parseLenientJson(bytes));
   if (document instanceof SkillsError)
-    notices.push({ level: 'error', code: document.code, path, message: `${path}: ${document.message}` });
+    notices.push({
+      level: 'error',
+      code: document.code,
+      path,
+      message: `${path}: ${document.message}`,
+      hint: 'correct the JSON in that file.',
+    });
   return document;
 }
 
 /** Runs each skill's own requests through `match`, against the whole registry. */
 export async function evaluate(path: string | undefined, options: ProjectOptions): Promise<Evaluation> {
-  const { root, within, skip } = findTarget(path, options);
-  const workspace = await openWorkspace(root, skip);
-  const index = matchIndexOf(workspace, { ignoresGates: true });
+  const target = findTarget(path, options);
+  const { root, skip } = target;
+  const authoredFolder = await openAuthoredFolder(root, skip);
+  const index = matchIndexOf(authoredFolder, { ignoresGates: true });
   const notices: Notice[] = [];
-  const results = parsedSkills(workspace.skills)
-    .filter((skill) => isWithin(within, skill.path))
+  // No request is meant to find a manual-only skill.
+  const results = parsedSkills(authoredFolder.skills)
+    .filter((skill) => isInTarget(target, skill.path) && !skill.isManualOnly)
     .map(({ name, path }) => {
-      const requests = readExampleRequests(readEvals(workspace, joinPath(path, EVALS_FILE), notices));
+      const requests = readExampleRequests(readEvals(authoredFolder, joinPath(path, EVALS_FILE), notices));
       const run = (prompt: string): Outcome => ({
         skill: name,
         prompt,

@@ -1,37 +1,38 @@
 import { unique } from '../base/collections.js';
 import { repairSkill } from '../model/front-matter/repair.js';
 import type { FileChange } from '../model/transaction.js';
+import { changeAuthoredFolder } from './apply.js';
+import type { AuthoredFolder } from './authored-folder.js';
 import { CHECKS, findProblems } from './checks/check.js';
 import { installableFiles } from './checks/files.js';
 import { withMendedLinks } from './checks/links.js';
 import { skillFilesOf } from './checks/skills.js';
 import { staleIndexes, staleMetrics } from './checks/stale.js';
-import { changeWorkspace, metricsChange } from './generated.js';
+import { metricsChange } from './edit-metadata.js';
 import type { RegistryConfig } from './registry-config.js';
 import type { Target } from './target.js';
-import type { Workspace } from './workspace.js';
 
 /** Tells whether a step's check has found a problem in a file that can be repaired. */
 type IsFixable = (path: string) => boolean;
 
-function frontMatterRepairs({ skills, disk }: Workspace, isFixable: IsFixable): FileChange[] {
+function frontMatterRepairs({ skills, disk }: AuthoredFolder, isFixable: IsFixable): FileChange[] {
   return skills
     .flatMap(skillFilesOf)
     .filter(({ file }) => isFixable(file))
     .map(({ file, name }) => ({ path: file, bytes: repairSkill(disk.read(file) as Buffer, name), backup: true }));
 }
 
-function linkRepairs(workspace: Workspace, isFixable: IsFixable): FileChange[] {
-  const { disk, contents } = workspace;
-  return installableFiles(workspace)
+function linkRepairs(authoredFolder: AuthoredFolder, isFixable: IsFixable): FileChange[] {
+  const { disk, contents } = authoredFolder;
+  return installableFiles(authoredFolder)
     .filter(({ path }) => isFixable(path))
     .map((file) => ({ path: file.path, bytes: withMendedLinks(disk, file, contents.skillsFolder), backup: true }));
 }
 
-function generatedFileRepairs(workspace: Workspace, isFixable: IsFixable): FileChange[] {
-  if (workspace.metadataError) return [];
-  return [...staleIndexes(workspace), ...metricsChange(workspace, staleMetrics(workspace))].filter(({ path }) =>
-    isFixable(path),
+function generatedFileRepairs(authoredFolder: AuthoredFolder, isFixable: IsFixable): FileChange[] {
+  if (authoredFolder.metadataError) return [];
+  return [...staleIndexes(authoredFolder), ...metricsChange(authoredFolder, staleMetrics(authoredFolder))].filter(
+    ({ path }) => isFixable(path),
   );
 }
 
@@ -45,14 +46,14 @@ export async function fix(target: Target, config: RegistryConfig, dryRun: boolea
   ];
   const fixed: string[] = [];
   for (const { check, repairs, within } of steps) {
-    const changesOf = (workspace: Workspace): FileChange[] => {
-      const problems = findProblems(workspace, { ...target, within }, config, [check]);
+    const changesOf = (authoredFolder: AuthoredFolder): FileChange[] => {
+      const problems = findProblems(authoredFolder, { ...target, within }, config, [check]);
       const fixableFiles = new Set(problems.filter(({ fixable }) => fixable).map(({ file }) => file));
       // A symbolic link may lead out of the folder, so no repair goes through one.
-      const isLinked = (path: string): boolean => workspace.disk.realPath(path) !== path;
-      return repairs(workspace, (path) => fixableFiles.has(path) && !isLinked(path));
+      const isLinked = (path: string): boolean => authoredFolder.disk.realPath(path) !== path;
+      return repairs(authoredFolder, (path) => fixableFiles.has(path) && !isLinked(path));
     };
-    const { files } = await changeWorkspace(target.root, changesOf, dryRun, target.skip);
+    const { files } = await changeAuthoredFolder(target.root, changesOf, dryRun, target.skip);
     fixed.push(...files.map(({ path }) => path));
   }
   return unique(fixed);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Disk } from '../base/disk.js';
+import { foldersUpFrom } from '../base/paths.js';
 import { lstat } from '../base/probe.js';
 import { foldersUpToTop } from '../project/work-tree.js';
-import { foldersUpFrom } from '../sources/packages/installed.js';
 
 // `match` and `show` ask on every run whether they are in a registry, so this file loads no parser.
 
@@ -20,7 +20,7 @@ export function findRegistryRoot(folder: string): string | undefined {
 }
 
 /**
- * Finds a registry even if it does not say that it is one. A folder with `skills/`, `plugins/` or a plugin catalogue counts
+ * Finds a registry even if it does not say that it is one. A folder with `skills/`, `plugins/` or a marketplace catalogue counts
  * too, but only up to the top of the Git repository.
  */
 export function guessRegistryRoot(folder: string): string | undefined {

@@ -10,10 +10,10 @@ import { parseLenientJson } from '../model/metadata.js';
 import { toValidName, withoutCategory } from '../model/names.js';
 import type { FileChange } from '../model/transaction.js';
 import { Siblings } from '../sources/siblings.js';
+import { type AuthoredFolder, categoryFolder, releaseOf, skillsOf } from './authored-folder.js';
 import { MARKETPLACE_FILE } from './locate.js';
-import { categoryFolder, releaseOf, skillsOf, type Workspace } from './workspace.js';
 
-// This file plans a registry's plugin catalogue, in Claude Code's format, with one plugin for each category.
+// This file plans a registry's marketplace catalogue, in Claude Code's format, with one plugin for each category.
 
 /** This tag marks the entries that are generated. Every other part of the file is the maintainer's, and is kept. */
 const GENERATED_TAG = 'skillsrc';
@@ -28,22 +28,22 @@ function isGenerated(entry: unknown): boolean {
   return [valueAt(entry, 'tags')].flat().includes(GENERATED_TAG);
 }
 
-function readCatalogue({ disk }: Workspace): Catalogue | SkillsError | undefined {
+function readCatalogue({ disk }: AuthoredFolder): Catalogue | SkillsError | undefined {
   const bytes = disk.read(MARKETPLACE_FILE);
   if (!bytes) return undefined;
   const json = resultOrError(() => parseLenientJson(bytes));
   // The parsed copy would have its keys in the schema's order, so the original is returned.
   if (catalogueSchema.safeParse(json).success) return json as Catalogue;
   const reason = json instanceof SkillsError ? json.message : 'it needs a "name" and a list of "plugins"';
-  return new SkillsError('schema', `${MARKETPLACE_FILE}: ${reason}`, 'mend it or delete it, then try again.');
+  return new SkillsError('schema', `${MARKETPLACE_FILE}: ${reason}`, 'correct it or delete it, then try again.');
 }
 
-export function hasGeneratedMarketplace(workspace: Workspace): boolean {
-  const catalogue = readCatalogue(workspace);
+export function hasGeneratedMarketplace(authoredFolder: AuthoredFolder): boolean {
+  const catalogue = readCatalogue(authoredFolder);
   return !(catalogue instanceof SkillsError) && (catalogue?.plugins.some(isGenerated) ?? false);
 }
 
-function newCatalogue({ disk }: Workspace): Catalogue {
+function newCatalogue({ disk }: AuthoredFolder): Catalogue {
   const folderName = toValidName(nameOf(withSlashes(disk.root)));
   const name = RESERVED_NAME.test(folderName) ? 'team-skills' : folderName;
   return {
@@ -55,27 +55,27 @@ function newCatalogue({ disk }: Workspace): Catalogue {
 }
 
 /** Only a plugin's own folder is installed, so that folder must hold the category and all that its skills link to. */
-function pluginFolder(workspace: Workspace, category: Category): string {
-  const { disk, contents } = workspace;
-  const skills = skillsOf(workspace, category);
+function pluginFolder(authoredFolder: AuthoredFolder, category: Category): string {
+  const { disk, contents } = authoredFolder;
+  const skills = skillsOf(authoredFolder, category);
   const linkedPaths = skills.flatMap(({ path, files }) =>
     [...files.keys()].filter(isMarkdown).flatMap((name) => {
       const file = joinPath(path, name);
-      const targets = outwardLinks(disk.read(file) ?? Buffer.alloc(0), parentOf(name));
+      const targets = outwardLinks(disk.readOrEmpty(file), parentOf(name));
       return targets.map((target) => resolveLink(parentOf(file), target, contents.skillsFolder));
     }),
   );
   const isInstallable = (path: string): boolean =>
-    [...workspace.skills, ...contents.references.values()].some((bundle) => isWithin(bundle.path, path));
+    [...authoredFolder.skills, ...contents.references.values()].some((bundle) => isWithin(bundle.path, path));
   const needed = [...skills.map(({ path }) => parentOf(path)), ...linkedPaths.filter(isInstallable)];
   const [first = ''] = needed;
   return [first, ...ancestorsOf(first)].find((folder) => needed.every((path) => isWithin(folder, path))) ?? '';
 }
 
 /** The other categories from which a category's skills declare that they need a skill. */
-function neededCategories(workspace: Workspace, category: Category): string[] {
-  const siblings = new Siblings(workspace.skills);
-  const needed = skillsOf(workspace, category).flatMap((skill) =>
+function neededCategories(authoredFolder: AuthoredFolder, category: Category): string[] {
+  const siblings = new Siblings(authoredFolder.skills);
+  const needed = skillsOf(authoredFolder, category).flatMap((skill) =>
     (skill.parsed.info.requires ?? []).flatMap((requirement) => siblings.required(requirement, skill)?.category ?? []),
   );
   return unique(needed)
@@ -83,32 +83,32 @@ function neededCategories(workspace: Workspace, category: Category): string[] {
     .sort();
 }
 
-function entryFor(workspace: Workspace, category: Category, catalogueName: string): Record<string, unknown> {
-  const release = releaseOf(workspace, category.name);
-  const folder = pluginFolder(workspace, category);
+function entryFor(authoredFolder: AuthoredFolder, category: Category, catalogueName: string): Record<string, unknown> {
+  const release = releaseOf(authoredFolder, category.name);
+  const folder = pluginFolder(authoredFolder, category);
   const topics = category.skills.map(({ name }) => withoutCategory(name, category.name));
-  const dependencies = neededCategories(workspace, category);
+  const dependencies = neededCategories(authoredFolder, category);
   return {
     // A category without a folder is named after the checkout, which may be called otherwise on another machine.
-    name: categoryFolder(workspace, category) === undefined ? catalogueName : category.name,
+    name: categoryFolder(authoredFolder, category) === undefined ? catalogueName : category.name,
     description: release?.description ?? `Skills on ${firstFew(topics, MAX_SKILLS_IN_DESCRIPTION)}.`,
     ...(release?.version && { version: release.version }),
     source: `./${folder}`,
     strict: false,
-    skills: skillsOf(workspace, category).map(({ path }) => `./${pathBelow(folder, path)}`),
+    skills: skillsOf(authoredFolder, category).map(({ path }) => `./${pathBelow(folder, path)}`),
     ...(dependencies.length > 0 && { dependencies }),
     tags: [GENERATED_TAG],
   };
 }
 
 /** A category for which the maintainer has written an entry gets no second one. */
-export function marketplaceChange(workspace: Workspace): FileChange[] {
-  const before = readCatalogue(workspace);
+export function marketplaceChange(authoredFolder: AuthoredFolder): FileChange[] {
+  const before = readCatalogue(authoredFolder);
   if (before instanceof SkillsError) throw before;
-  const catalogue = before ?? newCatalogue(workspace);
+  const catalogue = before ?? newCatalogue(authoredFolder);
   const handWritten = catalogue.plugins.filter((entry) => !isGenerated(entry));
-  const generated = workspace.published.categories
-    .map((category) => entryFor(workspace, category, catalogue.name))
+  const generated = authoredFolder.published.categories
+    .map((category) => entryFor(authoredFolder, category, catalogue.name))
     .filter(({ name }) => !handWritten.some((entry) => valueAt(entry, 'name') === name));
   const after = { ...catalogue, plugins: [...handWritten, ...generated] };
   // The values are compared, so that a formatter's layout does not count as a change.

@@ -76,7 +76,12 @@ export function readRegistryConfig(folder: string): RegistryConfig {
     throw new SkillsError('config_invalid', `${otherSpelling} is not read`, `rename it to ${REGISTRY_CONFIG}.`);
   const bytes = readIfPresent(join(folder, REGISTRY_CONFIG)) ?? Buffer.alloc(0);
   const parsed = parseYaml(decodeForParsing(bytes, REGISTRY_CONFIG, 'config_invalid'));
-  if (!parsed.ok) throw new SkillsError('config_invalid', `${REGISTRY_CONFIG}:${parsed.line}: ${parsed.reason}`);
+  if (!parsed.ok)
+    throw new SkillsError(
+      'config_invalid',
+      `${REGISTRY_CONFIG}:${parsed.line}: ${parsed.reason}`,
+      'correct that line. The file is YAML, so indent with spaces.',
+    );
   const result = configSchema.safeParse(parsed.value);
   if (result.success) return { rules: result.data?.rules ?? {}, limits: { ...DEFAULT_LIMITS, ...result.data?.limits } };
   const { path, message, hint } = describeIssue(result.error.issues[0] as z.core.$ZodIssue);

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SkillsError } from '../base/errors.js';
 import { readIfPresent } from '../base/files.js';
-import { nameOf, portablePath, withSlashes } from '../base/paths.js';
+import { isWithin, nameOf, parentOf, portablePath, withSlashes } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import type { NamedFolder } from '../model/routing.js';
 import { SKILL_FILE } from '../model/skill.js';
@@ -22,7 +22,7 @@ export interface Target {
   readonly root: string;
   /** The part that was asked for, relative to `root`. It is empty for all of it. */
   readonly within: string;
-  /** The absolute paths of a project's installed skills, which are left out because others wrote them. */
+  /** The absolute paths to leave out: installed skills, which others wrote, and the copies of own skills. */
   readonly skip: ReadonlySet<string>;
   /** Those installed skills, which the project's own may build on. */
   readonly installed: readonly NamedFolder[];
@@ -35,13 +35,24 @@ export interface Target {
 const IN_AGENT_SKILLS_FOLDER = /(^|\/)\.\w+\/skill/;
 
 function installedIn(project: Project): Pick<Target, 'skip' | 'installed'> {
-  const skills = [...parseLock(readIfPresent(resolve(project.root, project.lock)), project.lock).skills];
+  const lock = parseLock(readIfPresent(resolve(project.root, project.lock)), project.lock);
+  const skills = [...lock.skills];
+  const installedFolders = skills.flatMap(([name, { folders }]) => folders.map((folder) => `${folder}/${name}`));
+  const mirroredCopies = [...lock.originals].flatMap(([name, original]) =>
+    [...lock.files.keys()]
+      .filter((path) => path.endsWith(`/${name}/${SKILL_FILE}`))
+      .map(parentOf)
+      .filter((folder) => folder !== original),
+  );
   return {
-    skip: new Set(
-      skills.flatMap(([name, { folders }]) => folders.map((folder) => resolve(project.root, folder, name))),
-    ),
+    skip: new Set([...installedFolders, ...mirroredCopies].map((folder) => resolve(project.root, folder))),
     installed: skills.map(([name, { category, path }]) => ({ name, category, folder: nameOf(path || name) })),
   };
+}
+
+/** Whether a skill lies in the part that was asked for, or holds that part. */
+export function isInTarget({ within }: Target, skillFolder: string): boolean {
+  return isWithin(within, skillFolder) || isWithin(skillFolder, within);
 }
 
 /** Without a path, the target is the registry around the working folder, or else the project, or else that folder. */

@@ -3,14 +3,14 @@ import { compare } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { isWithin, portablePath } from '../base/paths.js';
 import { type ProjectOptions, workingFolder } from '../project/locate.js';
+import { openAuthoredFolder } from './authored-folder.js';
 import { type BaselineEntry, compareWithBaseline, entryOf, readBaseline, writeBaseline } from './baseline.js';
 import { findProblems } from './checks/check.js';
 import { fix } from './fix.js';
 import { BASELINE_FILE, findSettingsFolder } from './locate.js';
 import type { Problem } from './problem.js';
 import { readRegistryConfig } from './registry-config.js';
-import { findTarget } from './target.js';
-import { openWorkspace } from './workspace.js';
+import { findTarget, isInTarget } from './target.js';
 
 export interface ValidateOptions extends ProjectOptions {
   readonly strict?: boolean;
@@ -71,8 +71,8 @@ export async function validate(path: string | undefined, options: ValidateOption
   const settingsFolder = findSettingsFolder(root);
   const config = readRegistryConfig(settingsFolder);
   const fixed = options.fix ? await fix(target, config, options.dryRun) : [];
-  const workspace = await openWorkspace(root, skip);
-  const skills = workspace.skills.filter((skill) => isWithin(within, skill.path) || isWithin(skill.path, within));
+  const authoredFolder = await openAuthoredFolder(root, skip);
+  const skills = authoredFolder.skills.filter((skill) => isInTarget(target, skill.path));
   const isWholeProject = inProject && path === undefined;
   // A project need not have skills of its own.
   if (skills.length === 0 && !isWholeProject)
@@ -83,7 +83,7 @@ export async function validate(path: string | undefined, options: ValidateOption
     );
 
   const fromSettingsFolder = (file: string): string => portablePath(settingsFolder, resolve(root, file));
-  const problems = findProblems(workspace, target, config)
+  const problems = findProblems(authoredFolder, target, config)
     .map((problem) => ({ ...problem, file: fromSettingsFolder(problem.file) }))
     .sort((a, b) => compare(a.file, b.file) || a.line - b.line);
   const { newProblems, gone } = applyBaseline(problems, settingsFolder, fromSettingsFolder(within), options);

@@ -116,15 +116,20 @@ export async function allInOrder<T extends readonly unknown[] | []>(
 /** Runs a task once its turn has come. */
 export type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
 
-/** Lets at most this many tasks run at a time. */
+/** Lets at most this many tasks run at a time. Once one has failed, those that are still waiting fail with its error. */
 export function limitedTo(maxRunning: number): Limiter {
   const waiting: (() => void)[] = [];
   let running = 0;
+  let failure: { error: unknown } | undefined;
   return async (task) => {
     if (running < maxRunning) running++;
     else await new Promise<void>((start) => waiting.push(start));
     try {
+      if (failure) throw failure.error;
       return await task();
+    } catch (error) {
+      failure ??= { error };
+      throw error;
     } finally {
       const next = waiting.shift();
       if (next) next();

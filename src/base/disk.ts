@@ -103,6 +103,11 @@ export class Disk {
     }
   }
 
+  /** A file's content, which is empty if the file is missing. */
+  readOrEmpty(path: string): Buffer {
+    return this.read(path) ?? Buffer.alloc(0);
+  }
+
   /** The sorted entries of a folder. A missing folder has none. */
   list(path: string, { kinds, name }: ListFilter = {}): Listed[] {
     const filter = kinds || name ? { kinds, pattern: name?.source, flags: name?.flags } : undefined;

@@ -57,6 +57,22 @@ export const EXIT_CODES = {
 
 export type ErrorCode = keyof typeof EXIT_CODES;
 
+const MEND_THE_FILE = 'correct that file, or ask its maintainers to. `skills validate <its folder>` shows every fault.';
+
+/** What to do about an error whose cause has no more exact advice. An error with any other code must bring its own. */
+export const GENERAL_HINTS: Partial<Record<ErrorCode, string>> = {
+  config_invalid: 'correct the file, then run the command again.',
+  source_refused: "ask the source's maintainers to correct it, or use another source.",
+  skill_unavailable: "the skill's `gates` say what it needs. Provide that, or use another skill.",
+  io_failure: 'check that the file is there, that you may read and write it, and that the disk has free space.',
+  symlink_refused: 'replace the link with the file that it leads to.',
+  path_unsafe: 'rename that file, or ask its maintainers to.',
+  frontmatter_unterminated: MEND_THE_FILE,
+  unsafe_yaml: MEND_THE_FILE,
+  unsafe_glob: MEND_THE_FILE,
+  schema: MEND_THE_FILE,
+};
+
 /** A failure that the user can act on: what happened and where, and what to do next. */
 export class SkillsError extends Error {
   override readonly name = 'SkillsError';
@@ -66,7 +82,7 @@ export class SkillsError extends Error {
   constructor(code: ErrorCode, message: string, hint?: string, cause?: unknown) {
     super(message, { cause });
     this.code = code;
-    this.hint = hint;
+    this.hint = hint ?? GENERAL_HINTS[code];
   }
 
   get exitCode(): number {
@@ -227,4 +243,9 @@ export function resultOrError<T>(work: () => T): T | SkillsError {
     if (error instanceof SkillsError) return error;
     throw error;
   }
+}
+
+/** Whether an error says that a source could not be fetched or read. */
+export function isSourceFailure(error: unknown): boolean {
+  return error instanceof SkillsError && error.exitCode === EXIT_CODES.source_unreachable;
 }

@@ -20,5 +20,7 @@ export const LIMITS = {
 export type Limit = keyof typeof LIMITS;
 
 export function enforceLimit(limit: Limit, amount: number, subject: string, code: ErrorCode = 'limit_exceeded'): void {
-  if (amount > LIMITS[limit].max) throw new SkillsError(code, `${subject} is over the limit of ${LIMITS[limit].text}`);
+  if (amount <= LIMITS[limit].max) return;
+  const hint = 'the limit is fixed, so make it smaller, or ask its maintainers to.';
+  throw new SkillsError(code, `${subject} is over the limit of ${LIMITS[limit].text}`, hint);
 }

@@ -1,4 +1,4 @@
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 
 // Paths inside a project or a source use "/" on every platform, and '' is the root.
 
@@ -87,4 +87,9 @@ export function foldPath(path: string): string {
 export function displayPath(root: string, absolute: string): string {
   const path = portablePath(root, absolute);
   return leavesRoot(path) ? absolute.replaceAll(sep, '/') : path;
+}
+
+/** An absolute folder and all those above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }

@@ -98,3 +98,8 @@ export function parseJson(text: string): unknown {
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Writes one word of a suggested command, with quotes only if a shell needs them. */
+export function shellWord(text: string): string {
+  return /^[\w./:@~-]+$/.test(text) ? text : shellQuote(text);
+}

@@ -8,7 +8,7 @@ import type { Output, OutputOptions } from './output.js';
 export interface CommonFlags extends OutputOptions, ProjectOptions {
   readonly dryRun?: boolean;
   readonly offline?: boolean;
-  /** This is no flag. It travels with them so that every command that hands them on announces its waits. */
+  /** Not a flag: `main.ts` adds it, so a command that passes its flags on as options also shows progress. */
   readonly progress?: Progress;
 }
 
@@ -32,7 +32,7 @@ export interface CommandSpec<Flags = object> {
   readonly description?: string;
   readonly flags?: readonly (readonly [flags: string, help: string])[];
   readonly examples: readonly (readonly [command: string, help: string])[];
-  /** Unknown flags count as arguments, of which there may be any number, for a command that hands them on or must never fail. */
+  /** Accepts unknown flags and extra arguments, as `run` does for its handler and `hook` does so as never to fail. */
   readonly allowsUnknownFlags?: boolean;
   /** Nothing that the command starts outlives `run`, so the process may exit without waiting for V8's compiler threads. */
   readonly exitsImmediately?: boolean;
@@ -41,8 +41,8 @@ export interface CommandSpec<Flags = object> {
 }
 
 export const DRY_RUN = ['--dry-run', 'show what would change, and write nothing'] as const;
-export const OFFLINE = ['--offline', 'use only the cache'] as const;
-export const GLOBAL = ['-g, --global', 'use the user-wide config and folders'] as const;
+export const OFFLINE = ['--offline', 'fetch nothing, and use only what is in the cache'] as const;
+export const GLOBAL = ['-g, --global', 'act on your user-wide skills instead of this project'] as const;
 
 /** Other installers call `--agents` by this name. */
 export const AGENT = ['-a, --agent <ids...>', 'the same as --agents'] as const;
@@ -68,6 +68,11 @@ export function splitListFlag(values: readonly string[] | undefined): string[] |
 
 export function parseWholeNumber(value: string | undefined, flag: string): number | undefined {
   if (value === undefined) return undefined;
-  if (!/^\d+$/.test(value)) throw new SkillsError('usage', `${flag} takes a whole number, not "${value}"`);
+  if (!/^\d+$/.test(value))
+    throw new SkillsError(
+      'usage',
+      `${flag} takes a whole number, not "${value}"`,
+      `write digits only, as in \`${flag} 10\`.`,
+    );
   return Number(value);
 }

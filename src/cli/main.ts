@@ -36,7 +36,7 @@ async function main(): Promise<void> {
     if (spec) await dispatch(spec, { args: argv.slice(1), flags: {}, givenFlags: [] });
     else await (await import('./program.js')).parseAndRun(argv, dispatch);
   } catch (error) {
-    const failure = (await import('./explain-error.js')).explainError(error);
+    const failure = (await import('../commands/shared/explain-error.js')).explainError(error);
     out.failure(failure);
     process.exitCode = failure.exitCode;
   } finally {

@@ -10,7 +10,7 @@ export interface OutputOptions {
   readonly json?: boolean;
   readonly quiet?: boolean;
   readonly verbose?: boolean;
-  /** Whether the command is about the user-wide setup, which the commands that it suggests must then be too. */
+  /** Whether `--global` was given. The suggested `restore` command then needs that flag too. */
   readonly global?: boolean;
 }
 
@@ -24,8 +24,6 @@ type Part = string | readonly [Style, string] | false | undefined;
 export type Line = string | readonly Part[];
 
 const MIN_FITTED_WIDTH = 20;
-const MAX_COLUMN_WIDTH = 44;
-
 function isTerminal(stream: { isTTY?: boolean }): boolean {
   const { CI, TERM } = process.env;
   return stream.isTTY === true && TERM !== 'dumb' && ['', '0', 'false', undefined].includes(CI);
@@ -59,7 +57,7 @@ export class Output {
     return !this.options.json && isTerminal(process.stdin) && isTerminal(process.stdout);
   }
 
-  /** Shows steps on a terminal's spinner, if the work takes long enough to need one. A wait is always announced. */
+  /** Shows slow steps on a terminal's spinner. A wait for another run's mutex is printed unless `--quiet` is given. */
   get progress(): Progress {
     const { spinner, options } = this;
     const log = (line: string): void => {
@@ -146,24 +144,4 @@ function problemLines(level: Notice['level'], message: string, hint: string | un
     code && ['dim', ` [${code}]`],
   ];
   return hint ? [firstLine, ['  ', ['cyan', 'hint:'], ` ${hint}`]] : [firstLine];
-}
-
-/** The width of a column that holds these names, including the gap after it. */
-export function columnWidth(names: readonly string[]): number {
-  return names.reduce((width, name) => Math.max(width, Math.min(name.length, MAX_COLUMN_WIDTH)), 0) + 2;
-}
-
-export function pad(text: string, width: number): string {
-  return `${text}  `.padEnd(width);
-}
-
-/** Lays out rows as aligned columns under their headings. */
-export function columns(headings: readonly string[], rows: readonly (readonly string[])[]): Line[] {
-  const widths = headings.map((heading, column) => columnWidth([heading, ...rows.map((row) => row[column] ?? '')]));
-  const formatRow = (cells: readonly string[]): string =>
-    cells
-      .map((cell, column) => pad(cell, widths[column] ?? 0))
-      .join('')
-      .trimEnd();
-  return [[['bold', formatRow(headings)]], ...rows.map(formatRow)];
 }

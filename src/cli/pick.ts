@@ -1,6 +1,6 @@
 import { countOf } from '../base/text.js';
 import type { Choice } from '../commands/add/addition.js';
-import type { Offer, OfferedItem } from '../commands/offer.js';
+import type { Offer, OfferedItem } from '../commands/shared/offer.js';
 import { pluginContents } from './print-offer.js';
 import { confirm, type Option, selectMany } from './questions.js';
 
@@ -31,7 +31,10 @@ function optionsOf({ plugins, skills }: Offer): Option[] {
   return [...groups, ...others.map((skill) => skillOption(skill))];
 }
 
-/** Asks what to take of a source. Among several plugins, taking everything is rarely meant, so it is not offered first. */
+/**
+ * Asks which skills and plugins of a source to install. It first offers to take every skill, unless a plugin has
+ * workflows or sub-agents, or lies in another repository.
+ */
 export async function pickFromOffer(offer: Offer): Promise<Choice> {
   const published = offer.skills.filter(({ unpublished }) => !unpublished);
   const question = `${offer.source} has ${countOf(published.length, 'skill')}. Take them all?`;

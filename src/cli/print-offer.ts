@@ -1,6 +1,6 @@
 import { sum } from '../base/collections.js';
 import { countOf } from '../base/text.js';
-import type { Offer, OfferedItem, OfferedPlugin } from '../commands/offer.js';
+import type { Offer, OfferedItem, OfferedPlugin } from '../commands/shared/offer.js';
 import type { Line, Output } from './output.js';
 import { describeParts } from './print-report.js';
 import { type SkillRow, skillTable } from './skill-table.js';
@@ -21,7 +21,7 @@ function rowOf({ name, category, description, tokens, unpublished }: OfferedItem
 
 function pluginDetails(plugin: OfferedPlugin, out: Output): Line[] {
   const { name, description, skills, commands, subagents, notInstalled, dependencies } = plugin;
-  const rows = Object.entries({ Skills: skills, Commands: commands, 'Sub-agents': subagents }).flatMap(
+  const rows = Object.entries({ Skills: skills, Workflows: commands, 'Sub-agents': subagents }).flatMap(
     ([heading, items]) => items.map((item) => rowOf(item, heading)),
   );
   return [
@@ -49,7 +49,12 @@ function overview({ source, plugins, skills }: Offer, out: Output): Line[] {
     sum(published, (skill) => skill.tokens),
     'token',
   );
-  const pluginCount = plugins.length > 0 ? `, and ${countOf(plugins.length, 'plugin')}` : '';
+  const offered = [
+    ...(published.length > 0 || plugins.length === 0
+      ? [`${countOf(published.length, 'skill')} of about ${tokens}`]
+      : []),
+    ...(plugins.length > 0 ? [countOf(plugins.length, 'plugin')] : []),
+  ];
   const leftOut = unpublished.length > 0 ? ` It does not publish ${unpublished.length} more.` : '';
   return [
     ...skillTable(pluginRows, out),
@@ -61,7 +66,7 @@ function overview({ source, plugins, skills }: Offer, out: Output): Line[] {
       unpublished.map((skill) => rowOf(skill, 'Left out unless named')),
       out,
     ),
-    `${source} offers ${countOf(published.length, 'skill')} of about ${tokens}${pluginCount}.${leftOut}`,
+    `${source} offers ${offered.join(', and ')}.${leftOut}`,
     [
       [
         'dim',

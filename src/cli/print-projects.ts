@@ -1,6 +1,6 @@
 import { SkillsError } from '../base/errors.js';
 import { countOf, firstFew } from '../base/text.js';
-import type { ProjectResult } from '../commands/sync-recursive.js';
+import type { ProjectResult } from '../commands/sync/recursive.js';
 import type { Output } from './output.js';
 import { printReport } from './print-report.js';
 
@@ -31,7 +31,12 @@ export async function printProjects(results: AsyncIterable<ProjectResult>, out: 
   );
   if (failed.length > 0)
     out.notices([
-      { level: 'error', code: 'drift', message: `${failed.length} of ${total} failed: ${firstFew(failed, 8)}` },
+      {
+        level: 'error',
+        code: 'drift',
+        message: `${failed.length} of ${total} failed: ${firstFew(failed, 8)}`,
+        hint: "each project's own errors, above, say what to do.",
+      },
     ]);
   return Math.max(...all.map(exitCodeOf));
 }

@@ -1,21 +1,19 @@
 import { groupBy, sortBy, uniqueBy } from '../base/collections.js';
 import { countOf, firstFew } from '../base/text.js';
+import { shortCommit } from '../model/commit-id.js';
 import type { Change, SyncReport } from '../model/report.js';
 import { sumUpAuditNotices } from './audit-summary.js';
-import { columnWidth, type Line, type Output, pad } from './output.js';
+import { columnWidth, pad } from './columns.js';
+import type { Line, Output } from './output.js';
 
 const MARKS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red', '-'] } as const;
 const TYPE_SUFFIXES = {
   skill: '',
   references: '/references',
   workflow: ' (workflow)',
-  command: ' (command)',
   subagent: ' (sub-agent)',
 } as const;
 const MAX_ROWS = 30;
-
-/** A plugin's workflows are printed under the word that its author uses for them. */
-type PrintedChange = Omit<Change, 'type'> & { readonly type: Change['type'] | 'command' };
 
 interface Row {
   readonly action: Change['action'];
@@ -23,23 +21,23 @@ interface Row {
   readonly detail: string | undefined;
 }
 
-function rowOf({ action, name, type, detail }: PrintedChange): Row {
+function rowOf({ action, name, type, detail }: Change): Row {
   return { action, label: name + TYPE_SUFFIXES[type], detail };
 }
 
-function groupLabel({ type, category, name }: PrintedChange): string {
-  if (type === 'workflow' || type === 'command') return `${type}s`;
+function groupLabel({ type, category, name }: Change): string {
+  if (type === 'workflow') return 'workflows';
   if (type === 'subagent') return 'sub-agents';
   return `${category ?? name}/`;
 }
 
 /** Changes with the same key share a row. A change that touched one of the user's edits always keeps its own. */
-function groupKey(change: PrintedChange): string {
+function groupKey(change: Change): string {
   return [groupLabel(change), change.action, change.touchesEdit ? change.name : change.detail].join();
 }
 
 /** Gives a row for each change, or if there are many, a row for each category. */
-function rowsOf(changes: readonly PrintedChange[]): Row[] {
+function rowsOf(changes: readonly Change[]): Row[] {
   if (changes.length <= MAX_ROWS) return changes.map(rowOf);
   const groups = groupBy(
     changes.filter(({ type }) => type !== 'references'),
@@ -61,7 +59,7 @@ function rowsOf(changes: readonly PrintedChange[]): Row[] {
 export function describeParts(parts: Record<'skills' | 'commands' | 'subagents', readonly unknown[]>): string {
   const counts = [
     [parts.skills, 'skill'],
-    [parts.commands, 'command'],
+    [parts.commands, 'workflow'],
     [parts.subagents, 'sub-agent'],
   ] as const;
   const present = counts.filter(([items]) => items.length > 0).map(([items, noun]) => countOf(items.length, noun));
@@ -79,7 +77,6 @@ function changeLines(report: SyncReport): Line[] {
   const rows = rowsOf(
     report.changes.map((change) => ({
       ...change,
-      type: change.plugin && change.type === 'workflow' ? 'command' : change.type,
       detail: change.personal ? ['for you alone', change.detail].filter(Boolean).join('; ') : change.detail,
     })),
   );
@@ -104,7 +101,7 @@ function dimmed(text: string): Line {
   return [['dim', text]];
 }
 
-/** Names the skills that are newly left out. If nothing changed, several reasons are cut down to one line. */
+/** Names the skills that are newly left out, with a line for each reason. If no file changed, they share one line. */
 function leftOutLines({ leftOut: all, files }: SyncReport): Line[] {
   const leftOut = all.filter(({ isNew }) => isNew);
   const names = (skills: SyncReport['leftOut']): string => firstFew(skills.map(({ name }) => name));
@@ -142,11 +139,11 @@ function lockedCommitLines({ sources }: SyncReport): Line[] {
     ({ source, commit }) => `${source} ${commit}`,
   );
   if (following.length === 0) return [];
-  const pins = following.map(({ source, ref, commit }) => {
+  const commits = following.map(({ source, ref, commit = '' }) => {
     const label = ref ? `${source} (${ref})` : source;
-    return `${label} at ${commit?.slice(0, 7)}`;
+    return `${label} at ${shortCommit(commit)}`;
   });
-  return [dimmed(`Locked to ${firstFew(pins)}; \`skills update\` moves to the newest.`)];
+  return [dimmed(`Locked to ${firstFew(commits)}; \`skills update\` moves to the newest.`)];
 }
 
 function dryRunLines({ dryRun, files }: SyncReport): Line[] {

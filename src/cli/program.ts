@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from 'commander';
 import { VERSION } from '../base/package.js';
+import { columnWidth, pad } from './columns.js';
 import type { CommandSpec, Invocation } from './command.js';
 import { add } from './commands/add.js';
 import { audit } from './commands/audit.js';
@@ -11,7 +12,6 @@ import { disable, enable } from './commands/disable.js';
 import { doctor } from './commands/doctor.js';
 import { evaluate } from './commands/eval.js';
 import { hook } from './commands/hook.js';
-import { index } from './commands/index.js';
 import { init } from './commands/init.js';
 import { install } from './commands/install.js';
 import { list } from './commands/list.js';
@@ -20,6 +20,7 @@ import { mcp } from './commands/mcp.js';
 import { create } from './commands/new.js';
 import { outdated } from './commands/outdated.js';
 import { pin, unpin } from './commands/pin.js';
+import { index } from './commands/reindex.js';
 import { release } from './commands/release.js';
 import { remove } from './commands/remove.js';
 import { restore } from './commands/restore.js';
@@ -32,7 +33,6 @@ import { sync } from './commands/sync.js';
 import { uninstall } from './commands/uninstall.js';
 import { update } from './commands/update.js';
 import { validate } from './commands/validate.js';
-import { columnWidth, pad } from './output.js';
 import { usageError } from './usage-error.js';
 
 export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
@@ -40,14 +40,14 @@ export const COMMANDS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Every day': [sync, install, status, diff, list, search, show, index],
   'For you alone': [disable, enable],
   'Stay current': [outdated, update, pin, unpin, restore, audit],
-  Context: [match, context, stats, hook, mcp, run],
-  Author: [create, validate, evaluate, release],
+  'What agents see': [match, context, stats, hook, mcp, run],
+  'Write and publish': [create, validate, evaluate, release],
 };
 
 const GENERAL_EXAMPLES: CommandSpec['examples'] = [
   ['skills init', 'set up this project'],
   ['skills sync', 'install what .skillsrc asks for'],
-  ['skills sync --help', "one command's flags and examples"],
+  ['skills sync --help', "show one command's flags and examples"],
 ];
 
 /** Runs a command once its arguments and flags have been parsed. */
@@ -78,6 +78,7 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
     .allowExcessArguments(spec.allowsUnknownFlags ?? false)
     .addHelpText('after', formatExamples(spec.examples));
   for (const [flags, help] of spec.flags ?? []) {
+    // A `<names>` flag may be repeated. It takes one word each time, so that it does not swallow the arguments.
     const isRepeatable = flags.endsWith('<names>');
     if (isRepeatable) command.option(flags, help, (value, earlier?: string[]) => [...(earlier ?? []), value]);
     else command.option(flags, help);
@@ -99,7 +100,7 @@ export function buildProgram(dispatch: Dispatch, firstArgument?: string): Comman
     .description("A package manager for coding agents' skills.")
     .version(VERSION, '-V, --version', 'print the version')
     .option('--cwd <folder>', 'run as if started in this folder')
-    .option('--json', 'print one JSON document, errors too')
+    .option('--json', 'print the result or the error as one JSON document')
     .option('-q, --quiet', 'print errors only')
     .option('--verbose', 'add a stack trace to an error')
     .helpOption('-h, --help', 'show this help')

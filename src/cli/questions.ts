@@ -14,7 +14,12 @@ export interface Option {
 }
 
 function unlessCancelled<T>(answer: T | symbol): T {
-  if (clack.isCancel(answer)) throw new SkillsError('cancelled', 'cancelled; nothing was written');
+  if (clack.isCancel(answer))
+    throw new SkillsError(
+      'cancelled',
+      'cancelled; nothing was written',
+      'run the command again, with --yes if you want no questions.',
+    );
   return answer as T;
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from '../base/collections.js';
-import { columnWidth, type Line, type Output, pad } from './output.js';
+import { columnWidth, pad } from './columns.js';
+import type { Line, Output } from './output.js';
 
 export interface SkillRow {
   readonly name: string;

@@ -4,7 +4,7 @@ import { SkillsError } from '../base/errors.js';
 /** These remove or replace files, so a guess at what the user meant never leads to one. */
 const NEVER_SUGGESTED = ['uninstall', 'remove', 'rm', 'restore', '--force'];
 
-/** What we call the commands and flags of other package managers that are too far from ours to be taken for a misspelling. */
+/** Maps other package managers' commands and flags to ours, where the spelling is too different for a suggestion. */
 const OUR_WORDS = new Map([
   ['ci', 'sync --locked'],
   ['up', 'update'],

@@ -3,7 +3,7 @@ import { cacheFolder } from '../base/user-folders.js';
 import { type Pruned, type PruneOptions, pruneCache } from '../sources/cache/prune.js';
 import { DEFAULT_UNUSED_DAYS } from '../sources/cache/usage.js';
 
-export { describeCache as cacheInfo } from '../sources/cache/contents.js';
+export { describeCache } from '../sources/cache/contents.js';
 
 /** Removes what has not been used for some days from the user's cache. */
 export async function prune({

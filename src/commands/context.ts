@@ -5,7 +5,7 @@ import { resultOrError } from '../base/errors.js';
 import { estimateTokens } from '../base/text.js';
 import type { Catalog } from '../indexes/catalog.js';
 import { INDEX_FILE, isIndexName } from '../indexes/category-index.js';
-import { listingOf, tokensInListing } from '../indexes/listing.js';
+import { listingOf, listingTokensForAgent } from '../indexes/listing.js';
 import { MARKDOWN_MARKERS, readBlock } from '../indexes/managed-block.js';
 import { ROUTER_FILE } from '../indexes/router.js';
 import { scanReadable } from '../installed/scan.js';
@@ -69,7 +69,8 @@ function startUpCosts(catalog: Catalog, { disk, layout }: Context): StartUpCost[
   return layout.roots.flatMap((root) =>
     root.agents.map(({ id, bridge, listsNamesOnly, followsBridgeOf }) => {
       const { skills, tokens: listing } = listingOf(catalog, root.path, listsNamesOnly);
-      const listEverything = listing + sum(deferred, ({ name, info }) => tokensInListing(name, info, listsNamesOnly));
+      const listEverything =
+        listing + sum(deferred, ({ name, info }) => listingTokensForAgent(name, info, listsNamesOnly));
       // The bridge may be a link to the router's file, which the agent then reads only once.
       const files = unique([ROUTER_FILE, bridge?.path ?? ROUTER_FILE].map((path) => disk.realPath(path)));
       const router = sum(files, (path) => managedBlockTokens(disk, path)) + repeatedRouterTokens(disk, followsBridgeOf);

@@ -10,8 +10,8 @@ import type { Project } from '../project/locate.js';
 import { disabledIn } from '../project/personal.js';
 import { refuseIfRequired } from '../project/policy.js';
 import type { RunOptions } from '../sync/options.js';
-import { installedNameOf } from './declared-name.js';
-import { openConfigForEditing } from './editable-config.js';
+import { openConfigForEditing } from './shared/editable-config.js';
+import { installedNameOf } from './shared/installed-name.js';
 
 /** The installed name of a skill, or the name itself if it is among the `others`. */
 async function requireSkill(
@@ -27,7 +27,7 @@ async function requireSkill(
   const name = inCategory ?? (known.includes(written) ? written : await installedNameOf(written, options));
   if (known.includes(name)) return name;
   if (loaded.lock.skills.has(name)) {
-    const message = `${name} is a command or a sub-agent, and only a skill can be switched off`;
+    const message = `${name} is a workflow or a sub-agent, and only a skill can be switched off`;
     throw new SkillsError('usage', message, `\`skills remove ${name}\` removes it for everyone.`);
   }
   const hint = `${didYouMean(written, known)}\`skills list\` shows them all.`;
@@ -47,7 +47,7 @@ function reachNotices(names: readonly string[], { layout }: LoadedProject, repor
     { level: 'info', code: 'switched', message: `${verb} off ${listOf(names)} for you, in ${places}.` },
   ];
   if (untold.length === 0) return notices;
-  const message = `${listOf(untold)} cannot be told, for want of a personal setting for one project, and will still list ${listOf(names)}`;
+  const message = `${listOf(untold)} will still list ${listOf(names)}, because there is no personal setting for one project in which to switch a skill off`;
   return [...notices, warning('not_told', message)];
 }
 

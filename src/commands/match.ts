@@ -2,7 +2,7 @@ import { type ProjectOptions, workingFolder } from '../project/locate.js';
 import { type Match, type MatchQuery, matchSkills } from '../routing/match.js';
 import { openMatchIndex } from '../routing/match-index/open.js';
 import type { MatchIndex } from '../routing/types.js';
-import { enclosingRegistry } from './enclosing-registry.js';
+import { enclosingRegistry } from './shared/enclosing-registry.js';
 
 export type Matcher = (query: MatchQuery) => Match[];
 
@@ -13,7 +13,7 @@ export interface MatcherOptions extends ProjectOptions {
 
 async function registryIndex(folder: string): Promise<MatchIndex> {
   const [{ openRegistry }, { matchIndexOf }] = await Promise.all([
-    import('../authoring/workspace.js'),
+    import('../authoring/authored-folder.js'),
     import('../authoring/preview.js'),
   ]);
   return matchIndexOf(await openRegistry(folder));

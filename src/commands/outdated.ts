@@ -8,19 +8,19 @@ import { readConfigFile } from '../project/config/file.js';
 import type { SourceRequest } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
-import { type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
+import { type Lock, parseSourceKey, versionOf } from '../project/lock/lock.js';
 import { pinnableNamesOf } from '../project/lock/request-of.js';
 import { presetsNamedIn } from '../project/presets/layers.js';
 import { isPackageAddress } from '../sources/packages/name.js';
 import { newerReleases } from '../sources/releases.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
-import { isSeparateKey } from '../sync/holds.js';
 import type { PlanOptions, RunOptions } from '../sync/options.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { checkPolicy } from '../sync/request.js';
 import { pinOn } from '../sync/resolve/pins.js';
 import { loadWithPresets } from '../sync/resolve/presets.js';
 import { movePresetTags, refsOf } from '../sync/resolve/release-tags.js';
+import { isSeparateKey } from '../sync/separate-commits.js';
 import { runSync } from '../sync/sync.js';
 
 export interface OutdatedRow {
@@ -46,12 +46,12 @@ function versionLabel(lock: Pick<Lock, 'sources'>, key: string | undefined): str
 /** The row that an artifact belongs to: that of its source if the config lists one, and otherwise its category's. */
 function rowNameOf(name: string, { lockBefore, lockAfter }: SyncPlan, requests: readonly SourceRequest[]): string {
   const skill = lockAfter.skills.get(name) ?? lockBefore.skills.get(name);
-  const sourceId = sourceOfKey(skill?.source ?? '').id;
+  const sourceId = parseSourceKey(skill?.source ?? '').id;
   const source = requests.find(({ kind, address }) => kind === 'source' && address.id === sourceId);
   return source?.name ?? skill?.plugin ?? skill?.category ?? name;
 }
 
-/** The changed artifacts of a plan, and all that it has before or after. */
+/** `all` names every artifact in the old lock or the new one, and `changed` those whose files differ between them. */
 function namesIn(
   { lockBefore: before, lockAfter: after }: SyncPlan,
   loaded: LoadedProject,
@@ -90,7 +90,7 @@ async function sourceRows(plan: SyncPlan, loaded: LoadedProject, { network }: So
     const refs = request && refsBySource.get(request.address.location);
     const latest = (refs && newerReleases(request.ref ?? '', refs).latest) || wanted;
     const skills = members.filter((member) => changed.has(member)).sort();
-    const hasTagMoved = sourceOfKey(keyBefore ?? '').ref !== sourceOfKey(keyAfter ?? '').ref;
+    const hasTagMoved = parseSourceKey(keyBefore ?? '').ref !== parseSourceKey(keyAfter ?? '').ref;
     const isUpgradedPackage = isPackageAddress(name) && current !== wanted;
     return skills.length > 0 || hasTagMoved || isUpgradedPackage || latest !== wanted
       ? { name, current, wanted, latest, skills }
@@ -108,18 +108,25 @@ async function pinRows(updated: SyncPlan, loaded: LoadedProject, options: PlanOp
     ...(await runSync(project, { ...options, ignoresPins: true })).plan,
     lockBefore: updated.lockAfter,
   };
-  const { lockBefore: held, lockAfter: free } = released;
+  const { lockBefore: withPins, lockAfter: withoutPins } = released;
   const { all, changed } = namesIn(released, loaded);
   // A skill belongs to the narrowest pin that covers it.
   const pinOf = (name: string): string | undefined => {
-    const lock = held.skills.has(name) ? held : free;
+    const lock = withPins.skills.has(name) ? withPins : withoutPins;
     return pinnableNamesOf(name, config.requests, lock).find((candidate) => names.includes(candidate));
   };
   return [...groupBy(all, pinOf)].flatMap(([name, members]) => {
     const skills = members.filter((member) => changed.has(member)).sort();
-    const current = versionLabel(held, keyIn(held, members));
+    const current = versionLabel(withPins, keyIn(withPins, members));
     if (name === undefined || skills.length === 0) return [];
-    return { name, current, wanted: current, latest: versionLabel(free, keyIn(free, members)), skills, pinned: true };
+    return {
+      name,
+      current,
+      wanted: current,
+      latest: versionLabel(withoutPins, keyIn(withoutPins, members)),
+      skills,
+      pinned: true,
+    };
   });
 }
 

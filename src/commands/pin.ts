@@ -1,26 +1,27 @@
 import { type Notice, SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
 import { firstFew } from '../base/text.js';
+import { isFullCommitId, shortCommit } from '../model/commit-id.js';
 import type { SyncReport } from '../model/report.js';
 import { ALL_CATEGORIES } from '../project/config/config.js';
 import { removeAt, removeCommentAt, setKey } from '../project/config/edit.js';
 import type { PinnedName, SourceRequest } from '../project/config/types.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Project } from '../project/locate.js';
-import { sourceOfKey } from '../project/lock/lock.js';
+import { parseSourceKey } from '../project/lock/lock.js';
 import { pinnableNamesOf, requestOfLocked } from '../project/lock/request-of.js';
-import { isSafeRef } from '../sources/address.js';
+import { invalidRefError, isSafeRef } from '../sources/address.js';
 import { type SourceAccess, sourceAccess } from '../sources/snapshot.js';
-import { isSeparateKey } from '../sync/holds.js';
 import type { RunOptions } from '../sync/options.js';
+import { keyOfOrigin, lockedRequests } from '../sync/resolve/locked-requests.js';
 import { cannotBePinned, withPins } from '../sync/resolve/pins.js';
 import { loadWithPresets } from '../sync/resolve/presets.js';
-import { keyOfOrigin, lockedRequests } from '../sync/resolve/requests.js';
-import { resolveOne } from '../sync/resolve/resolve.js';
+import { resolveOne } from '../sync/resolve/resolve-sources.js';
 import { isUpdated } from '../sync/resolve/update.js';
+import { isSeparateKey } from '../sync/separate-commits.js';
 import { runSync } from '../sync/sync.js';
-import { installedNameOf } from './declared-name.js';
-import { requireUnchanged } from './editable-config.js';
+import { requireUnchanged } from './shared/editable-config.js';
+import { installedNameOf } from './shared/installed-name.js';
 
 /** Something that can be pinned. */
 interface Target {
@@ -54,7 +55,7 @@ async function requireTargets(written: string, loaded: LoadedProject, options: R
   throw new SkillsError('skill_not_found', `no skill, category or source "${written}" in ${project.config}`, hint);
 }
 
-/** The skills of a category or a source that were updated on their own. Its pin alone would take them back. */
+/** The skills of a category or a source that were updated separately. Without their own pins they would go back. */
 function skillsAheadOf({ name: group }: Target, loaded: LoadedProject): Target[] {
   const { config, lock } = loaded;
   const isAhead = (name: string, source: string): boolean => {
@@ -66,19 +67,19 @@ function skillsAheadOf({ name: group }: Target, loaded: LoadedProject): Target[]
   return [...lock.skills].flatMap(([name, { source }]) => (isAhead(name, source) ? targetsOf(name, loaded) : []));
 }
 
-/** A tag names a version well. A branch moves, so its commit is taken. */
+/** The installed version, as a value for `pins`: its tag if it has one, and otherwise its commit. */
 function presentVersionOf({ name, request, key = '' }: Target, { lock }: LoadedProject): string {
-  const [pin, { ref, id }] = [lock.sources.get(key), sourceOfKey(key)];
-  if (!pin)
+  const [revision, { ref, id }] = [lock.sources.get(key), parseSourceKey(key)];
+  if (!revision)
     throw new SkillsError('not_synced', `${name} is not installed yet`, 'run `skills sync` first, or give a ref.');
-  if (!pin.commit) throw cannotBePinned(request);
+  if (!revision.commit) throw cannotBePinned(request);
   if (id !== request.address.id)
     throw new SkillsError(
       'usage',
       `${name} comes with a plugin whose commit ${request.name} chooses`,
       `pin ${request.name} as a whole.`,
     );
-  return pin.branch || ref === undefined || pin.commit.startsWith(ref) ? pin.commit : ref;
+  return revision.branch || ref === undefined || revision.commit.startsWith(ref) ? revision.commit : ref;
 }
 
 async function versionAt(
@@ -87,18 +88,18 @@ async function versionAt(
   loaded: LoadedProject,
   access: SourceAccess,
 ): Promise<string> {
-  if (!isSafeRef(ref)) throw new SkillsError('usage', `"${ref}" is not a valid name for a branch, tag or commit`);
-  const { pin } = await resolveOne(
+  if (!isSafeRef(ref)) throw invalidRefError('usage', ref);
+  const { revision } = await resolveOne(
     { ...request, ref, refWhere: 'the command line', isPinned: true },
     undefined,
     loaded,
     access,
   );
-  const commit = pin.commit as string;
-  return pin.branch || commit.startsWith(ref) ? commit : ref;
+  const commit = revision.commit as string;
+  return revision.branch || commit.startsWith(ref) ? commit : ref;
 }
 
-async function syncWith(
+async function savePinsAndSync(
   text: string,
   message: string,
   loaded: LoadedProject,
@@ -113,7 +114,7 @@ async function syncWith(
   return { ...report, notices: [...report.notices, notice] };
 }
 
-/** Holds a skill, a category or a source at a ref, or at the version that is installed. */
+/** Pins a skill, a category or a source at a ref, or at the version that is installed. */
 export async function pin(
   project: Project,
   written: string,
@@ -141,21 +142,21 @@ export async function pin(
   );
   const pinned = [...versions].map(
     ([name, version]) =>
-      `${name === ALL_CATEGORIES ? written : name} at ${version.replace(/^([\da-f]{7})[\da-f]{33}$/, '$1')}`,
+      `${name === ALL_CATEGORIES ? written : name} at ${isFullCommitId(version) ? shortCommit(version) : version}`,
   );
-  return syncWith(text, `Pinned ${firstFew(pinned)}. \`skills unpin\` releases a pin.`, loaded, options);
+  return savePinsAndSync(text, `Pinned ${firstFew(pinned)}. \`skills unpin\` removes a pin.`, loaded, options);
 }
 
 function notPinned(name: string, wider: PinnedName | undefined, { project, config }: LoadedProject): SkillsError {
   if (wider) {
     const hint = `unpin that, or give ${name} a version of its own with \`skills pin ${name} <ref>\`.`;
-    return new SkillsError('usage', `${name} is held by the pin of ${wider.name}`, hint);
+    return new SkillsError('usage', `${name} is pinned together with ${wider.name}`, hint);
   }
   const pinned = config.pins.map((other) => other.name);
   const hint =
     pinned.length > 0
       ? `these are pinned: ${firstFew(pinned, 8)}.`
-      : `a \`ref\` in ${project.config} is changed by hand.`;
+      : `if it has a \`ref\` in ${project.config}, change that by hand.`;
   return new SkillsError('usage', `${name} is not pinned`, hint);
 }
 
@@ -173,7 +174,7 @@ export async function unpin(project: Project, written: string, options: RunOptio
   if (pins.length === 0) throw notPinned(written, pinsAmong(covering)[0], loaded);
   const inherited = pins.find(({ preset }) => preset);
   if (inherited) {
-    const hint = `\`skills pin ${inherited.name} <ref>\` holds it at another version in this project.`;
+    const hint = `\`skills pin ${inherited.name} <ref>\` pins it at another version in this project.`;
     throw new SkillsError('usage', `a preset pins ${inherited.name}, at ${inherited.refWhere}`, hint);
   }
   const withoutReasons = pins.reduce((edited, { refPath }) => removeCommentAt(edited, refPath), configText);
@@ -182,5 +183,5 @@ export async function unpin(project: Project, written: string, options: RunOptio
       ? removeAt(withoutReasons, ['pins'])
       : pins.reduce((edited, { refPath }) => removeAt(edited, refPath), withoutReasons);
   const message = `Unpinned ${firstFew(pins.map(({ name }) => name))}. \`skills update\` moves it again.`;
-  return syncWith(text, message, loaded, options);
+  return savePinsAndSync(text, message, loaded, options);
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { valueAt } from '../base/collections.js';
+import { unique, valueAt } from '../base/collections.js';
 import { packageRoot } from '../base/package.js';
 import { oneLine, parseJson, printable, shorten } from '../base/text.js';
 import { installedFiles } from '../installed/files.js';
@@ -19,7 +19,7 @@ async function isBehindLock(project: Project): Promise<boolean> {
   const { lock, config } = loaded;
   if (!config.hooks) return false;
   const { classify, recordedPaths } = installedFiles(loaded, (await readRecords(loaded)).written);
-  return [...new Set([...lock.files.keys(), ...recordedPaths])].some((path) => {
+  return unique([...lock.files.keys(), ...recordedPaths]).some((path) => {
     const { state, base } = classify(path);
     if (state === 'missing') return lock.files.has(path);
     return (state === 'ours' || (state === 'edited' && lock.files.has(path))) && base !== baseInLock(lock, path);

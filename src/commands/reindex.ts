@@ -12,7 +12,7 @@ import { formatState, statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
 import { generateFiles } from '../sync/generate/generate.js';
 import type { RunOptions } from '../sync/options.js';
-import { ignoreLocalFolder, rewrite } from '../sync/record/own-files.js';
+import { ignoreLocalFolder, writeIfChanged } from '../sync/record/record-files.js';
 import { changedFiles, summaryOf } from '../sync/report/report.js';
 
 function requireInstalledSkills({ lock, state, disk }: LoadedProject): void {
@@ -43,7 +43,7 @@ export async function reindex(project: Project, options: RunOptions): Promise<Sy
     const nextState = Array.from(formatState({ ...state, generated: generated.hashes }), (text) => Buffer.from(text));
     const stateChanges =
       generated.changes.length > 0
-        ? [...ignoreLocalFolder(project, disk), ...rewrite(statePath(project), nextState, project, disk)]
+        ? [...ignoreLocalFolder(project, disk), ...writeIfChanged(statePath(project), nextState, project, disk)]
         : [];
     const transaction = {
       ...onlyFiles(generated.changes, 'generated files'),

@@ -2,7 +2,7 @@ import { SkillsError } from '../base/errors.js';
 import { loaderFor } from '../loader/for-command.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
-import { withEitherName } from './either-name.js';
+import { withInstalledName } from './shared/with-installed-name.js';
 
 export interface RunRequest {
   /** A skill's name or one of a handler's commands, with or without a leading slash. */
@@ -34,5 +34,5 @@ async function dispatch(name: string, options: ProjectOptions, request: RunReque
 
 /** Runs a skill's handler and returns its result. */
 export function runHandler(options: ProjectOptions, request: RunRequest): Promise<unknown> {
-  return withEitherName(request.command.replace(/^\//, ''), options, (name) => dispatch(name, options, request));
+  return withInstalledName(request.command.replace(/^\//, ''), options, (name) => dispatch(name, options, request));
 }

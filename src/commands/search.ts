@@ -5,8 +5,8 @@ import { GITHUB_SHORTHAND } from '../sources/address.js';
 import { isTakenByDefault } from '../sources/discovery/matching.js';
 import { readSkillFiles } from '../sources/read-skills.js';
 import type { RunOptions } from '../sync/options.js';
-import { listAvailable } from './list-available.js';
-import { openNamedSource } from './offer.js';
+import { listAvailable } from './list/available.js';
+import { openNamedSource } from './shared/offer.js';
 
 export interface SearchResult {
   readonly name: string;

@@ -27,7 +27,7 @@ export interface Stats {
 
 const MAX_ROWS = 10;
 
-/** The team's own skills cannot be deferred, and `context.always` says that a skill is not to be. */
+/** The unused listed skills that could be deferred. Own skills and those under `context.always` cannot be. */
 function findDeferrable(loaded: LoadedProject, used: ReadonlySet<string>): Stats['toDefer'] {
   const { always } = loaded.config.context;
   const isAlwaysListed = ({ name, category, sourcePath, info }: IndexedSkill): boolean =>

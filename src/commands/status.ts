@@ -1,5 +1,5 @@
 import { groupBy, sortBy, unique } from '../base/collections.js';
-import { SkillsError } from '../base/errors.js';
+import { isSourceFailure } from '../base/errors.js';
 import { parentOf, pathBelow } from '../base/paths.js';
 import { findAddedFiles } from '../installed/added-files.js';
 import { type InstalledFiles, installedFiles } from '../installed/files.js';
@@ -14,7 +14,7 @@ import type { RunOptions } from '../sync/options.js';
 import { type PlannedSync, planSync } from '../sync/pipeline.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { describePlan } from '../sync/report/report.js';
-import { originFinder, type SkillOrigin } from './origins.js';
+import { originFinder, type Provenance } from './shared/provenance.js';
 
 export type SkillState = 'conflict' | 'edited' | 'missing' | 'overridden' | 'added' | 'differs' | 'own';
 
@@ -29,7 +29,7 @@ export interface Status {
   /** The number of installed skills that are exactly as their source has them. */
   readonly unchanged: number;
   /** The skills that come from a preset or the personal layer, are pinned, or are switched off. It is absent if none is. */
-  readonly origins?: readonly (SkillOrigin & { readonly name: string })[];
+  readonly origins?: readonly (Provenance & { readonly name: string })[];
   /** What a sync would do, or `null` where that cannot be told without the network. */
   readonly pending: Pick<SyncReport, 'changes' | 'files' | 'notices'> | null;
 }
@@ -126,7 +126,7 @@ async function planOffline(project: Project, options: RunOptions): Promise<Plann
   try {
     return await planSync(project, { ...options, dryRun: true, offline: true });
   } catch (error) {
-    if (error instanceof SkillsError && error.exitCode === 3) return undefined;
+    if (isSourceFailure(error)) return undefined;
     throw error;
   }
 }

@@ -9,10 +9,10 @@ import type { FileChange, Transaction } from '../model/transaction.js';
 import { backupReference } from '../project/backups.js';
 import { basePackPaths } from '../project/base-packs.js';
 import { checkoutIdPath } from '../project/checkout-id.js';
+import { PACKAGE_NAME } from '../project/launcher.js';
 import { EMPTY_CONFIG, type LoadedProject, loadProject } from '../project/load.js';
 import { localGitignorePath } from '../project/local-folder.js';
 import { hasConfig, type Project, personalLayerOf } from '../project/locate.js';
-import { PACKAGE_NAME } from '../project/package-use.js';
 import { hasPersonalLayer } from '../project/personal.js';
 import { statePath } from '../project/state.js';
 import { planAndApply } from '../sync/apply/transaction.js';
@@ -21,8 +21,8 @@ import { registrationsOf, wantedRegistrations } from '../sync/generate/registrat
 import { planSettings } from '../sync/generate/settings.js';
 import type { RunOptions } from '../sync/options.js';
 import { type Action, planRemovals } from '../sync/plan/plan-files.js';
-import { vanishedFiles } from '../sync/record/own-files.js';
 import { removeReceipts } from '../sync/record/receipts.js';
+import { vanishedFiles } from '../sync/record/record-files.js';
 import { changedFiles } from '../sync/report/report.js';
 import { runPersonalSync } from '../sync/sync.js';
 
@@ -34,7 +34,7 @@ function keptFileNotices(actions: readonly Action[], { ownerOf }: InstalledFiles
     const { path, because } = action;
     const message =
       because === 'overridden' ? `kept ${path}, which is under custom_overrides` : `kept your edit in ${path}`;
-    return [{ level: 'warning', code: because, name: ownerOf(path)?.name, path, message }];
+    return [{ ...warning(because, message, 'delete it if you no longer want it.'), name: ownerOf(path)?.name, path }];
   });
 }
 
@@ -105,7 +105,7 @@ async function planUninstall(
   };
   const unrecorded = unrecordedEntryNotices([...registered, ...state.generated.keys()], loaded);
   const settingsNotices = generated.notices.map((notice) =>
-    notice.level === 'error' ? { ...notice, hint: 'mend it, then run `skills uninstall` again.' } : notice,
+    notice.level === 'error' ? { ...notice, hint: 'correct it, then run `skills uninstall` again.' } : notice,
   );
   return { transaction, notices: [...keptFileNotices(actions, installed), ...settingsNotices, ...unrecorded] };
 }

@@ -5,7 +5,7 @@ import { toValidName } from '../model/names.js';
 import { type CategoryRouting, isBroadGlob, skillFinder, suffixesOf } from '../model/routing.js';
 import type { SkillInfo } from '../model/skill.js';
 
-/** Agents list an `always` skill at start-up. They reach a `deferred` one only through the router. */
+/** Whether a skill is listed at start-up (`always`, as JSON spells it), or deferred and reached through the router. */
 export type Tier = 'always' | 'deferred';
 
 /** A skill on disk, however many copies it has. */
@@ -50,20 +50,23 @@ export interface Category {
   readonly skills: readonly IndexedSkill[];
 }
 
-export interface SortedSkills {
+export interface CategorizedSkills {
   readonly categories: readonly Category[];
   readonly skills: readonly IndexedSkill[];
 }
 
-export interface Catalog extends SortedSkills {
+export interface Catalog extends CategorizedSkills {
   /** The same without the manual-only skills. Whatever a model reads or is offered is made from this. */
-  readonly forModel: SortedSkills;
+  readonly forModel: CategorizedSkills;
 }
 
 /** A category that no registry describes holds the user's own skills, and their globs are taken as written. */
 const OWN_ROUTING: CategoryRouting = { broad: [] };
 
-/** This many skills without triggers are read for every path that `files` gives. More would be too much to read. */
+/**
+ * A skill without triggers uses the config's `files` as its globs. If a category has more such skills than this, none
+ * of them does, because an agent would have to read them all for every file.
+ */
 const MAX_TRIGGERED_BY_SCOPE = 3;
 
 /** Gives the category of one of the user's own skills. `parent` is the folder that it is nested in, if any. */
@@ -100,7 +103,10 @@ function withGlobs(members: readonly FoundSkill[], routing: CategoryRouting): In
   });
 }
 
-function sortSkills(found: readonly FoundSkill[], routings: ReadonlyMap<string, CategoryRouting>): SortedSkills {
+function categorizeSkills(
+  found: readonly FoundSkill[],
+  routings: ReadonlyMap<string, CategoryRouting>,
+): CategorizedSkills {
   const lazyFinder = lazy(() =>
     skillFinder(
       found.map(({ name, category, sourcePath }) => ({ name, category, folder: nameOf(sourcePath || name) })),
@@ -135,7 +141,7 @@ function sortSkills(found: readonly FoundSkill[], routings: ReadonlyMap<string, 
 
 /** Sorts skills into categories, and settles each one's globs and foundations. The indexes and `match` both work from the result. */
 export function buildCatalog(found: readonly FoundSkill[], routings: ReadonlyMap<string, CategoryRouting>): Catalog {
-  const all = sortSkills(found, routings);
+  const all = categorizeSkills(found, routings);
   const automatic = found.filter(({ manualOnly }) => !manualOnly);
-  return { ...all, forModel: automatic.length === found.length ? all : sortSkills(automatic, routings) };
+  return { ...all, forModel: automatic.length === found.length ? all : categorizeSkills(automatic, routings) };
 }

@@ -18,7 +18,7 @@ export const LISTING_FIX =
   'add `context: {budget: 2000}` to .skillsrc. The skills past the budget stay within reach of the router.';
 
 /** Estimates the tokens of a skill's line in an agent's list. Codex writes `- name: (file: r0/name/SKILL.md)`. */
-export function tokensInListing(name: string, info: SkillInfo, namesOnly = false): number {
+export function listingTokensForAgent(name: string, info: SkillInfo, namesOnly = false): number {
   return namesOnly ? estimateTokens(`- ${name}: (file: r0/${name}/${SKILL_FILE})\n`) : listingTokens(name, info);
 }
 
@@ -28,7 +28,7 @@ export function listingOf({ forModel }: Catalog, skillsFolder: string, namesOnly
     isWithin(skillsFolder, folder) && !folder.includes('/', skillsFolder.length + 1);
   const costs = forModel.skills.flatMap(({ folders, info }) => {
     const folder = folders.find(isListed);
-    return folder ? tokensInListing(pathBelow(skillsFolder, folder), info, namesOnly) : [];
+    return folder ? listingTokensForAgent(pathBelow(skillsFolder, folder), info, namesOnly) : [];
   });
   return { skills: costs.length, tokens: sum(costs, (tokens) => tokens) };
 }

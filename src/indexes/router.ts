@@ -13,7 +13,7 @@ export const ROUTER_FILE = 'AGENTS.md';
 // With its two markers, the block stays within 30 lines and 600 tokens.
 const MAX_LINES = 28;
 const MAX_TOKENS = 580;
-/** The words on a category are cut to the first of these lengths at which the router fits. */
+/** Each category's `about` is cut to the first of these lengths at which the router fits. */
 const ABOUT_LENGTHS = [120, 80, 50];
 const SHORTEST_ABOUT_LENGTH = 36;
 
@@ -41,7 +41,7 @@ function fileRows(routes: readonly NamedRoute[], filesOf: (route: Route) => read
   return [...byCategories.values()].map((group) => [group.map(([text]) => text).join(' '), group[0][1]]);
 }
 
-/** A confined category's words stand beside its paths, because both must fit. */
+/** A category that is limited to some paths gets one row with its globs and its `about`, since both must match. */
 function isInTaskRow({ about, isConfined, files }: Route): boolean {
   return about !== undefined && isConfined && files.length === 1;
 }
@@ -65,7 +65,7 @@ function taskRows(routes: readonly NamedRoute[], length: number): Row[] {
   );
 }
 
-/** Puts the rows for tasks into one, for a router that has room for their words but not for their lines. */
+/** Merges the task rows that have no globs into one, for a router that is within MAX_TOKENS but over MAX_LINES. */
 function inOneRow(rows: readonly Row[]): Row[] {
   const startsWithGlobs = ([text]: Row): boolean => text.startsWith('`');
   const confined = rows.filter(startsWithGlobs);
@@ -76,7 +76,7 @@ function inOneRow(rows: readonly Row[]): Row[] {
 
 /**
  * Chooses the rows of a router that has no room for all: those for files, then the team's own tasks, then the others.
- * The words are no shorter than they must be for that many rows.
+ * Of the lengths of `about` that fit the most rows, the longest is used.
  */
 function mostUsefulRows(
   routes: readonly NamedRoute[],

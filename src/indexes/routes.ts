@@ -25,11 +25,11 @@ export interface Route {
   readonly isGeneral: boolean;
   /** The tasks that lead to the category, in a few words. The words are absent where the files say enough. */
   readonly about?: string;
-  /** Whether even those tasks lead to the category only within `files`. */
+  /** Whether all its skills are limited to some paths, so that a task leads to it only for a path in `files`. */
   readonly isConfined: boolean;
   /** Whether the category has only one skill, to which the router then links. */
   readonly isDirect: boolean;
-  /** Whether the team described the category or wrote one of its skills, so that a full router keeps its words first. */
+  /** Whether the team described the category or wrote one of its skills. A full router prefers its task row. */
   readonly isTeamsOwn: boolean;
 }
 
@@ -76,7 +76,8 @@ function filesOf(
   const limits = scope?.filter((glob) => glob !== EVERYWHERE) ?? [];
   const limited = (own: readonly string[], more: FileScope): FileScope =>
     own.length > 0 ? [...unique(own.map(shortGlob)), ...more] : more.some((glob) => !isExclusion(glob)) ? more : [];
-  // An agent reads an only skill without an index to narrow it down, so its own globs lead to it if the registry names none.
+  // The router links straight to a category's only skill, with no index in between to filter by glob. So the row
+  // uses the skill's own globs, unless the registry declares suffixes for the category.
   if (all.length === 1 && !hasDeclaredSuffixes) return { files: limited(globs, limits), rareFiles: [] };
   return {
     files: limited(suffixes.map(suffixGlob), limits),

@@ -1,10 +1,10 @@
-import type { SortedSkills } from './catalog.js';
+import type { CategorizedSkills } from './catalog.js';
 import type { SkillPathOf } from './skills-page.js';
 
 export const SKILL_INDEX_FILE = 'skill-index.json';
 
 /** `generated` is a date from the sources and never from the clock, so that the same commit gives the same bytes. */
-export function skillIndex({ skills }: SortedSkills, generated: string | null, locate: SkillPathOf): string {
+export function skillIndex({ skills }: CategorizedSkills, generated: string | null, locate: SkillPathOf): string {
   const entries = skills.map((skill) => {
     const { name, tier, info } = skill;
     return [

@@ -11,10 +11,10 @@ export type SkillPathOf = (skill: IndexedSkill) => string;
 /** People browse a registry's indexes and want links. Agents read a project's, and pay for each word. */
 export type Readers = 'people' | 'agents';
 
-/** Up to this many rows say everything themselves. With more, it is shorter to state once what they share. */
+/** Up to this many skills, each row has its full link. With more, stating the path pattern once is shorter. */
 const MAX_SELF_CONTAINED_ROWS = 3;
 const PLACEHOLDER = '<name>';
-/** This marks the skills that lie in the second folder. */
+/** A page states up to two path patterns. This mark after a skill's name means that the second one applies. */
 const MARK = '^';
 /** A row shows at most this many keywords, from which an agent generalises. `match` and `skill-index.json` have them all. */
 const MAX_KEYWORDS = 6;

@@ -1,7 +1,7 @@
 import { unique } from '../base/collections.js';
 import { shorten } from '../base/text.js';
 
-// These functions say the same in fewer words, since an agent pays for every word of the router and the indexes.
+// These functions shorten descriptions, keywords and globs, since every token of the router and the indexes costs.
 
 const USE_WHEN =
   /\b(use|used|invoke|apply|trigger|activate)\b[^.]{0,30}?\b(when|whenever|for|before|after|during|if)\b/i;

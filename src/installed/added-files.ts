@@ -18,7 +18,7 @@ export interface AddedFile {
   readonly path: string;
 }
 
-/** The files that someone has put into installed skills and shared references. */
+/** The files that someone has put into installed skills and shared references. Compiled Python counts, since it is run. */
 export function findAddedFiles(
   { lock, disk }: Pick<LoadedProject, 'lock' | 'disk'>,
   files: InstalledFiles,

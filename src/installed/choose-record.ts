@@ -15,7 +15,7 @@ export type Travel = 'with-lock' | 'ignored' | 'in-place' | 'unknown';
 
 interface LocalRecord {
   readonly base: string;
-  /** It marks a conflict or a removed skill's edit that no other record has, as is the case for the first release's. */
+  /** Marks a conflict, or an edit of a removed skill, that only the local state records, as release 0.1.0 left them. */
   readonly unsettled?: 'conflict' | 'orphan';
 }
 

@@ -1,6 +1,6 @@
 import { hashContent } from '../base/hash.js';
 import { pathBelow } from '../base/paths.js';
-import { committedFiles, filesEverModified, pastVersions } from '../project/checkout.js';
+import { committedFiles, filesEverModified, pastVersions } from '../project/git-queries.js';
 import type { LoadedProject } from '../project/load.js';
 import { containingFolder } from '../project/lock/confine.js';
 import { baseInLock, type Lock, type ParsedLock } from '../project/lock/lock.js';

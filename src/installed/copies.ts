@@ -30,7 +30,7 @@ export interface SkillGroup<Copy> {
  * taken, a nested skill has its parent folder's name put in front.
  */
 export function groupCopies<Copy extends CopyLocation>(copies: readonly Copy[]): SkillGroup<Copy>[] {
-  const byPath = groupBy(copies, ({ skillsFolder: root, folder }) => pathBelow(root, folder));
+  const byPath = groupBy(copies, ({ skillsFolder, folder }) => pathBelow(skillsFolder, folder));
   const takenNames = new Set(byPath.keys());
   const isTaken = (name: string): boolean => takenNames.has(name);
   return Array.from(byPath, ([path, group]) => {
@@ -46,7 +46,7 @@ export function groupCopies<Copy extends CopyLocation>(copies: readonly Copy[]):
 /** The lock's entry for a skill, unless the skill is the user's own and only shares the name. */
 export function lockEntryOf({ name, parent, copies }: SkillGroup<CopyLocation>, lock: Lock): LockedSkill | undefined {
   const entry = parent === '' ? lock.skills.get(name) : undefined;
-  return copies.some(({ skillsFolder: root }) => entry?.folders.includes(root)) ? entry : undefined;
+  return copies.some(({ skillsFolder }) => entry?.folders.includes(skillsFolder)) ? entry : undefined;
 }
 
 /** Whether a file differs from the version that the lock lists for its path. */
@@ -72,7 +72,7 @@ export function editedFirstBy<Copy extends { readonly hash: string }>(
 }
 
 /** Like `editedFirstBy`, with a lock as the record. Each `hash` is that of the copy's `file`. */
-export function editedFirst<Copy extends { readonly folder: string; readonly hash: string }>(
+export function editedFirstByLock<Copy extends { readonly folder: string; readonly hash: string }>(
   copies: readonly Copy[],
   lock: Lock,
   file: string = SKILL_FILE,

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import { type Notice, warning } from '../base/errors.js';
 import { isWithin, nameOf, parentOf, pathBelow } from '../base/paths.js';
-import { firstFew, shellQuote } from '../base/text.js';
+import { firstFew, shellWord } from '../base/text.js';
 import { type Owner, skillFileOf } from './owners.js';
 
 /** Matches paths against the `.gitignore` files that skills bring, which Git cannot read until they are written. */
@@ -54,7 +54,7 @@ export async function ignoredPartNotices({
     ([name, group]) => {
       const cause = group.every(isIgnoredBySkill) ? "the skill's own .gitignore" : 'an ignore rule';
       const message = `${cause} hides ${firstFew(group)} from Git, so a clone is incomplete and \`sync --check\` fails there`;
-      const words = group.map((path) => (/^[\w./-]+$/.test(path) ? path : shellQuote(path)));
+      const words = group.map(shellWord);
       return {
         ...warning('partly_ignored', message, `run \`git add --force ${words.join(' ')}\`, and commit.`),
         name,

@@ -1,5 +1,5 @@
 import type { Lock } from '../project/lock/lock.js';
-import type { Pin } from '../sources/tree.js';
+import type { Revision } from '../sources/tree.js';
 import type { OwnerOf } from './owners.js';
 
 /** Where a version of an installed file came from. */
@@ -7,7 +7,7 @@ export interface VersionOrigin {
   /** The lock that lists the version. */
   readonly lock: Lock;
   /** The commit or digest of the source that had it. */
-  readonly pin: Pin | undefined;
+  readonly revision: Revision | undefined;
 }
 
 /** The key of the source that a lock installs an artifact from. Shared references come with their category's skills. */
@@ -24,9 +24,9 @@ export function locateVersion(
 ): VersionOrigin | undefined {
   for (const lock of locks) {
     const base = lock.bases.get(path);
-    if (base?.hash === hash) return { lock, pin: { commit: base.commit, digest: base.digest } };
+    if (base?.hash === hash) return { lock, revision: { commit: base.commit, digest: base.digest } };
     if (lock.files.get(path) === hash)
-      return { lock, pin: lock.sources.get(sourceKeyOf(lock, ownerOf(path)?.name ?? '') ?? '') };
+      return { lock, revision: lock.sources.get(sourceKeyOf(lock, ownerOf(path)?.name ?? '') ?? '') };
   }
   return undefined;
 }

@@ -1,4 +1,3 @@
-import type { Disk } from '../base/disk.js';
 import { hasManualOnlyPolicy, POLICY_FILE } from '../model/restrictions/manual-only.js';
 import type { Lock } from '../project/lock/lock.js';
 
@@ -14,13 +13,4 @@ export function copyHasManualOnlyPolicy(
   const path = `${folder}/${POLICY_FILE}`;
   if (lockOfSyncedSkill && !lockOfSyncedSkill.files.has(path)) return false;
   return hasManualOnlyPolicy(read(path));
-}
-
-/** Reads a policy file as Codex does, which passes over one that it may not open. */
-export function readPolicyFile(disk: Disk, path: string): Buffer | undefined {
-  try {
-    return disk.read(path);
-  } catch {
-    return undefined;
-  }
 }

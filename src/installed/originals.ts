@@ -4,7 +4,7 @@ import { isIndexName } from '../indexes/category-index.js';
 import { SKILL_FILE } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
 import type { InstalledFiles } from './files.js';
-import { contentsOf, findPrivateFiles, nameOfCopy } from './own-skills.js';
+import { filesOfOwnSkill, findPrivateFiles, nameOfCopy } from './own-skills.js';
 import type { Records } from './records.js';
 import { type SkillCopy, skillsFoldersOf } from './scan.js';
 
@@ -32,7 +32,7 @@ export function findOriginals(
   const { disk, layout, lock } = loaded;
   const skillsFolders = skillsFoldersOf(loaded);
   const recorded = new Map([...locks, lock].flatMap(({ originals }) => [...originals]));
-  // Agents do not list what is in the library, and a link to another agent's folder is that folder's skill.
+  // A copy is no original if it is deferred, since agents do not list it, or if it only links to another agent's copy.
   const isOriginal = ({ skillsFolder, folder, isRefusedLink }: SkillCopy): boolean => {
     const real = disk.realPath(`${folder}/${SKILL_FILE}`);
     const holdsSkillsFolder = skillsFolders.some((other) => isWithin(disk.realPath(folder), other));
@@ -47,7 +47,8 @@ export function findOriginals(
   };
   const found = groupBy(copies.filter(isOriginal), nameOfCopy);
 
-  // The original of an agent that is no longer chosen still counts. If it went with that agent's folder, a copy takes over.
+  // An original stays the original if its agent is no longer chosen. If it was deleted with that agent's folder, a
+  // mirrored copy becomes the original.
   const outside = [...recorded]
     .filter(([name, original]) => !found.has(name) && !skillsFolders.includes(original.slice(0, -name.length - 1)))
     .flatMap(([name, original]): OwnSkillFolders[] => {
@@ -65,7 +66,10 @@ export function findOriginals(
   return [...inside, ...outside];
 }
 
-/** The files that make up an own skill in a folder, as their real paths by their paths in the skill. A copy names its `original`. */
+/**
+ * Maps the path of each file inside an own skill to that file's real path.
+ * If `folder` is a mirrored copy, `original` is the folder that it was copied from.
+ */
 export async function ownFilePaths(
   folder: string,
   loaded: LoadedProject,
@@ -73,7 +77,7 @@ export async function ownFilePaths(
 ): Promise<Map<string, string>> {
   const { disk } = loaded;
   const real = disk.realPath(folder);
-  const files = contentsOf(real, loaded)
+  const files = filesOfOwnSkill(real, loaded)
     .map((path) => ({
       innerPath: pathBelow(real, path),
       path: disk.kind(path) === 'file' ? path : disk.realPath(path),

@@ -54,11 +54,13 @@ export async function findOwnCopies(loaded: LoadedProject, { written, tracked }:
 const TOOL_FOLDERS = ['.git', 'node_modules', '__pycache__', '.venv'];
 
 /** The files and links of a skill's folder that a person put there. */
-export function contentsOf(folder: string, { disk }: Pick<LoadedProject, 'disk'>): string[] {
+export function filesOfOwnSkill(folder: string, { disk }: Pick<LoadedProject, 'disk'>): string[] {
   return disk
     .list(folder)
     .filter(({ name }) => !TOOL_FOLDERS.includes(name) && !isLeftByTool(`${folder}/${name}`, disk))
-    .flatMap(({ name, kind }) => (kind === 'folder' ? contentsOf(`${folder}/${name}`, { disk }) : `${folder}/${name}`));
+    .flatMap(({ name, kind }) =>
+      kind === 'folder' ? filesOfOwnSkill(`${folder}/${name}`, { disk }) : `${folder}/${name}`,
+    );
 }
 
 interface FileInSkill {
@@ -70,8 +72,8 @@ interface FileInSkill {
 }
 
 /**
- * Those of the files in skills that Git ignores by themselves, such as an `.env`, and not just with their whole folder.
- * In a folder that is ignored as a whole, that shows only in whether Git would ignore the file in another copy.
+ * Finds the files, such as an `.env`, that Git ignores although it does not ignore their skill's folder.
+ * If Git ignores the whole folder, it is asked about the same file in the skill's other copies instead.
  */
 export async function findPrivateFiles(
   files: readonly FileInSkill[],

@@ -29,7 +29,7 @@ export interface ClassifiedFile {
   readonly base: string | undefined;
 }
 
-/** The class of a path that holds no file and that no record lists. All such paths share this object, to save memory. */
+/** The result for a path that holds no file and that no record lists. All such paths share it, to save memory. */
 export const NEVER_THERE: ClassifiedFile = { state: 'missing', actual: 'missing', base: undefined };
 
 /** The one ownership rule: a file is ours only while its hash is that of a source's version that a record lists. */

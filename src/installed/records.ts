@@ -2,7 +2,7 @@ import { AGENTS, configFilesOf } from '../agents/table.js';
 import { unique } from '../base/collections.js';
 import { isWithin } from '../base/paths.js';
 import { COMMENT_MARKERS } from '../indexes/managed-block.js';
-import { pathsMatchingIgnoreRules, trackedFiles } from '../project/checkout.js';
+import { pathsMatchingIgnoreRules, trackedFiles } from '../project/git-queries.js';
 import type { LoadedProject } from '../project/load.js';
 import { isPrivate } from '../project/locate.js';
 import { containingFolder } from '../project/lock/confine.js';
@@ -112,7 +112,10 @@ function findUnfinishedMoves({ disk, state, managedFolders }: RecordsInput): Map
   return moves;
 }
 
-/** The lock remembers what committed copies last agreed on, and a folder's receipt does so for the files that Git ignores. */
+/**
+ * The hash that each mirrored file had when its copies were last equal. It comes from the lock for a committed file,
+ * and from its folder's receipt for a file that Git ignores.
+ */
 function lastAgreements(
   lock: Lock,
   receipts: ReadonlyMap<string, Lock>,
@@ -175,7 +178,7 @@ export async function readRecords(loaded: RecordsInput): Promise<Records> {
     if (!locks.includes(earlierLock)) locks.push(earlierLock);
   }
   addPendingWrites(written, input);
-  // A file of the personal layer's is the team's from the moment that the team installs or commits one at its path.
+  // Once the team installs or commits a file at a path, the personal layer's record of that path no longer counts.
   if (input.team)
     for (const path of written.keys()) if (input.team.lock.files.has(path) || tracked?.has(path)) written.delete(path);
   const hasOtherRecord = tracked !== undefined && (commitsSkills(lock, tracked) || state.receipts.length > 0);

@@ -8,8 +8,15 @@ import { buildCatalog, type Catalog, type FoundSkill, ownCategory } from '../ind
 import { parseSkill, SKILL_FILE, type SkillInfo } from '../model/skill.js';
 import type { LoadedProject } from '../project/load.js';
 import type { Lock } from '../project/lock/lock.js';
-import { allowedLinkTarget, type CopyLocation, editedFirst, groupCopies, lockEntryOf, REFUSED_LINK } from './copies.js';
-import { copyHasManualOnlyPolicy, readPolicyFile } from './manual-only.js';
+import {
+  allowedLinkTarget,
+  type CopyLocation,
+  editedFirstByLock,
+  groupCopies,
+  lockEntryOf,
+  REFUSED_LINK,
+} from './copies.js';
+import { copyHasManualOnlyPolicy } from './manual-only.js';
 import { walkSkills } from './walk.js';
 
 /** The parts of a project that a scan reads. */
@@ -42,7 +49,7 @@ export interface ScanResult {
 
 /**
  * The folders that hold a project's skills, in order of precedence: the one that the router names, those of the chosen
- * agents, those that they would read anyway, and the library of deferred skills.
+ * agents, those that they would read anyway, and the folder of deferred skills.
  */
 export function skillsFoldersOf({ layout, disk }: Pick<ScanContext, 'disk' | 'layout'>): string[] {
   const readAnyway = layout.global ? [] : [SHARED_FOLDER, ...layout.agents.map((agent) => agent.folder)];
@@ -54,7 +61,7 @@ export function skillsFoldersOf({ layout, disk }: Pick<ScanContext, 'disk' | 'la
   ]);
 }
 
-/** Finds every copy of every skill, in the order of `scannedFolders`. Without `onError`, a failed read throws. */
+/** Finds every copy of every skill, in the order of `skillsFoldersOf`. Without `onError`, a failed read throws. */
 export function findCopies(
   context: ScanContext,
   overlay: PlannedContents,
@@ -98,7 +105,7 @@ export function readSkillInfo(
   if (copy.isRefusedLink) return REFUSED_LINK;
   return parsedSkills.get(copy.hash, () => {
     const path = `${copy.folder}/${SKILL_FILE}`;
-    const bytes = plannedBytes(overlay, path) ?? disk.read(path) ?? Buffer.alloc(0);
+    const bytes = plannedBytes(overlay, path) ?? disk.readOrEmpty(path);
     const result = resultOrError(() => parseSkill(bytes));
     return result instanceof SkillsError ? result.message : result.info;
   });
@@ -119,7 +126,7 @@ function describeCopies(
   const skills: FoundSkill[] = [];
   for (const group of groupCopies(copies)) {
     let chosen: { copy: SkillCopy; info: SkillInfo } | undefined;
-    for (const copy of editedFirst(group.copies, lock)) {
+    for (const copy of editedFirstByLock(group.copies, lock)) {
       const info = read(copy);
       if (typeof info === 'string') notices.push(unreadableNotice(copy.folder, `${copy.folder}/${SKILL_FILE}`, info));
       else chosen ??= { copy, info };
@@ -131,7 +138,7 @@ function describeCopies(
       name: group.name,
       category: locked?.category ?? ownCategory(chosen.info, group.parent),
       folders: [chosen.copy, ...otherCopies].map(({ folder }) => folder),
-      tier: group.copies.every(({ skillsFolder: root }) => root === deferredFolder) ? 'deferred' : 'always',
+      tier: group.copies.every(({ skillsFolder }) => skillsFolder === deferredFolder) ? 'deferred' : 'always',
       source: locked?.source,
       sourcePath: locked?.path,
       info: chosen.info,
@@ -158,13 +165,13 @@ export function scanSkills(
   const read = (copy: SkillCopy): SkillInfo | string =>
     (copy.isRefusedLink ? undefined : alreadyParsed.get(copy.hash)) ?? readSkillInfo(copy, context, overlay);
   const readPolicy = (path: string): Buffer | undefined =>
-    overlay.has(path) ? plannedBytes(overlay, path) : readPolicyFile(context.disk, path);
+    overlay.has(path) ? plannedBytes(overlay, path) : context.disk.readIfPermitted(path);
   return describeCopies(findCopies(context, overlay), lock, context.layout.deferredFolder, read, readPolicy);
 }
 
 /**
- * Like `scan`, but a folder or file that the system refuses to read is only a warning. It is for commands that write
- * nothing, since a generated file must not depend on this machine's permissions.
+ * Like `scanSkills`, but a folder or file that the system refuses to read is only a warning. It is for commands that
+ * write nothing, since a generated file must not depend on this machine's permissions.
  */
 export function scanReadable(context: ScanContext, lock: Lock): ScanResult & { failures: ReadonlyMap<string, string> } {
   const overlay: PlannedContents = new Map();
@@ -175,7 +182,7 @@ export function scanReadable(context: ScanContext, lock: Lock): ScanResult & { f
     lock,
     context.layout.deferredFolder,
     (copy) => readSkillInfo(copy, context, overlay),
-    (path) => readPolicyFile(context.disk, path),
+    (path) => context.disk.readIfPermitted(path),
   );
   const failureNotices = Array.from(failures, ([folder, reason]) => unreadableNotice(folder, folder, reason));
   return { ...result, notices: [...failureNotices, ...result.notices], failures };

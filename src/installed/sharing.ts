@@ -1,7 +1,7 @@
 import { lazy } from '../base/collections.js';
 import { parentOf } from '../base/paths.js';
 import { COMMENT_MARKERS } from '../indexes/managed-block.js';
-import { pathsMatchingIgnoreRules } from '../project/checkout.js';
+import { pathsMatchingIgnoreRules } from '../project/git-queries.js';
 import type { LoadedProject } from '../project/load.js';
 import { isPrivate } from '../project/locate.js';
 import type { InstalledFiles } from './files.js';
@@ -36,7 +36,7 @@ export async function findSharing(
     );
   const matchingRules = await pathsMatchingIgnoreRules(project.root, toAsk);
   const isIgnored = (path: string): boolean => !tracked?.has(path) && (isInNewBlock(path) || matchingRules.has(path));
-  // A project that ignores only some skills, or is just ceasing to, gives receipts to all that are not committed yet.
+  // If the project ignores any skill, or still has receipts from when it did, every untracked file needs a receipt.
   const usesReceipts = receiptFolders.size > 0 || files.some(({ path }) => isIgnored(path));
   return {
     isShared: (path) => !isIgnored(path),

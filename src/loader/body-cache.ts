@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { hasSignature, lstat } from '../base/probe.js';
 import { readSkillFile } from '../scopes/read.js';
-import { checkHeader, type LoaderEntry } from '../scopes/snapshot.js';
+import { checkHeader, type LoaderEntry } from '../scopes/served-skills.js';
 import type { CacheStatistics, LoaderEvent, LoaderOptions, Metrics } from './types.js';
 
 const DEFAULT_MAX_BYTES = 100_000_000;
@@ -89,7 +89,7 @@ export class BodyCache {
   private async read(skill: LoaderEntry): Promise<Body> {
     const { target } = skill;
     this.counts.reads++;
-    const { head: header, markdown } = await readSkillFile(target).catch((error: unknown) => {
+    const { header, markdown } = await readSkillFile(target).catch((error: unknown) => {
       this.bodies.delete(target);
       throw error;
     });

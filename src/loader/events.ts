@@ -1,20 +1,20 @@
-import type { Snapshot } from '../scopes/snapshot.js';
+import type { ServedSkills } from '../scopes/served-skills.js';
 import type { LoaderEvent } from './types.js';
 
-function problemEvents({ shadowed, errors }: Snapshot): LoaderEvent[] {
+function problemEvents({ shadowed, errors }: ServedSkills): LoaderEvent[] {
   return [...shadowed, ...errors.map((error) => ({ event: 'skill_error' as const, ...error }))];
 }
 
 /** A problem is announced once, and not again for as long as it lasts. */
-export function newProblemEvents(before: Snapshot | undefined, after: Snapshot): LoaderEvent[] {
+export function newProblemEvents(before: ServedSkills | undefined, after: ServedSkills): LoaderEvent[] {
   const announced = new Set(before && problemEvents(before).map((event) => JSON.stringify(event)));
   return problemEvents(after).filter((event) => !announced.has(JSON.stringify(event)));
 }
 
 /** `hashesBefore` holds each skill's hash at the time when `before` was taken. */
 export function changeEvents(
-  before: Snapshot,
-  after: Snapshot,
+  before: ServedSkills,
+  after: ServedSkills,
   hashesBefore: ReadonlyMap<string, string>,
 ): LoaderEvent[] {
   const ids = new Set([...before.skills.keys(), ...after.skills.keys()]);

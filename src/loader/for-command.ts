@@ -1,4 +1,4 @@
-import { type SkillsSetup, scopesOf } from '../routing/scopes.js';
+import { type SkillsSetup, scopesOf } from '../scopes/command-scopes.js';
 import type { SearchFolder } from '../scopes/search-folders.js';
 import { statisticsPath } from '../statistics/path.js';
 import { type InternalLoaderOptions, SEARCH_FOLDERS } from './options.js';

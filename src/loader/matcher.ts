@@ -1,9 +1,9 @@
 import { NO_LOCK } from '../project/lock/lock.js';
-import { catalogOfEntries } from '../routing/all-scopes.js';
 import { type Match, type MatchQuery, matchSkills } from '../routing/match.js';
 import { matchIndexOfScopes } from '../routing/match-index/build.js';
 import type { MatchIndex } from '../routing/types.js';
-import type { LoaderEntry } from '../scopes/snapshot.js';
+import { catalogOfEntries } from '../scopes/all-scopes.js';
+import type { LoaderEntry } from '../scopes/served-skills.js';
 
 function indexOf(skills: readonly LoaderEntry[]): MatchIndex {
   const installations = skills.flatMap(({ searchFolder }) => searchFolder.installation ?? []);

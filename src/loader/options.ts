@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { LIBRARY_FOLDER } from '../agents/table.js';
+import { DEFERRED_FOLDER } from '../agents/table.js';
 import { isRecord } from '../base/collections.js';
 import { SkillsError } from '../base/errors.js';
 import { didYouMean } from '../base/suggest.js';
@@ -17,7 +17,7 @@ export interface InternalLoaderOptions extends LoaderOptions {
 }
 
 /** A sync puts the skills that it defers into the second folder. */
-const DEFAULT_PATHS: ScopePaths = { repo: ['.claude/skills', LIBRARY_FOLDER] };
+const DEFAULT_PATHS: ScopePaths = { repo: ['.claude/skills', DEFERRED_FOLDER] };
 
 type Expectation = readonly [description: string, test: (value: unknown) => boolean];
 
@@ -60,7 +60,11 @@ function checkKeys(given: object, expected: Readonly<Record<string, Expectation>
     }
     const [description, test] = expected[key] as Expectation;
     if (value !== undefined && value !== null && !test(value))
-      throw new SkillsError('usage', `${key} must be ${description}, not ${inspect(value)}`);
+      throw new SkillsError(
+        'usage',
+        `${key} must be ${description}, not ${inspect(value)}`,
+        'correct the value, or leave it out.',
+      );
   }
 }
 

@@ -7,14 +7,14 @@ import { listOf } from '../base/text.js';
 import type { Match, MatchQuery } from '../routing/match.js';
 import { applies, gateFailure, type Situation } from '../scopes/availability.js';
 import { type SearchFolder, searchFoldersOf } from '../scopes/search-folders.js';
-import { findSkillFiles } from '../scopes/skill-files.js';
 import {
   isManualOnly,
   type LoaderEntry,
-  type Snapshot,
-  takeSnapshot,
+  readServedSkills,
+  type ServedSkills,
   unlessUnchangedSince,
-} from '../scopes/snapshot.js';
+} from '../scopes/served-skills.js';
+import { findSkillFiles } from '../scopes/skill-files.js';
 import { type StatisticsView, VIEW_NAMES } from '../statistics/schema.js';
 import { BodyCache } from './body-cache.js';
 import { changeEvents, newProblemEvents } from './events.js';
@@ -54,7 +54,7 @@ export class SkillLoader {
   readonly #bodies: BodyCache;
   readonly #usage: UsageCounter | undefined;
   readonly #listeners = new Map<Watch, ((event: LoaderEvent) => void) | undefined>();
-  #snapshot: Snapshot | undefined;
+  #snapshot: ServedSkills | undefined;
   /** Calls of `initialize` queue behind this promise, so that each compares with the snapshot before it. */
   #initializing: Promise<unknown> = Promise.resolve();
   /** Each skill's hash at the last `initialize`. The snapshot cannot tell, since a load updates its headers. */
@@ -145,7 +145,12 @@ export class SkillLoader {
     try {
       return await handler.handle(args);
     } catch (error) {
-      throw new SkillsError('handler_failed', `the handler of ${id} failed: ${messageOf(error)}`, undefined, error);
+      throw new SkillsError(
+        'handler_failed',
+        `the handler of ${id} failed: ${messageOf(error)}`,
+        "check its arguments and its code. With --verbose, `skills run` shows the handler's stack trace.",
+        error,
+      );
     }
   }
 
@@ -213,7 +218,7 @@ export class SkillLoader {
     const previous = this.#snapshot;
     const folders = this.#searchFolders();
     const found = findSkillFiles(new Disk(process.cwd()), folders, { withHandlers: true });
-    const snapshot = await takeSnapshot(folders, found, unlessUnchangedSince(previous));
+    const snapshot = await readServedSkills(folders, found, unlessUnchangedSince(previous));
     const changes = previous ? changeEvents(previous, snapshot, this.#announcedHashes) : [];
     this.#snapshot = snapshot;
     this.#announcedHashes = new Map([...snapshot.skills].map(([id, { header }]) => [id, header.hash]));
@@ -230,7 +235,7 @@ export class SkillLoader {
     };
   }
 
-  #skills(): Snapshot['skills'] {
+  #skills(): ServedSkills['skills'] {
     if (this.#snapshot) return this.#snapshot.skills;
     throw new SkillsError('usage', 'the loader is not initialized', 'call `await loader.initialize()` first.');
   }
@@ -247,7 +252,12 @@ export class SkillLoader {
     const skill = this.#skills().get(id);
     if (skill) return skill;
     const loadError = this.#snapshot?.errors.find((error) => error.id === id);
-    if (loadError) throw new SkillsError(loadError.reason, `${loadError.path}: ${loadError.message}`);
+    if (loadError)
+      throw new SkillsError(
+        loadError.reason,
+        `${loadError.path}: ${loadError.message}`,
+        'correct that file. `skills validate <its folder>` shows every fault.',
+      );
     const hint = `${didYouMean(id, this.#skills().keys())}\`skills list --all\` shows them all.`;
     throw new SkillsError('skill_not_found', `no skill is called "${id}"`, hint);
   }

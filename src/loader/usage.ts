@@ -1,5 +1,5 @@
 import { messageOf, SkillsError } from '../base/errors.js';
-import { categoryOf, type LoaderEntry } from '../scopes/snapshot.js';
+import { categoryOf, type LoaderEntry } from '../scopes/served-skills.js';
 import type { StatisticsView } from '../statistics/schema.js';
 import type { Store } from '../statistics/store.js';
 import type { Metrics } from './types.js';

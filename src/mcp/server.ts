@@ -3,7 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { messageOf, SkillsError } from '../base/errors.js';
 import { VERSION } from '../base/package.js';
-import { withEitherName } from '../commands/either-name.js';
+import { withInstalledName } from '../commands/shared/with-installed-name.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { type MatchQuery, matchSkills } from '../routing/match.js';
 import { openMatchIndex } from '../routing/match-index/open.js';
@@ -105,7 +105,7 @@ function createServer(options: ProjectOptions, access: SkillAccess): McpServer {
     (input) => loadMatching(options, access, { prompt: [input.keywords].flat().join(', ') }, input.budget),
   );
   addTool('get_skill', 'Read one skill.', { name: skillName }, (input) =>
-    withEitherName(input.name, options, async (name) => (await access.skills([name])).map(formatSkill).join('')),
+    withInstalledName(input.name, options, async (name) => (await access.skills([name])).map(formatSkill).join('')),
   );
   addTool(
     'get_skill_file',
@@ -114,7 +114,7 @@ function createServer(options: ProjectOptions, access: SkillAccess): McpServer {
       name: skillName,
       path: z.string().min(1).describe("The path as the skill links to it, from the skill's folder."),
     },
-    (input) => withEitherName(input.name, options, (name) => access.file(name, input.path)),
+    (input) => withInstalledName(input.name, options, (name) => access.file(name, input.path)),
   );
   addTool('list_categories', 'List the categories, with their file patterns and skills.', {}, () =>
     listCategories(options),

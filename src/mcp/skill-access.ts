@@ -14,7 +14,7 @@ import { SKILL_FILE } from '../model/skill.js';
 import { loadNearestOrEmpty } from '../project/load.js';
 import type { ProjectOptions } from '../project/locate.js';
 import { readDisabled, withPersonalLock } from '../project/personal.js';
-import { scopesOf } from '../routing/scopes.js';
+import { scopesOf } from '../scopes/command-scopes.js';
 import type { SearchFolder } from '../scopes/search-folders.js';
 import { copiesOf, findSkillFiles, preferredPathOf, type SkillCopies } from '../scopes/skill-files.js';
 
@@ -33,8 +33,8 @@ function filesOf(copies: SkillCopies): string[] {
 
 /** A skill's files may lie in one of its copies, or among the shared references of its category. */
 function readableFolders(copies: SkillCopies, searchFolders: readonly SearchFolder[]): string[] {
-  const [{ locked, searchFolder: folder }] = copies;
-  const roots = searchFolders.filter(({ installation }) => installation === folder.installation);
+  const [{ locked, searchFolder }] = copies;
+  const roots = searchFolders.filter(({ installation }) => installation === searchFolder.installation);
   const sharedReferences = locked ? roots.map(({ root }) => join(realPath(root), locked.category, 'references')) : [];
   return [...copies.map((copy) => realPath(dirname(copy.path))), ...sharedReferences];
 }
@@ -60,7 +60,11 @@ export class SkillAccess {
     const resolveAllowed = (absolute: string): string => {
       const real = absolute.includes('\0') ? undefined : realPath(absolute);
       if (real && allowedFolders.some((folder) => !leavesRoot(portablePath(folder, real)))) return real;
-      throw new SkillsError('path_unsafe', `${JSON.stringify(path)} is outside the folder of ${name}`);
+      throw new SkillsError(
+        'path_unsafe',
+        `${JSON.stringify(path)} is outside the folder of ${name}`,
+        'get_skill lists the files that can be read.',
+      );
     };
     const skillFolder = dirname(copies[0].path);
     const requested = resolve(skillFolder, path);
@@ -73,7 +77,12 @@ export class SkillAccess {
       throw new SkillsError('file_unreadable', `${name} has no file ${JSON.stringify(path)}`, hint);
     }
     const bytes = stats.size <= MAX_FILE_BYTES ? readFileSync(chosen) : undefined;
-    if (!bytes || isBinary(bytes)) throw new SkillsError('file_unreadable', `${path} is not text of at most 1 MiB`);
+    if (!bytes || isBinary(bytes))
+      throw new SkillsError(
+        'file_unreadable',
+        `${path} is not text of at most 1 MiB`,
+        'open the file with another tool.',
+      );
     return decode(bytes);
   }
 
@@ -98,7 +107,12 @@ export class SkillAccess {
     const skills = await Promise.all(names.map((name) => loader.loadSkill(name)));
     const { files } = findSkillFiles(loaded.disk, searchFolders);
     const found = skills.map((skill) => {
-      if (disabled.has(skill.id)) throw new SkillsError('skill_unavailable', `the user has switched ${skill.id} off`);
+      if (disabled.has(skill.id))
+        throw new SkillsError(
+          'skill_unavailable',
+          `the user has switched ${skill.id} off`,
+          'go on without that skill.',
+        );
       if (!skill.available) throw new SkillsError('skill_unavailable', `${skill.id} ${skill.unavailableReason}`);
       const served = files.find(({ path }) => path === skill.path);
       if (!served) throw new SkillsError('io_failure', `${skill.path} is gone`);

@@ -7,3 +7,8 @@ export function isCommitId(ref: string): boolean {
 export function isFullCommitId(ref: string): boolean {
   return isCommitId(ref) && (ref.length === 40 || ref.length === 64);
 }
+
+/** A commit's id as messages show it. */
+export function shortCommit(id: string): string {
+  return id.slice(0, 7);
+}

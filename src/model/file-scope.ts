@@ -51,5 +51,10 @@ export function readingsOf(path: string, scope?: FileScope): string[] {
 
 /** Joins the scopes of a skill that is asked for more than once. A missing scope stands for every path. */
 export function unionOf(scopes: readonly (FileScope | undefined)[]): FileScope | undefined {
-  return scopes.includes(undefined) ? undefined : unique(scopes.flatMap((scope) => scope ?? []));
+  if (scopes.includes(undefined)) return undefined;
+  const given = scopes.map((scope) => scope ?? []);
+  // The last glob that fits decides, so one scope's exclusions must stand before the paths that another asks for.
+  const withExclusions = given.filter((scope) => scope.some(isExclusion));
+  const others = given.filter((scope) => !withExclusions.includes(scope));
+  return [...unique(withExclusions.flat()), ...unique(others.flat())];
 }

@@ -50,10 +50,14 @@ export function parseLenientJson(bytes: Buffer): unknown {
   const text = decodeForParsing(bytes, 'it', 'schema');
   const strict = parseJson(text);
   if (strict !== undefined) return strict;
-  // The lenient parser is recursive, and would overflow the stack.
-  if (/[[{\s]{2000}/.test(text.replace(/\s+/g, ''))) throw new SkillsError('schema', 'line 1: it nests too deep');
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    // The lenient parser is recursive, so deep nesting overflows the stack.
+    throw error instanceof RangeError ? new SkillsError('schema', 'line 1: it nests too deep') : error;
+  }
   const [error] = errors;
   if (!error) return value;
   // The parser's code "CommaExpected" becomes "comma expected".

@@ -18,7 +18,7 @@ function listedIn(value: unknown): string[] {
   return stringList(isRecord(value) ? valueAt(value, 'skills') : (value ?? undefined));
 }
 
-/** Words are names only if they cannot be a sentence, so all of them but one must hold a hyphen. */
+/** Splits an item at its spaces into skill names. With two or more unhyphenated words it is prose, and gives none. */
 function splitIfNames(item: string): string[] {
   const words = item.split(' ');
   const plainWords = words.filter((word) => !word.includes('-'));

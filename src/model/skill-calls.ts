@@ -4,7 +4,7 @@ import { findLinks } from './links.js';
 // module tells such a call from a passing mention of the same word.
 
 /** What a text may refer to, in lower case. */
-export interface Siblings {
+export interface CallableNames {
   /** The names of the other skills of the source. */
   readonly names: ReadonlySet<string>;
   /** The names that may stand before the colon of `plugin:name`. */
@@ -79,7 +79,10 @@ function blankCode(block: string, _fence: string, language: string): string {
   return block.replace(/^.+$/gm, (line) => (/^\s*\/[\w:-]+(?: |$)/.test(line) ? line : blank(line)));
 }
 
-/** Blanks out all that is no instruction, and keeps every offset. A description names skills to tell them apart. */
+/**
+ * Blanks out the front matter, code and comments, and keeps every offset. The front matter goes because a description
+ * names other skills only to say how they differ.
+ */
 function proseOf(text: string): string {
   return text
     .replace(FRONT_MATTER, blank)
@@ -95,7 +98,7 @@ function plainWords(text: string): string {
     .toLowerCase();
 }
 
-function findMentions(prose: string, { names }: Siblings): Mention[] {
+function findMentions(prose: string, { names }: CallableNames): Mention[] {
   return [...prose.matchAll(NAME)].flatMap(({ 0: written, 1: sigil, 2: plugin, 3: word = '', index: offset }) => {
     const name = word.toLowerCase();
     if (!names.has(name)) return [];
@@ -120,7 +123,7 @@ function judgeSlashCommand({ name, before, after }: Mention): Verdict {
 }
 
 /** `plugin:name` is also how a label or a package's script is written. */
-function judgeQualifiedName({ plugin = '', sigil, before, after }: Mention, { plugins }: Siblings): Verdict {
+function judgeQualifiedName({ plugin = '', sigil, before, after }: Mention, { plugins }: CallableNames): Verdict {
   const followsVerb = ENDS_WITH_VERB.test(before);
   if (plugins.has(plugin) || sigil === '/' || STARTS_WITH_SKILL.test(after))
     return followsVerb ? 'instruction' : 'reference';
@@ -136,7 +139,7 @@ function judgeBareName({ before, after }: Mention): Verdict {
     : 'unrelated';
 }
 
-function judge(mention: Mention, siblings: Siblings): Verdict {
+function judge(mention: Mention, siblings: CallableNames): Verdict {
   if (NEGATION.test(mention.before)) return 'unrelated';
   if (mention.plugin !== undefined) return judgeQualifiedName(mention, siblings);
   if (mention.sigil === '/') return judgeSlashCommand(mention);
@@ -145,7 +148,7 @@ function judge(mention: Mention, siblings: Siblings): Verdict {
   return judgeBareName(mention);
 }
 
-function findCalls(prose: string, siblings: Siblings): SkillCall[] {
+function findCallsInProse(prose: string, siblings: CallableNames): SkillCall[] {
   const judged = findMentions(prose, siblings).map((mention) => ({ ...mention, verdict: judge(mention, siblings) }));
   const isClear = (verdict: Verdict): boolean => verdict === 'instruction' || verdict === 'reference';
   const commands = judged.filter(({ sigil, verdict }) => sigil === '/' && isClear(verdict));
@@ -162,7 +165,7 @@ function findCalls(prose: string, siblings: Siblings): SkillCall[] {
 }
 
 /** A link to one of a sibling's other files needs only that file, and a folder that is just named needs nothing. */
-function findSkillLinks(text: string, { names }: Siblings): SkillCall[] {
+function findSkillLinks(text: string, { names }: CallableNames): SkillCall[] {
   return findLinks(text).flatMap(({ target, offset, isExplicit }): SkillCall[] => {
     if (!isExplicit && !/\.md$/i.test(target)) return [];
     const name = SKILL_FOLDER_LINK.exec(target)?.[1]?.toLowerCase();
@@ -174,15 +177,17 @@ function findSkillLinks(text: string, { names }: Siblings): SkillCall[] {
  * Finds where a Markdown text links to a sibling (`../name/SKILL.md`) or calls one (`/name`, `plugin:name`, or "use the
  * `name` skill"). The results are in the order of the text.
  */
-function findSkillCalls(text: string, siblings: Siblings): SkillCall[] {
-  return [...findSkillLinks(text, siblings), ...findCalls(proseOf(text), siblings)].sort((a, b) => a.offset - b.offset);
+function findSkillCalls(text: string, siblings: CallableNames): SkillCall[] {
+  return [...findSkillLinks(text, siblings), ...findCallsInProse(proseOf(text), siblings)].sort(
+    (a, b) => a.offset - b.offset,
+  );
 }
 
 /**
  * Finds the siblings that a text recommends without clearly needing them, as in "use `a-b` for caching" and "see the
  * `a-b` skill". Only a hyphenated name in backticks counts, because any other may be an ordinary word.
  */
-export function findSuggestedSkills(text: string, siblings: Siblings): string[] {
+export function findSuggestedSkills(text: string, siblings: CallableNames): string[] {
   const prose = proseOf(text);
   return findMentions(prose, siblings)
     .filter(
@@ -196,7 +201,10 @@ export function findSuggestedSkills(text: string, siblings: Siblings): string[] 
     .map(({ name }) => name);
 }
 
-/** The calls that a skill cannot work without. Its other files hold templates and background, so they must be explicit. */
-export function findNeededCalls(text: string, isSkillFile: boolean, siblings: Siblings): SkillCall[] {
+/**
+ * The calls that a skill cannot work without. In `SKILL.md` every call counts. Other files hold templates and
+ * background, so there only an instruction does.
+ */
+export function findNeededCalls(text: string, isSkillFile: boolean, siblings: CallableNames): SkillCall[] {
   return findSkillCalls(text, siblings).filter(({ isInstruction }) => isSkillFile || isInstruction);
 }

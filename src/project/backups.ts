@@ -10,7 +10,7 @@ import { parseJson } from '../base/text.js';
 import { stateFolder } from '../base/user-folders.js';
 import { createCheckoutId, readCheckoutId, rootFolderId } from './checkout-id.js';
 import type { Project } from './locate.js';
-import { sourceOfKey } from './lock/lock.js';
+import { parseSourceKey } from './lock/lock.js';
 import { parseLock } from './lock/parse.js';
 
 /** What the lock said of a skill, a workflow or a sub-agent when its files were backed up. */
@@ -93,7 +93,7 @@ function lockedSkillsOf(project: Project, files: readonly string[]): BackedUpSki
   const names = new Set(files.flatMap((path) => path.split('/').map((part) => part.split('.')[0])));
   return [...lock.skills]
     .filter(([name]) => names.has(name))
-    .map(([name, { source, path, folders }]) => ({ name, source: sourceOfKey(source).id, path, folders }));
+    .map(([name, { source, path, folders }]) => ({ name, source: parseSourceKey(source).id, path, folders }));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { ignoredPaths } from './checkout.js';
+import { ignoredPaths } from './git-queries.js';
 
 /** For each path that a run asked about, whether Git ignores it. */
 export type IgnoreAnswers = readonly (readonly [path: string, isIgnored: boolean])[];

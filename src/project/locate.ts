@@ -101,3 +101,8 @@ export function findProject(options: ProjectOptions): Project {
   const message = `no .skillsrc in ${workingFolder(options)} or any folder above it`;
   throw new SkillsError('config_missing', message, '`skills init` writes one.');
 }
+
+/** The nearest project, or else the one that a config in the working folder would make. */
+export function nearestOrNewProject(options: ProjectOptions): Project {
+  return nearestProject(options) ?? projectInWorkingFolder(options);
+}

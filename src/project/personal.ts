@@ -56,15 +56,15 @@ export function readDisabled({
 export function personalConfig(text: string, { project, config, lock, layout }: LoadedProject): Config {
   const file = readConfigFile(text, personalLayerOf(project).config, personalSchema);
   const own = readSettings(file, configFolderOf(project), config.registry.address);
-  // No index lists a personal skill, so none is deferred. The team's stay where the team has them.
+  // A personal skill is never deferred, since no index would lead to it. The team's deferred skills stay deferred.
   const deferred = [...lock.skills].filter(([, { folders }]) => folders.includes(layout.deferredFolder));
   return {
     ...config,
     agents: own.agents,
     requests: own.requests.map((request) => ({ ...request, isPersonal: true })),
-    disabled: [
-      ...config.disabled.filter((name) => !own.requests.some((request) => request.name === name)),
-      ...own.disabled,
+    disabledCategories: [
+      ...config.disabledCategories.filter((name) => !own.requests.some((request) => request.name === name)),
+      ...own.disabledCategories,
     ],
     allowHidden: [...config.allowHidden, ...own.allowHidden],
     context: {
@@ -146,7 +146,7 @@ function overlaid(personal: Lock, team: Lock): Lock {
   };
 }
 
-/** Lets a personal layer see the team's commits and names, which win over its own. A project is given as it is. */
+/** Lays the team's lock over a personal layer's, so that the team's commits and names win. A project is unchanged. */
 export function withTeamLock(loaded: LoadedProject): LoadedProject {
   return loaded.team ? { ...loaded, lock: overlaid(loaded.lock, loaded.team.lock) } : loaded;
 }

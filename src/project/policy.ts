@@ -32,7 +32,7 @@ function canonical(written: string): string {
   return posix.normalize(withoutScheme.replace(/^(www|ssh)\.(?=git(hub|lab)\.com)/, '')).replace(/(\.git)?\/*$/, '');
 }
 
-/** Refuses a glob that can match no address, since it would deny nothing without a word. */
+/** Refuses a glob that can match no address, since a `deny` rule with it would silently do nothing. */
 export function checkAddressGlob({ text, where }: Pattern): void {
   const refusal = (problem: string, hint: string): SkillsError =>
     new SkillsError('config_invalid', `${where}: "${text}" ${problem}`, hint);
@@ -41,7 +41,7 @@ export function checkAddressGlob({ text, where }: Pattern): void {
     throw refusal('names a folder, and a policy is about whole sources', 'write owner/repo, or a URL with its scheme.');
 }
 
-/** A name alone is an owner on GitHub. What lies below a repository is matched anyway. */
+/** Reads `acme` as `acme/*` on GitHub. It drops wildcards after a repository, which covers all below it anyway. */
 function canonicalGlob(glob: string): string {
   return canonical(glob.replace(/^(?!localhost$)([\w-]+)\/?$/, '$1/*').replace(/^([\w-]+\/[^/]+)\/\*+$/, '$1'));
 }

@@ -27,7 +27,8 @@ export function otherProfileFolders({
 }: Pick<LoadedProject, 'layout' | 'disk' | 'state' | 'lock'>): string[] {
   if (!layout.global) return [];
   const current = new Set([...managedFolders(layout, disk)].flatMap((folder) => [folder, disk.realPath(folder)]));
-  // The first release did not record profiles. A folder that no agent has now is one, unless it was a custom agent's.
+  // Release 0.1.0 did not record profiles. So a recorded folder that no agent uses now is taken for another profile's,
+  // unless the lock has a custom agent, whose folder it may have been.
   const hadCustomAgent = lock.agents.some((id) => !findAgent(id));
   return state.folders.filter((folder) => !current.has(folder) && (state.profiles.includes(folder) || !hadCustomAgent));
 }

@@ -90,7 +90,7 @@ function hitOfRequest(skill: MatchableSkill, { score, evidence }: Ranked, certai
   return { skill, score, reason: { kind: 'request', words: strongestWords(evidence), certainty } };
 }
 
-/** The best-ranked skills. Where there is room, the one that the hook would name first is among them. */
+/** The best-ranked skills for the prompt. The hook's first suggestion is added last, if the limit leaves room. */
 function requestHits(index: MatchIndex, query: MatchQuery, workingFolder: string): Hit[] {
   if (!query.prompt) return [];
   const mayAnswer = eligibilityFor(index, query, workingFolder);

@@ -112,7 +112,7 @@ export function readSkillHeader(path: string, scratch: Buffer): Promise<SkillHea
 }
 
 /** Reads the header and the body together, so that both are from the same version of the file. */
-export function readSkillFile(path: string): Promise<{ head: SkillHeader; markdown: string }> {
+export function readSkillFile(path: string): Promise<{ header: SkillHeader; markdown: string }> {
   return withIoErrorCode(async () => {
     requireRegularFile(path);
     const now = Date.now();
@@ -122,7 +122,7 @@ export function readSkillFile(path: string): Promise<{ head: SkillHeader; markdo
       const bytes = await file.readFile();
       const parsed = parseSkill(bytes);
       return {
-        head: headerOf(bytes, parsed, hashContent(bytes), stats, now),
+        header: headerOf(bytes, parsed, hashContent(bytes), stats, now),
         markdown: parsed.body,
       };
     } finally {

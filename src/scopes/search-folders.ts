@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { AGENTS, LIBRARY_FOLDER } from '../agents/table.js';
+import { AGENTS, DEFERRED_FOLDER } from '../agents/table.js';
 import { userFolderOf } from '../agents/user-wide.js';
 import { unique } from '../base/collections.js';
 import { Disk } from '../base/disk.js';
@@ -30,8 +30,8 @@ export interface SearchFolder {
   /** Set if the folder is an agent's skills folder. Folders of one project share the same object. */
   readonly installation?: Installation;
   /**
-   * Set by the commands, which must agree with the scan. They take copies in the order of their folders, take the tier
-   * from the folder, and follow the links that the scan follows.
+   * Set by the commands, which must find the same skills as `scanSkills`. Copies then count in the `order` of their
+   * folders, the folder says whether a skill is listed or deferred, and allowed links are followed.
    */
   readonly asScanned?: { readonly order: number; readonly tier: Tier };
 }
@@ -49,10 +49,10 @@ function isSkillsFolderOf({ project, lock }: Installation, root: string): boolea
   const disk = new Disk(project.root);
   const agentFolders = AGENTS.map((agent) => (project.global ? userFolderOf(agent, disk) : agent.folder));
   const lockedFolders = [...lock.skills.values()].flatMap((skill) => skill.folders);
-  return [LIBRARY_FOLDER, ...agentFolders, ...lockedFolders].includes(portablePath(project.root, realPath(root)));
+  return [DEFERRED_FOLDER, ...agentFolders, ...lockedFolders].includes(portablePath(project.root, realPath(root)));
 }
 
-/** Describes the folders that a caller of the library names, and recognises those that a sync installs into. */
+/** Describes the folders that a caller of `SkillLoader` names, and recognises those that a sync installs into. */
 export function searchFoldersOf(paths: ScopePaths): SearchFolder[] {
   const installations = new Map<string, Installation>();
   const open = (project: Project): Installation => {

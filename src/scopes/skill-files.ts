@@ -4,8 +4,14 @@ import type { Disk } from '../base/disk.js';
 import { messageOf } from '../base/errors.js';
 import { hashContent } from '../base/hash.js';
 import { pathBelow, portablePath } from '../base/paths.js';
-import { allowedLinkTarget, type CopyLocation, editedFirst, groupCopies, lockEntryOf } from '../installed/copies.js';
-import { copyHasManualOnlyPolicy, readPolicyFile } from '../installed/manual-only.js';
+import {
+  allowedLinkTarget,
+  type CopyLocation,
+  editedFirstByLock,
+  groupCopies,
+  lockEntryOf,
+} from '../installed/copies.js';
+import { copyHasManualOnlyPolicy } from '../installed/manual-only.js';
 import { walkSkills } from '../installed/walk.js';
 import { POLICY_FILE } from '../model/restrictions/manual-only.js';
 import { SKILL_FILE } from '../model/skill.js';
@@ -93,7 +99,7 @@ function filesIn(
 /** Skills in agents' folders are named as `skills list` names them. Any other skill takes its folder's name. */
 function withIds(disk: Disk, files: readonly FoundFile[]): SkillFile[] {
   const hasPolicy = ({ folder, path }: FoundFile, lock?: Lock): boolean =>
-    copyHasManualOnlyPolicy(folder, lock, () => readPolicyFile(disk, join(dirname(path), POLICY_FILE)));
+    copyHasManualOnlyPolicy(folder, lock, () => disk.readIfPermitted(join(dirname(path), POLICY_FILE)));
   const byInstallation = groupBy(files, (file) => file.searchFolder.installation);
   return [...byInstallation].flatMap(([installation, members]): SkillFile[] => {
     if (!installation) {
@@ -131,7 +137,7 @@ export function findSkillFiles(
     const inScope = folders.filter((folder) => folder.scope === scope);
     const allRoots = inScope.map(({ root }) => root);
     const found = inScope.flatMap((folder) => filesIn(disk, folder, allRoots, errors, withHandlers));
-    // Folders with only a handler are named apart from the rest, so that they never change the name of a skill that agents see.
+    // Handler-only folders get their ids separately, so that a clash with one never renames a skill that agents see.
     const kinds = [...groupBy(found, ({ isHandlerOnly }) => isHandlerOnly).values()];
     for (const file of kinds.flatMap((files) => withIds(disk, files)).sort(byPrecedence)) {
       if (!filesByPath.has(file.path)) filesByPath.set(file.path, file);
@@ -151,7 +157,7 @@ export function areCopies(a: SkillFile, b: SkillFile): boolean {
   );
 }
 
-/** Outside an agent's folder nothing installs copies, so a file there stands alone. */
+/** Lists a skill's copies, with `served` first. Only a sync makes copies, so a skill in any other folder has one. */
 export function copiesOf(served: SkillFile, files: readonly SkillFile[]): SkillCopies {
   if (!served.searchFolder.installation) return [served];
   return [served, ...files.filter((file) => file.path !== served.path && areCopies(served, file))];
@@ -170,5 +176,5 @@ export function preferredPathOf(copies: SkillCopies, file: string): string {
     const bytes = readIfReadable(path);
     return bytes ? { folder: copy.folder, hash: hashContent(bytes), path } : [];
   });
-  return editedFirst(versions, served.searchFolder.installation.lock, file)[0]?.path ?? inServedCopy;
+  return editedFirstByLock(versions, served.searchFolder.installation.lock, file)[0]?.path ?? inServedCopy;
 }

@@ -89,7 +89,10 @@ function parsePageWithQuery(text: string): SourceEntry | undefined {
   return { from: cloneUrl, ref: refInQuery(serverQuery), path: folderOf(percentDecode(path)) };
 }
 
-/** The meanings of `#x` or `@x`. A ref may hold both signs, as the tag `kit@1.0` does, so the whole of it comes first. */
+/**
+ * What the `#x` or `@x` after an address may mean. A ref may itself hold either sign, as the tag `kit@1.0` does, so the
+ * first reading takes the whole suffix for a ref.
+ */
 function readingsOfSuffix(suffix: string): Pick<SourceEntry, 'ref' | 'skill'>[] {
   const ref = suffix.slice(1);
   const skillThenRef = /^@(?<skill>[^#@]+)#(?<ref>.+)$/.exec(suffix);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
-import { SkillsError } from '../base/errors.js';
+import { type ErrorCode, SkillsError } from '../base/errors.js';
 import { shortHash } from '../base/hash.js';
 import { builtInRegistryFolder } from '../base/package.js';
 import { homeFolder } from '../base/user-folders.js';
@@ -72,8 +72,11 @@ export function redact(text: string): string {
     .replace(/(https?:\/\/[^\s?'"]*)\?[^\s'"]*/gi, '$1');
 }
 
-/** A `.skill` file is a zipped skill. Many repositories' names end so too, so a URL counts only in a release. */
-export function isArchiveFileName(path: string): boolean {
+/**
+ * Like `isArchiveName`, for a local path, where any `.skill` file is a zipped skill. In a URL that ending counts only
+ * for a release's download, because many repositories' names end in `.skill` too.
+ */
+export function isLocalArchiveName(path: string): boolean {
   return isArchiveName(path) || path.endsWith('.skill');
 }
 
@@ -192,4 +195,11 @@ export function parseAddress(written: string | undefined, configFolder: string, 
 export function isSafeRef(ref: string): boolean {
   const forbidden = /^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|[./]$|\.lock$/u;
   return ref.length > 0 && ref.length <= MAX_REF_LENGTH && !forbidden.test(ref);
+}
+
+/** The error for a ref that `isSafeRef` refuses. `where` is its place in the config, if it is written there. */
+export function invalidRefError(code: ErrorCode, ref: string, where?: string): SkillsError {
+  const message = `"${ref}" is not a valid name for a branch, tag or commit`;
+  const hint = 'check its spelling. A ref cannot start with "-", or hold a space or any of ~ ^ : ? * [.';
+  return new SkillsError(code, where ? `${where}: ${message}` : message, hint);
 }

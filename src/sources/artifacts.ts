@@ -1,6 +1,6 @@
 import type { ArtifactKind } from '../model/artifact.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { SourceContents, SourceSkill } from './discover.js';
+import type { SourceContents, SourceSkill } from './contents.js';
 
 /** Something that a source offers and a sync can install. `agents/destinations.ts` says where each kind goes. */
 export interface Artifact extends SourceSkill {

@@ -3,7 +3,7 @@ import { SkillsError } from '../base/errors.js';
 import { enforceLimit } from '../base/limits.js';
 import { ancestorsOf, foldPath, pathProblem } from '../base/paths.js';
 import { SKILL_FILE } from '../model/skill.js';
-import type { Bundle } from './discover.js';
+import type { Bundle } from './contents.js';
 
 /** Describes a link that is left after `followLinks`, because it dangles, loops or leaves its source. */
 export function describeBrokenLink(path: string): string {

@@ -1,7 +1,8 @@
-import { type ErrorCode, SkillsError } from '../base/errors.js';
+import { type ErrorCode, messageOf, SkillsError } from '../base/errors.js';
 import { shellQuote } from '../base/text.js';
+import { cacheFolder, userFolderHint } from '../base/user-folders.js';
 import { redact, type SourceAddress } from './address.js';
-import { tokenFor } from './tokens.js';
+import { tokenFor } from './credentials.js';
 
 export type FetchFailure = Extract<
   ErrorCode,
@@ -107,6 +108,20 @@ const GIT_FAILURES: readonly (readonly [RegExp, FetchFailure])[] = [
     'source_unreachable',
   ],
 ];
+
+/** Both Git and Node quote the system's words for these faults. */
+const UNWRITABLE_DISK = /no space left|out of diskspace|quota exceeded|read-only file system/i;
+
+/**
+ * Throws a failure in the cache on, unless it may mean that a cached repository is damaged. Deleting a repository
+ * cures neither a full disk nor a missing Git, and takes commits away from projects that work offline.
+ */
+export function throwUnlessDamage(error: unknown): void {
+  if (error instanceof SkillsError) throw error;
+  const cause = UNWRITABLE_DISK.exec(messageOf(error))?.[0].toLowerCase();
+  if (cause)
+    throw new SkillsError('write_failed', `cannot write to the cache: ${cause}`, userFolderHint(cacheFolder()), error);
+}
 
 /** The fault of the server or the network that Git reported. If there is none, the cache may be damaged. */
 export function failureOfGit(output: string): FetchFailure | undefined {

@@ -139,7 +139,7 @@ function listBesideSkills(store: FolderStore, root: string, wanted: string, skip
 export function readSourceFolder(disk: Disk, root: string, skip: ReadonlySet<string>): Tree {
   // Only a registry's skills and workflows need listing, unless they hold a link, which may lead anywhere in it.
   const isRegistry = disk.kind(join(root, 'skills', METADATA_FILE)) === 'file';
-  // A plugin catalogue may name any folder too.
+  // A marketplace catalogue may name any folder too.
   if (isRegistry && CATALOGUE_FILES.every((file) => disk.kind(join(root, file)) === 'missing')) {
     const store = new FolderStore(disk);
     store.listSkipped = (path) => listBesideSkills(store, root, path, skip);

@@ -3,13 +3,13 @@ import type { Disk } from '../base/disk.js';
 import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { VERSION } from '../base/package.js';
-import { isArchiveFileName, type SourceAddress } from './address.js';
-import type { SourceContents } from './discover.js';
+import { isLocalArchiveName, type SourceAddress } from './address.js';
+import type { SourceContents } from './contents.js';
+import { forgeOf } from './credentials.js';
 import type { RemoteRefs } from './git/output.js';
 import { GitSource } from './git/source.js';
 import type { NetworkOptions } from './network.js';
-import { forgeOf } from './tokens.js';
-import type { FetchedTree, Pin, WantedRef } from './tree.js';
+import type { FetchedTree, Revision, WantedRef } from './tree.js';
 
 export interface SourceContext {
   readonly disk: Disk;
@@ -31,29 +31,33 @@ function isRepository(disk: Disk, folder: string): boolean {
 
 async function openFolder(address: SourceAddress, { disk, installed }: SourceContext): Promise<FetchedTree> {
   const root = disk.absolute(disk.realPath(address.location));
-  const isArchive = isArchiveFileName(address.location);
+  const isArchive = isLocalArchiveName(address.location);
   if (isArchive && disk.kind(root) === 'file')
     return (await import('./http/archive.js')).openLocalArchive(root, address.label, disk);
   if (disk.kind(root) !== 'folder') {
     throw new SkillsError(
       'source_not_found',
       `cannot read ${address.label}: there is no such ${isArchive ? 'file' : 'folder'}`,
-      'a path is relative to .skillsrc.',
+      'check the path, which starts at the folder of .skillsrc.',
     );
   }
   const { readSourceFolder } = await import('./folder.js');
-  return { tree: readSourceFolder(disk, root, installed), pin: address.kind === 'builtin' ? { package: VERSION } : {} };
+  return {
+    tree: readSourceFolder(disk, root, installed),
+    revision: address.kind === 'builtin' ? { package: VERSION } : {},
+  };
 }
 
 /** Opens a source that has no refs, and so has only one version. */
 async function openUnversioned(
   address: SourceAddress,
-  pin: Pin | undefined,
+  revision: Revision | undefined,
   context: SourceContext,
 ): Promise<FetchedTree> {
   if (address.package) return (await import('./packages/open.js')).openPackage(address.package, context);
-  if (address.kind === 'archive') return (await import('./http/archive.js')).openArchive(address, pin, context.network);
-  if (address.kind === 'site') return (await import('./http/site.js')).openSite(address, pin, context.network);
+  if (address.kind === 'archive')
+    return (await import('./http/archive.js')).openArchive(address, revision, context.network);
+  if (address.kind === 'site') return (await import('./http/site.js')).openSite(address, revision, context.network);
   return openFolder(address, context);
 }
 
@@ -86,13 +90,13 @@ export async function openSource(
   const gitRefs = wanted.filter(needsGit);
   const gitTrees = gitRefs.length > 0 ? await new GitSource(address, network).open(gitRefs) : [];
   const otherRef = wanted.find((wantedRef) => !gitRefs.includes(wantedRef));
-  const unversionedTree = otherRef && (await openUnversioned(address, otherRef.pin, context));
+  const unversionedTree = otherRef && (await openUnversioned(address, otherRef.revision, context));
   return wanted.map((wantedRef) => {
     if (gitRefs.includes(wantedRef)) return gitTrees.shift() as FetchedTree;
     const { ref, where } = wantedRef;
     if (ref !== undefined) {
       const message = `${where}: ${address.label} is not a Git repository, so the ref "${ref}" is ignored`;
-      notices.push(warning('ref_ignored', message));
+      notices.push(warning('ref_ignored', message, 'remove the ref.'));
     }
     return unversionedTree as FetchedTree;
   });
@@ -109,13 +113,13 @@ export async function listRefs(
   return hasRefs ? new GitSource(address, network).refs().catch(ifGitIsMissing(address, withoutGit)) : undefined;
 }
 
-/** Completes the pin of a source that has no commit, with a digest of all that it offers. */
-export function withDigest(pin: Pin, contents: SourceContents): Pin {
-  if (pin.commit || pin.digest) return pin;
+/** Completes the revision of a source that has no commit, with a digest of all that it offers. */
+export function withDigest(revision: Revision, contents: SourceContents): Revision {
+  if (revision.commit || revision.digest) return revision;
   const bundleLines = [...contents.skills, ...contents.references.values()].flatMap(({ path, files }) =>
     [...files].map(([name, entry]) => `${path}/${name} ${entry.id}`),
   );
   const singleFiles = [...contents.workflows.values(), ...(contents.metadata ? [contents.metadata] : [])];
   const lines = [...bundleLines, ...singleFiles.map(({ path, entry }) => `${path} ${entry.id}`)];
-  return { digest: `sha256:${sha256(lines.sort().join('\n').normalize('NFC'))}`, ...pin };
+  return { digest: `sha256:${sha256(lines.sort().join('\n').normalize('NFC'))}`, ...revision };
 }

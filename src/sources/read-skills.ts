@@ -1,7 +1,7 @@
 import { resultOrError, SkillsError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { type ParsedSkill, parseSkill, SKILL_FILE } from '../model/skill.js';
-import type { Bundle } from './discover.js';
+import type { Bundle } from './contents.js';
 import type { BlobLoader, TreeEntry } from './tree.js';
 
 /** Reads the `SKILL.md` of each skill, and none of its other files. A skill whose file cannot be read is left out. */

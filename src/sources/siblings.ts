@@ -4,7 +4,7 @@ import { ancestorsOf, isWithin, nameOf, parentOf } from '../base/paths.js';
 import type { Requirement } from '../model/requires.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { matchesSkill } from '../model/skill-pattern.js';
-import type { SourceSkill } from './discover.js';
+import type { SourceSkill } from './contents.js';
 import { readContents } from './discovery/read-contents.js';
 import type { Snapshot } from './snapshot.js';
 import type { BlobLoader } from './tree.js';
@@ -23,7 +23,7 @@ function closeness(from: SourceSkill, other: SourceSkill): number[] {
   ];
 }
 
-function closest(from: SourceSkill, skills: readonly SourceSkill[]): SourceSkill | undefined {
+function nearestSkill(from: SourceSkill, skills: readonly SourceSkill[]): SourceSkill | undefined {
   const byCloseness = (a: SourceSkill, b: SourceSkill): number => {
     const scoresOfA = closeness(from, a);
     const differences = closeness(from, b).map((score, index) => score - (scoresOfA[index] ?? 0));
@@ -51,7 +51,7 @@ export class Siblings {
   called(name: string, from: SourceSkill, plugin?: string): SourceSkill | undefined {
     const namesakes = (this.byName().get(name.toLowerCase()) ?? []).map(({ skill }) => skill);
     const inPlugin = namesakes.filter((skill) => plugin && [skill.plugin?.name, skill.category].includes(plugin));
-    return closest(from, inPlugin.length > 0 ? inPlugin : namesakes);
+    return nearestSkill(from, inPlugin.length > 0 ? inPlugin : namesakes);
   }
 
   /** A declared name may also be written as `/name`, `plugin:name` or `category/name`, or as a nested skill's path. */
@@ -67,7 +67,7 @@ export class Siblings {
     const outer = this.called(outerName, from);
     if (outer?.files.has([...innerPath, SKILL_FILE].join('/'))) return outer;
     const matching = this.skills.filter((skill) => matchesSkill(name, skill));
-    return closest(from, matching);
+    return nearestSkill(from, matching);
   }
 }
 
@@ -77,7 +77,7 @@ export class Siblings {
  */
 export async function skillsOfWholeSource(snapshot: Snapshot, blobs: BlobLoader): Promise<readonly SourceSkill[]> {
   const { tree, address, contents } = snapshot;
-  const request = { address, base: '', aliases: new Set<string>(), held: new Map() };
+  const request = { address, base: '', aliases: new Set<string>(), retained: new Map() };
   const known = new Map(contents.skills.map((skill) => [skill.path, skill]));
   const found = (await readContents(tree, request, blobs)).skills.map((skill) => ({
     ...(known.get(skill.path) ?? skill),

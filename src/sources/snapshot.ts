@@ -1,8 +1,9 @@
 import type { Progress } from '../base/progress.js';
+import { shortCommit } from '../model/commit-id.js';
 import type { SourceAddress } from './address.js';
-import type { SourceContents } from './discover.js';
+import type { SourceContents } from './contents.js';
 import type { NetworkOptions } from './network.js';
-import { BlobLoader, type Pin, type Tree } from './tree.js';
+import { BlobLoader, type Revision, type Tree } from './tree.js';
 
 /** A source at one commit or digest. */
 export interface Snapshot {
@@ -10,7 +11,7 @@ export interface Snapshot {
   readonly key: string;
   readonly address: SourceAddress;
   readonly ref: string | undefined;
-  readonly pin: Pin;
+  readonly revision: Revision;
   readonly tree: Tree;
   /** The tree before its links were followed. Each entry of `tree` stands in it once, at the path that really holds it. */
   readonly storedTree: Tree;
@@ -35,8 +36,8 @@ export function sourceAccess({ offline = false, progress }: { offline?: boolean;
 }
 
 /** Names a snapshot in a message, as in `acme/skills at main (4f2a9c1)`. */
-export function describeSnapshot({ address, ref, pin }: Snapshot): string {
-  if (!pin.commit) return address.label;
-  const atRef = ref && ref !== pin.commit ? ` at ${ref}` : '';
-  return `${address.label}${atRef} (${pin.commit.slice(0, 7)})`;
+export function describeSnapshot({ address, ref, revision }: Snapshot): string {
+  if (!revision.commit) return address.label;
+  const atRef = ref && ref !== revision.commit ? ` at ${ref}` : '';
+  return `${address.label}${atRef} (${shortCommit(revision.commit)})`;
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import { bytesOfContent, type Piece, Spool } from '../base/content.js';
 
 /** The folders in which a source may keep its workflows. */
@@ -30,8 +30,8 @@ export interface Store {
 /** The files of one version of a source, by path. */
 export type Tree = ReadonlyMap<string, TreeEntry>;
 
-/** What the lock keeps of a source, so that everyone gets the same content. */
-export interface Pin {
+/** The exact version of a source, as the lock keeps it. */
+export interface Revision {
   readonly commit?: string;
   /** A hash of the content, for a source that has no commits. */
   readonly digest?: string;
@@ -43,17 +43,17 @@ export interface Pin {
   readonly package?: string;
 }
 
-/** A ref to read. It is read at its pin if it has one, and otherwise at its newest commit. */
+/** A ref to read. It is read at its locked commit if it has one, and otherwise at its newest commit. */
 export interface WantedRef {
   readonly ref: string | undefined;
-  readonly pin: Pin | undefined;
+  readonly revision: Revision | undefined;
   /** The position in the config that names the ref, for error messages. */
   readonly where: string;
 }
 
 export interface FetchedTree {
   readonly tree: Tree;
-  readonly pin: Pin;
+  readonly revision: Revision;
   /** A message for each thing that the source offers but that could not be used. */
   readonly problems?: readonly string[];
   /** Takes out what the source does not offer as skills. It is not used where the config names a folder with `path`. */
@@ -71,7 +71,7 @@ export class BlobLoader {
   }
 
   async load(entries: readonly TreeEntry[]): Promise<void> {
-    const missing = [...new Set(entries)].filter((entry) => !this.pieces.has(entry));
+    const missing = unique(entries).filter((entry) => !this.pieces.has(entry));
     await this.measure(missing);
     const take: TakeBytes = (entry, bytes) => this.pieces.set(entry, this.spool.keep(bytes));
     await Promise.all([...groupBy(missing, (entry) => entry.store)].map(([store, group]) => store.read(group, take)));

@@ -3,6 +3,7 @@ import { type Notice, SkillsError, warning } from '../base/errors.js';
 import { firstFew } from '../base/text.js';
 import { ALL_CORRECTIONS, CORRECTION_CAUSES, NO_CORRECTIONS } from '../model/corrections.js';
 import type { Project } from '../project/locate.js';
+import { lockExists } from '../project/lock/lock.js';
 import type { PlanOptions } from './options.js';
 import { type PlannedSync, planSync } from './pipeline.js';
 import type { SyncPlan } from './plan/sync-plan.js';
@@ -13,7 +14,7 @@ import type { SyncPlan } from './plan/sync-plan.js';
 const HINT = 'run `skills sync` and commit the result. `skills diff` shows every change.';
 const MAX_NAMED_FILES = 20;
 
-/** The installed files that differ. Where none does, the lock itself stands for what else has changed in it. */
+/** The installed files whose locked hash changes. If only other parts of the lock change, this is the lock's path. */
 function differingPaths({ lockBefore: before, lockAfter: after, changesLock, project }: SyncPlan): string[] {
   const paths = unique([...before.files.keys(), ...after.files.keys()])
     .filter((path) => before.files.get(path) !== after.files.get(path))
@@ -41,7 +42,7 @@ async function planForEarlierLock(
   options: PlanOptions,
   { plan }: PlannedSync,
 ): Promise<{ uncorrected: PlannedSync; notices: Notice[] } | undefined> {
-  if (!plan.changesLock || plan.lockBefore.agents.length === 0) return undefined;
+  if (!plan.changesLock || !lockExists(plan.lockBefore)) return undefined;
   const uncorrected = await planSync(project, { ...options, corrections: NO_CORRECTIONS });
   if (uncorrected.plan.changesLock) return undefined;
 
@@ -58,16 +59,22 @@ function withNotices(planned: PlannedSync, notices: readonly Notice[]): PlannedS
   return { ...planned, plan: { ...planned.plan, notices: [...planned.plan.notices, ...notices] } };
 }
 
-/** A cache that the release filled lacks the manifests and the referenced files that we read, but its lock needs neither. */
+/**
+ * Retries a `--locked` plan that failed with `not_cached`. Release 0.1.0 did not cache manifests or referenced files,
+ * but a lock that it wrote can be installed without them.
+ */
 async function planFromEarlierCache(project: Project, options: PlanOptions, error: unknown): Promise<PlannedSync> {
   if (!options.locked || !(error instanceof SkillsError) || error.code !== 'not_cached') throw error;
   const planned = await planSync(project, { ...options, corrections: NO_CORRECTIONS, listingOnly: true });
   if (planned.plan.changesLock) throw error;
-  const message = `${project.lock} is installed as it is, but the cache lacks what shows whether the upgrade of skillsrc changes any file`;
+  const message = `${project.lock} is installed as it is. Whether the upgrade of skillsrc changes any file is unknown, because the cache lacks some of the sources' files`;
   return withNotices(planned, [warning('lock_predates_upgrade', message, 'run once without --offline.')]);
 }
 
-/** Plans a sync. `--locked` installs what an earlier release's lock says, and it and `--check` say what the upgrade changes. */
+/**
+ * Plans a sync. For a lock that an earlier release wrote, `--locked` installs what that lock says, and both `--locked`
+ * and `--check` warn of what the upgrade changes.
+ */
 export async function planHonouringEarlierLock(project: Project, options: PlanOptions): Promise<PlannedSync> {
   let planned: PlannedSync;
   try {
@@ -75,7 +82,7 @@ export async function planHonouringEarlierLock(project: Project, options: PlanOp
   } catch (error) {
     return planFromEarlierCache(project, options, error);
   }
-  // `skills diff`, which asks for versions, shows no warnings.
+  // `skills diff` sets `withVersions` and shows no warnings, so it is spared the extra plans.
   const isPlainCheck = options.dryRun && !options.update && !options.editConfig && !options.withVersions;
   const earlier = options.locked || isPlainCheck ? await planForEarlierLock(project, options, planned) : undefined;
   if (!earlier) return planned;

@@ -6,19 +6,19 @@ import { type Records, readRecords } from '../installed/records.js';
 import type { Lock } from '../project/lock/lock.js';
 import { withTeamLock } from '../project/personal.js';
 import type { SourceAccess } from '../sources/snapshot.js';
-import { type FilePlan, planInstalledFiles } from './file-plan.js';
-import { resolveHolds } from './holds.js';
 import type { PlanOptions } from './options.js';
+import { type InstalledFilesPlan, planInstalledFiles } from './plan-installed-files.js';
 import { type Rendered, renderDesiredFiles } from './render/render.js';
 import type { SyncRequest } from './request.js';
 import { checkRequiredStandIns } from './required-stand-ins.js';
-import { resolveRequests } from './resolve/plugins.js';
+import { resolveRequests } from './resolve/resolve-requests.js';
 import type { Inspection } from './select/inspect.js';
 import { checkRequiredSelected } from './select/required-by-policy.js';
 import { type Selection, selectArtifacts } from './select/select.js';
+import { resolveSeparateCommits } from './separate-commits.js';
 
 /** The result of the first four stages: what becomes of each installed file, and the lock that describes them. */
-export interface Installation extends FilePlan {
+export interface Installation extends InstalledFilesPlan {
   readonly records: Records;
   readonly ownCopies: OwnCopies;
   readonly selection: Selection;
@@ -33,23 +33,32 @@ export async function planInstallation(
   options: PlanOptions,
   access: SourceAccess,
 ): Promise<Installation> {
-  const { loaded, requests, pinOf, updatedSkills } = request;
+  const { loaded, requests, revisionOf, updatedSkills } = request;
   const { project, config, team } = loaded;
   const { blobs } = access;
   const inspections = new Memo<Inspection>(project.root, team ? 'personal-inspections' : 'inspections');
   const known = { ...withTeamLock(loaded), listingOnly: options.listingOnly };
 
   // 1. Resolve each source and plugin to a commit. The installed files are read while Git fetches.
-  const [sources, records] = await allInOrder([resolveRequests(requests, pinOf, known, access), readRecords(loaded)]);
+  const [sources, records] = await allInOrder([
+    resolveRequests(requests, revisionOf, known, access),
+    readRecords(loaded),
+  ]);
   const { resolved } = sources;
-  const [holds, ownCopies] = await allInOrder([
-    resolveHolds({ resolved, pinOf, updatedSkills }, known, access),
+  const [separateCommits, ownCopies] = await allInOrder([
+    resolveSeparateCommits({ resolved, revisionOf, updatedSkills }, known, access),
     findOwnCopies(loaded, records),
   ]);
 
   // 2. Select the artifacts to install.
   access.progress?.step('Reading skills');
-  const selection = await selectArtifacts({ resolved, holds }, known, access, inspections, options.corrections);
+  const selection = await selectArtifacts(
+    { resolved, separateCommits },
+    known,
+    access,
+    inspections,
+    options.corrections,
+  );
   if (!team) {
     checkRequiredSelected(selection, config);
     await checkRequiredStandIns(selection, loaded, access);

@@ -9,7 +9,7 @@ import { isValidName } from '../model/names.js';
 import { SKILL_FILE } from '../model/skill.js';
 import { SPECIALISTS } from '../project/config/config.js';
 import type { LoadedProject } from '../project/load.js';
-import { type Lock, type LockedSkill, sourceOfKey } from '../project/lock/lock.js';
+import { type Lock, type LockedSkill, parseSourceKey } from '../project/lock/lock.js';
 import { type Artifact, referenceArtifacts, skillArtifacts, workflowArtifacts } from '../sources/artifacts.js';
 import { loadDesired } from '../sources/desired-file.js';
 import { localPluginFolders } from '../sources/plugins/components.js';
@@ -39,8 +39,8 @@ function pluginPart(
   { tree, contents }: Snapshot,
 ): Artifact | undefined {
   const { path, category, source } = skill;
-  const { base, pinnedSeparately } = sourceOfKey(source);
-  const local = pinnedSeparately
+  const { base, lockedSeparately } = parseSourceKey(source);
+  const local = lockedSeparately
     ? undefined
     : localPluginFolders(contents.marketplace).find(({ name }) => name === pluginName);
   const plugin = { name: pluginName, root: local?.root ?? base };
@@ -73,7 +73,7 @@ function lockedPlacements(lock: Lock, snapshot: Snapshot, layout: Layout, disk: 
 
   for (const [name, skill] of lock.skills) {
     const { path: sourcePath, category, folders } = skill;
-    if (sourceOfKey(skill.source).id !== address.id) continue;
+    if (parseSourceKey(skill.source).id !== address.id) continue;
     const found = offered.get(sourcePath);
     const artifact = skill.plugin ? pluginPart(skill, skill.plugin, found, snapshot) : found;
     if (!artifact) continue;
@@ -105,7 +105,7 @@ async function inspectLocked(
 ): Promise<Map<Placement, SelectedArtifact>> {
   const wanted = [...artifacts].flatMap(([placement, artifact]) => (isWanted(placement) ? artifact : []));
   const inspections = await inspectBundles(wanted, [], blobs, cache);
-  // Such a reference may use the name that another artifact declares in its front matter.
+  // A call, or a path into an agent's folder, may use the name that another artifact declares in its front matter.
   const usesNames = [...inspections.values()]
     .flatMap(({ files }) => files.flatMap(({ references }) => references ?? []))
     .some(({ form }) => form === 'call' || form === 'agent-folder');

@@ -7,15 +7,15 @@ import { locateVersion, sourceKeyOf } from '../installed/locate-version.js';
 import { type OwnerOf, ownersIn } from '../installed/owners.js';
 import { UNKNOWN_BASE } from '../installed/ownership.js';
 import { basePackPaths, readBasePack } from '../project/base-packs.js';
-import { pastVersions } from '../project/checkout.js';
+import { pastVersions } from '../project/git-queries.js';
 import type { LoadedProject } from '../project/load.js';
-import { type Lock, NO_LOCK, sourceOfKey } from '../project/lock/lock.js';
+import { type Lock, NO_LOCK, parseSourceKey } from '../project/lock/lock.js';
 import { parseLockCopy } from '../project/lock/parse.js';
 import type { Snapshot, SourceAccess } from '../sources/snapshot.js';
-import type { Pin } from '../sources/tree.js';
+import type { Revision } from '../sources/tree.js';
 import { renderLockedFiles } from './locked-file.js';
 import type { Desired } from './render/render.js';
-import { resolveOne } from './resolve/resolve.js';
+import { resolveOne } from './resolve/resolve-sources.js';
 
 // The records name the version that an edit started from by its hash. This module finds that version's bytes. It uses
 // the resolve and render stages on an older commit, which is why it stands beside the stages and not in one of them.
@@ -35,17 +35,17 @@ interface Search {
   readonly ownerOf: OwnerOf;
 }
 
-/** Fetches a source at an old pin, and renders some of its files as a lock places them. */
-async function renderAtPin(
+/** Fetches a source at an old revision, and renders some of its files as a lock places them. */
+async function renderAtRevision(
   paths: readonly string[],
   lock: Lock,
   key: string,
-  pin: Pin,
+  revision: Revision,
   search: Search,
 ): Promise<Buffer[]> {
   const { loaded, access } = search;
   const { config, disk, project } = loaded;
-  const { id, base } = sourceOfKey(key);
+  const { id, base } = parseSourceKey(key);
   // Anyone may have written a lock, so only an address that the config or one of its catalogues names is ever fetched.
   const address = [config.registry, ...config.requests, ...search.snapshots].find(
     (known) => known.address.id === id,
@@ -56,8 +56,8 @@ async function renderAtPin(
   );
   try {
     const snapshot = await resolveOne(
-      { address, ref: pin.commit, base, refPath: [], refWhere: project.lock },
-      pin,
+      { address, ref: revision.commit, base, refPath: [], refWhere: project.lock },
+      revision,
       loaded,
       access,
     );
@@ -82,18 +82,20 @@ async function fromSources(wanted: readonly WantedBase[], locks: readonly Lock[]
   };
   const located = wanted.flatMap(({ path, hash }) => {
     const origin = locateVersion(path, hash, locks, ownerOf);
-    if (!origin?.pin || !(origin.pin.commit || origin.pin.digest)) return [];
+    if (!origin?.revision || !(origin.revision.commit || origin.revision.digest)) return [];
     const name = ownerOf(path)?.name ?? '';
     const lock = origin.lock.files.has(path) ? origin.lock : desiredLock;
     const key = sourceKeyOf(lock, name);
-    return key === undefined ? [] : { path, lock, key, pin: origin.pin };
+    return key === undefined ? [] : { path, lock, key, revision: origin.revision };
   });
-  const groups = groupBy(located, ({ lock, key, pin }) => [locks.indexOf(lock), key, pin.commit, pin.digest].join());
+  const groups = groupBy(located, ({ lock, key, revision }) =>
+    [locks.indexOf(lock), key, revision.commit, revision.digest].join(),
+  );
   const versions: Buffer[] = [];
   for (const group of groups.values()) {
-    const [{ lock, key, pin }] = group;
+    const [{ lock, key, revision }] = group;
     const paths = group.map(({ path }) => path);
-    for (const version of await renderAtPin(paths, lock, key, pin, search)) versions.push(version);
+    for (const version of await renderAtRevision(paths, lock, key, revision, search)) versions.push(version);
   }
   return versions;
 }

@@ -31,7 +31,7 @@ export interface PlanOptions extends RunOptions {
   readonly removing?: readonly string[];
   /** Also read the versions of each file that differs from its source, for `skills diff`. */
   readonly withVersions?: boolean;
-  /** Also warn of the references that lead nowhere in the source itself, as `add` does for someone who is choosing. */
+  /** Also warn of references that are already broken in the source. `add` sets this. */
   readonly warnsOfBrokenSources?: boolean;
   /** Update what is pinned too, as `outdated` does to see which pins are behind. */
   readonly ignoresPins?: boolean;

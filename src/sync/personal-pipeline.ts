@@ -19,7 +19,7 @@ import { planInstallation } from './installation.js';
 import type { PlanOptions } from './options.js';
 import { finishPlan, type PlannedSync, scanInstallation } from './pipeline.js';
 import { requestAsLocked, requestUpdate, type SyncRequest } from './request.js';
-import { keyOfOrigin } from './resolve/requests.js';
+import { keyOfOrigin } from './resolve/locked-requests.js';
 
 /** What the personal layer asks for, after all that the team asks for. Whatever the team has locked stays at that commit. */
 async function loadPersonalRequest(
@@ -33,13 +33,13 @@ async function loadPersonalRequest(
   checkPersonalPolicy(text, team);
   const load = (configText: string): LoadedProject => loadPersonalLayer(team, { disk, configText });
   // The team's pins say nothing about a source that one person has added.
-  const withoutPins = (loaded: LoadedProject): LoadedProject =>
+  const withoutTeamPins = (loaded: LoadedProject): LoadedProject =>
     withTeamLock({ ...loaded, config: { ...loaded.config, pins: [] } });
-  const current = { loaded: withoutPins(load(text)), presets: new Map() };
+  const current = { loaded: withoutTeamPins(load(text)), presets: new Map() };
   const own = options.update
     ? await requestUpdate(
         current,
-        { reload: (edited) => withoutPins(load(edited)), isKnownElsewhere: () => true },
+        { reload: (edited) => withoutTeamPins(load(edited)), isKnownElsewhere: () => true },
         options,
         access,
       )
@@ -59,8 +59,8 @@ async function loadPersonalRequest(
     ...own,
     loaded: { ...loaded, config: combined },
     requests: needsTeamSources ? [...ofTeam.requests, ...own.requests] : [],
-    pinOf: (request) =>
-      (request.isPersonal && !team.lock.sources.has(keyOfOrigin(request)) ? own : ofTeam).pinOf(request),
+    revisionOf: (request) =>
+      (request.isPersonal && !team.lock.sources.has(keyOfOrigin(request)) ? own : ofTeam).revisionOf(request),
     updatedSkills: own.updatedSkills.filter((name) => !team.lock.skills.has(name)),
     isConfigEdited: !options.removesPersonal && loaded.configText !== onDisk,
   };

@@ -19,7 +19,8 @@ import type { SyncPlan } from './plan/sync-plan.js';
 import { readVersions } from './plan/versions.js';
 import { buildTransaction } from './record/record.js';
 import { findNews } from './report/news.js';
-import { followedSourceNotices, listingNotices, summarizeSelection } from './report/summary.js';
+import { followedSourceNotices, listingNotices } from './report/plan-notices.js';
+import { summarizeSelection } from './report/remarks.js';
 import { loadRequest, type SyncRequest } from './request.js';
 import type { Inspection } from './select/inspect.js';
 import type { Selection } from './select/select.js';
@@ -104,8 +105,8 @@ async function noticesOfIgnoredParts(
 }
 
 function upgradeModeOf({ locked, dryRun }: PlanOptions): UpgradeMode {
-  if (locked) return 'held';
-  return dryRun ? 'named' : 'added';
+  if (locked) return 'warn-only';
+  return dryRun ? 'upgrade-and-warn' : 'upgrade';
 }
 
 /** Runs the record stage, and puts the results of all stages into a plan. */

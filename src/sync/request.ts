@@ -11,20 +11,20 @@ import { checkPersonalPolicy, loadPersonalLayer, readPersonalText } from '../pro
 import { checkSource } from '../project/policy.js';
 import type { SourceAccess } from '../sources/snapshot.js';
 import type { PlanOptions } from './options.js';
-import { entriesBehindPins, pinUnderAnotherKey, withPins } from './resolve/pins.js';
+import { lockedRequests } from './resolve/locked-requests.js';
+import { entriesBehindPins, revisionUnderAnotherKey, withPins } from './resolve/pins.js';
 import { loadWithPresets, type WithPresets } from './resolve/presets.js';
 import { movePresetTags, moveReleaseTags } from './resolve/release-tags.js';
-import { lockedRequests } from './resolve/requests.js';
-import { lockedPins, type PinOf } from './resolve/resolve.js';
+import { lockedRevisions, type RevisionOf } from './resolve/resolve-sources.js';
 import { isPresetUpdated, isUpdated, updateRequests } from './resolve/update.js';
+import { isUpdateTarget, readUpdateTargets } from './resolve/update-targets.js';
 import { checkRequiredInConfig } from './select/required-by-policy.js';
 import { stampedProbes } from './stamp.js';
-import { isUpdateTarget, readUpdateTargets } from './update-targets.js';
 
 /** What one run is asked to install, and which sources leave their locked commits. */
 export interface SyncRequest extends WithPresets {
   readonly requests: readonly SourceRequest[];
-  readonly pinOf: PinOf<SourceRequest>;
+  readonly revisionOf: RevisionOf<SourceRequest>;
   /** The skills that move to their newest version while their sources stay. */
   readonly updatedSkills: readonly string[];
   /** The lock's entries that stay although no request uses them now. */
@@ -41,7 +41,7 @@ export function checkPolicy(loaded: LoadedProject): void {
 }
 
 /** The config as it would be without `pins`, and with a default branch in place of each commit that it names. */
-function withoutPins(loaded: LoadedProject): LoadedProject {
+function asIfUnpinned(loaded: LoadedProject): LoadedProject {
   const isCommit = ({ ref = '' }: SourceRequest): boolean => isCommitId(ref);
   const requests = loaded.config.requests.map((request) =>
     isCommit(request) ? { ...request, ref: undefined } : request,
@@ -50,9 +50,9 @@ function withoutPins(loaded: LoadedProject): LoadedProject {
 }
 
 /** Finds a request's commit in the lock. A preset's own skills are first installed from the preset's commit. */
-function pinsToKeep({ loaded, presets }: WithPresets): PinOf<SourceRequest> {
-  const lockedPinOf = lockedPins(loaded.lock);
-  return (request) => lockedPinOf(request) ?? (request.preset && pinUnderAnotherKey(request, presets));
+function revisionsToKeep({ loaded, presets }: WithPresets): RevisionOf<SourceRequest> {
+  const lockedRevisionOf = lockedRevisions(loaded.lock);
+  return (request) => lockedRevisionOf(request) ?? (request.preset && revisionUnderAnotherKey(request, presets));
 }
 
 /** What a run that updates nothing asks for. */
@@ -62,7 +62,7 @@ export function requestAsLocked(current: WithPresets, isConfigEdited: boolean): 
   return {
     ...current,
     requests: withPins(followed, config),
-    pinOf: pinsToKeep(current),
+    revisionOf: revisionsToKeep(current),
     updatedSkills: [],
     keptSources: new Map(entriesBehindPins(followed, config, lock)),
     isConfigEdited,
@@ -84,7 +84,7 @@ export async function requestUpdate(
   options: PlanOptions,
   access: SourceAccess,
 ): Promise<SyncRequest> {
-  const adjusted = (loaded: LoadedProject): LoadedProject => (options.ignoresPins ? withoutPins(loaded) : loaded);
+  const adjusted = (loaded: LoadedProject): LoadedProject => (options.ignoresPins ? asIfUnpinned(loaded) : loaded);
   const before = adjusted(current.loaded);
   const { targets, skills, notices } = readUpdateTargets(
     typeof options.update === 'object' ? options.update : [],
@@ -95,12 +95,12 @@ export async function requestUpdate(
   const loaded = moved.configText === before.configText ? before : adjusted(reload(moved.configText));
   const { config, lock } = loaded;
   const followed = updateRequests(config, lock, targets);
-  const keptPinOf = pinsToKeep({ ...current, loaded });
+  const keptRevisionOf = revisionsToKeep({ ...current, loaded });
   return {
     ...current,
     loaded,
     requests: withPins(followed, config),
-    pinOf: (request) => (isUpdated(request, targets) && !request.isPinned ? undefined : keptPinOf(request)),
+    revisionOf: (request) => (isUpdated(request, targets) && !request.isPinned ? undefined : keptRevisionOf(request)),
     updatedSkills: skills,
     keptSources: new Map(entriesBehindPins(followed, config, lock)),
     isConfigEdited: options.editConfig !== undefined || loaded !== before,
@@ -108,7 +108,7 @@ export async function requestUpdate(
   };
 }
 
-/** Loads the project under the config that this run is to install. `approve` may refuse that config by throwing. */
+/** Loads the project under the config that this run is to install, and checks that config against its policy. */
 export async function loadRequest(project: Project, options: PlanOptions, access: SourceAccess): Promise<SyncRequest> {
   const { update, major = false, editConfig } = options;
   const disk = new Disk(project.root, stampedProbes(project));

@@ -2,8 +2,8 @@ import type { LoadedProject } from '../project/load.js';
 import { requirementRefusal } from '../project/policy.js';
 import { presetSettings } from '../project/presets/inherit.js';
 import type { SourceAccess } from '../sources/snapshot.js';
-import { resolveRequests } from './resolve/plugins.js';
-import { lockedPins } from './resolve/resolve.js';
+import { resolveRequests } from './resolve/resolve-requests.js';
+import { lockedRevisions } from './resolve/resolve-sources.js';
 import { findCandidates } from './select/candidates.js';
 import { assignNames } from './select/naming.js';
 import type { Selection } from './select/select.js';
@@ -29,8 +29,11 @@ export async function checkRequiredStandIns(
   if (doubtful.length === 0) return;
 
   const input = { ...loaded, config: { ...config, ...inherited } };
-  const { resolved } = await resolveRequests(inherited.requests, lockedPins(lock), input, access);
-  const { named } = assignNames(findCandidates(resolved, inherited.disabled, new Map()).candidates, new Map());
+  const { resolved } = await resolveRequests(inherited.requests, lockedRevisions(lock), input, access);
+  const { named } = assignNames(
+    findCandidates(resolved, inherited.disabledCategories, new Map()).candidates,
+    new Map(),
+  );
   for (const { rule, skill } of doubtful) {
     const meant = named.find(({ name }) => name === rule.text);
     if (!meant || meant.identity === skill.identity) continue;

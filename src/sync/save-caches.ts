@@ -1,5 +1,5 @@
 import type { DiskChange } from '../base/disk.js';
-import { hasErrors, type NoticeCode } from '../base/errors.js';
+import { hasErrors, type Notice, type NoticeCode } from '../base/errors.js';
 import { findCopies, type SkillCopy } from '../installed/scan.js';
 import type { SyncReport } from '../model/report.js';
 import { isEmpty } from '../model/transaction.js';
@@ -23,6 +23,8 @@ const TRANSIENT_CODES: ReadonlySet<NoticeCode> = new Set([
   'dead_reference',
   'restriction_lost',
   'keys_dropped',
+  'policy_unreadable',
+  'entry_kept',
   'tools_left_out',
   'command_renamed',
   'overridden',
@@ -31,6 +33,11 @@ const TRANSIENT_CODES: ReadonlySet<NoticeCode> = new Set([
   'major_available',
   'pinned',
 ]);
+
+function isTransient({ code, name }: Notice): boolean {
+  // Without a plugin's name, `plugin_incomplete` is about a source that has just been added.
+  return TRANSIENT_CODES.has(code) || (code === 'plugin_incomplete' && name === undefined);
+}
 
 function areSameCopies(found: readonly SkillCopy[], planned: readonly SkillCopy[]): boolean {
   const isAsPlanned = ({ folder, hash }: SkillCopy, index: number): boolean =>
@@ -77,7 +84,7 @@ function withNothingToDo(report: SyncReport): SyncReport {
     changes: [],
     files: [],
     leftOut: report.leftOut.map(({ isNew: _, ...skill }) => skill),
-    notices: report.notices.filter(({ code }) => !TRANSIENT_CODES.has(code)),
+    notices: report.notices.filter((notice) => !isTransient(notice)),
   };
 }
 

@@ -43,7 +43,7 @@ function validStamp(project: Project): Stamp | undefined {
 
 async function gitStillAnswers(answers: IgnoreAnswers, { root }: Project): Promise<boolean> {
   if (answers.length === 0) return true;
-  const { ignoredPaths } = await import('../project/checkout.js');
+  const { ignoredPaths } = await import('../project/git-queries.js');
   const ignored = await ignoredPaths(
     root,
     answers.map(([path]) => path),

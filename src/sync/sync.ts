@@ -5,7 +5,7 @@ import type { SyncReport } from '../model/report.js';
 import { backupReference } from '../project/backups.js';
 import type { LoadedProject } from '../project/load.js';
 import { type Project, personalLayerOf } from '../project/locate.js';
-import { baseInLock, type Lock, sourceOfKey, versionOf } from '../project/lock/lock.js';
+import { baseInLock, type Lock, lockExists, parseSourceKey, versionOf } from '../project/lock/lock.js';
 import { hasPersonalLayer } from '../project/personal.js';
 import { isPackageAddress } from '../sources/packages/name.js';
 import { planAndApply } from './apply/transaction.js';
@@ -23,7 +23,7 @@ export interface SyncResult {
   readonly report: SyncReport;
   /** The project and its records as the plan found them. */
   readonly basis: Pick<PlannedSync, 'loaded' | 'records'>;
-  /** These are set if a personal layer was synced too. `report` is then about both. */
+  /** `personalPlan` and `teamReport` are set if a personal layer was synced too. `report` then covers both layers. */
   readonly personalPlan?: SyncPlan;
   readonly teamReport?: SyncReport;
 }
@@ -31,12 +31,12 @@ export interface SyncResult {
 /** Sees a plan before it is applied, and may refuse it by throwing. */
 type Approve = (plan: SyncPlan) => void;
 
-/** A lock cannot hold a package at its version, so the cause of a change may be the package manager's. */
+/** Starts a hint with the packages that are not installed at their locked version, which a sync cannot control. */
 function packageVersionsHint(before: Lock, after: Lock): string {
   const differences = [...after.sources.keys()].filter(isPackageAddress).flatMap((key) => {
     const [locked, installed] = [versionOf(before, key), versionOf(after, key)];
     if (!locked || !installed || locked === installed) return [];
-    return `${sourceOfKey(key).id} is locked at ${locked}, and ${installed} is installed`;
+    return `${parseSourceKey(key).id} is locked at ${locked}, and ${installed} is installed`;
   });
   return differences.length > 0 ? `${differences.join('; ')}. Install what is locked, or ` : '';
 }
@@ -51,13 +51,13 @@ function requireSameLock({ changesLock, lockBefore, lockAfter, files, project }:
   const change = names.length > 0 ? `would change for ${firstFew(names.sort())}` : 'would change';
   throw new SkillsError(
     'lock_outdated',
-    `${project.lock} ${lockBefore.agents.length === 0 ? 'is missing' : change}, and --locked forbids that`,
+    `${project.lock} ${!lockExists(lockBefore) ? 'is missing' : change}, and --locked forbids that`,
     `${packageVersionsHint(lockBefore, lockAfter)}run \`skills sync\`, and commit the lock.`,
   );
 }
 
 /** A plan that has been applied. `report` describes that plan alone, and `summary` all that the run has done. */
-interface Applied extends AppliedSync {
+interface SummarizedSync extends AppliedSync {
   readonly summary: SyncReport;
 }
 
@@ -65,7 +65,7 @@ async function applyPlan(
   project: Project,
   options: PlanOptions,
   makePlan: () => Promise<PlannedSync>,
-): Promise<Applied> {
+): Promise<SummarizedSync> {
   const { prepared, interrupted, backup, diskChanges } = await planAndApply(project, options, async () => {
     const planned = await makePlan();
     const { plan, loaded } = planned;
@@ -83,31 +83,33 @@ async function applyUntilSettled(
   project: Project,
   options: PlanOptions,
   makePlan: (options: PlanOptions) => Promise<PlannedSync>,
-): Promise<Applied> {
-  const first = await applyPlan(project, options, () => makePlan(options));
+  approve: Approve | undefined,
+): Promise<SummarizedSync> {
+  const first = await applyPlan(project, options, async () => {
+    const planned = await makePlan(options);
+    approve?.(planned.plan);
+    return planned;
+  });
   if (!first.planned.makesOwnSkills || options.dryRun) return first;
   const plain = { offline: options.offline, locked: options.locked, progress: options.progress };
   const second = await applyPlan(project, plain, () => makePlan(plain));
   return { ...second, summary: withEarlierChanges(second.summary, [first.summary]) };
 }
 
-async function applyPersonal(team: LoadedProject, options: PlanOptions, approve?: Approve): Promise<Applied> {
+async function applyPersonal(team: LoadedProject, options: PlanOptions, approve?: Approve): Promise<SummarizedSync> {
   const { planPersonal } = await import('./personal-pipeline.js');
-  const applied = await applyUntilSettled(personalLayerOf(team.project), options, async (given) => {
-    const planned = await planPersonal(team, given);
-    if (given === options) approve?.(planned.plan);
-    return planned;
-  });
+  const makePlan = (given: PlanOptions): Promise<PlannedSync> => planPersonal(team, given);
+  const applied = await applyUntilSettled(personalLayerOf(team.project), options, makePlan, approve);
   return { ...applied, report: asPersonal(applied.report), summary: asPersonal(applied.summary) };
 }
 
 async function syncBothLayers(project: Project, options: PlanOptions, approve?: Approve): Promise<SyncResult> {
-  const team = await applyUntilSettled(project, options, async (given) => {
+  const makePlan = async (given: PlanOptions): Promise<PlannedSync> => {
     const planned = await planHonouringEarlierLock(project, given);
     if (given.locked) requireSameLock(planned.plan);
-    if (given === options) approve?.(planned.plan);
     return planned;
-  });
+  };
+  const team = await applyUntilSettled(project, options, makePlan, approve);
   const { plan, loaded, personalFolders } = team.planned;
   const hasPersonalWork = hasPersonalLayer(project, loaded.disk) || (loaded.config.mirror && personalFolders.size > 0);
   if (!hasPersonalWork || options.check || options.teamOnly) {

@@ -31,7 +31,7 @@ describe('the config', () => {
     ['rules:\n  too-long: loud\n', `${CONFIG}:2: rules.too-long must be error, warning or off`],
     ['limits:\n  lines: 0\n', `${CONFIG}:2: limits.lines must be a whole number above 0`],
     ['limit:\n  lines: 5\n', `${CONFIG}:1: unknown key "limit"`, 'did you mean "limits"?'],
-  ])('%j is refused', async (config, message, hint = undefined) => {
+  ])('%j is refused', async (config, message, hint = 'correct the file, then run the command again.') => {
     const { code, error } = await registry({ ...FILES, [CONFIG]: config }).report('validate');
     expect([code, error]).toEqual([2, { code: 'config_invalid', message, hint }]);
   });
@@ -206,4 +206,49 @@ test('a skill that is too long hides its large code blocks only while it is repo
 test('a config whose name ends in .yml is not passed over in silence', async () => {
   const { error } = await registry({ ...skills('a/one'), 'skillsrc.registry.yml': '' }).report('validate');
   expect(error).toMatchObject({ code: 'config_invalid', hint: `rename it to ${CONFIG}.` });
+});
+
+describe('what an author is shown', () => {
+  const EVALS = JSON.stringify({ should_trigger: ['How do I deploy?'] });
+
+  test.each([
+    [
+      'its front matter',
+      { 'skills/ops/deploy/SKILL.md': skill('deploy', { front: 'disable-model-invocation: true' }) },
+    ],
+    ["Codex's policy", { 'skills/ops/deploy/agents/openai.yaml': 'policy: {allow_implicit_invocation: false}' }],
+  ])('`match` passes over a skill that %s makes manual-only, as it does in a project', async (_, files) => {
+    const p = registry(skills('ops/deploy', 'ops/backup'));
+    const matched = async () => (await p.report('match', '--prompt', 'deploy')).matches.map(({ name }) => name);
+    expect(await matched()).toEqual(['deploy']);
+    p.write(files);
+    expect(await matched()).toEqual([]);
+  });
+
+  test('`eval` takes a path inside a skill', async () => {
+    const p = registry({ ...skills('ops/deploy'), 'skills/ops/deploy/evals/evals.json': EVALS });
+    expect((await p.report('eval', 'skills/ops/deploy/evals/evals.json')).shouldTrigger.requests).toBe(1);
+  });
+
+  test("`validate` and `eval` read an own skill's original, and not its mirrored copy", async () => {
+    const p = project({ agents: ['claude', 'codex'], mirror: true });
+    await p.ok('new', 'deploy');
+    p.write({ '.claude/skills/deploy/evals/evals.json': EVALS });
+    expect(p.has('.agents/skills/deploy/SKILL.md')).toBe(true);
+    const { findings } = await p.report('validate');
+    expect([...new Set(findings.map(({ file }) => file))]).toEqual(['.claude/skills/deploy/SKILL.md']);
+    expect((await p.report('eval')).shouldTrigger.requests).toBe(1);
+  });
+
+  test.each(['\n', '\r\n'])('a long code block is found with the line end %j', async (lineEnd) => {
+    const text = skill('one', { body: `\`\`\`js\n${'x;\n'.repeat(40)}\`\`\`\n` }).replaceAll('\n', lineEnd);
+    expect(rules(await registry({ 'skills/a/one/SKILL.md': text }).report('validate'))).toEqual([
+      'warning heavy-content',
+    ]);
+  });
+
+  test.each(['[', '{"a":'])('a metadata.json that nests %s too deeply is a finding, and no crash', async (opening) => {
+    const p = registry({ ...skills('a/one'), 'skills/metadata.json': `${opening.repeat(50_000)},` });
+    expect(messages(await p.report('validate'))).toEqual([expect.stringContaining('it nests too deep')]);
+  });
 });

@@ -181,3 +181,11 @@ test("SARIF explains each rule, and its paths start from the repository's root",
     expect(tool.driver.rules.filter((rule) => !rule.fullDescription.text || !rule.help.text)).toEqual([]);
   }
 });
+
+test('the audit of a source fails for a skill that is too large to read', async () => {
+  const p = project(undefined, { 'kit/big/SKILL.md': skill('big', { body: 'x'.repeat(3 << 20) }) });
+  expect(await p.report('audit', './kit')).toMatchObject({
+    code: 1,
+    notices: [{ code: 'limit_exceeded', name: 'big', message: expect.stringContaining('not audited') }],
+  });
+});

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { tarGz } from '../support/archives.js';
 import { serve } from '../support/servers.js';
 import { slowTest } from '../support/slow.js';
-import { gitRegistry, project, projectOn, skill, skills } from '../support/world.js';
+import { gitRegistry, isWindows, project, projectOn, skill, skills } from '../support/world.js';
 
 const CACHE = '.cache/skillsrc';
 const SOURCE = 'skills/common/review/SKILL.md';
@@ -131,6 +131,30 @@ describe('cache prune', () => {
     });
     await idle.write({ '.claude': null }).ok('sync');
     expect(idle.installed()).toEqual(['deploy', 'one', 'review']);
+  });
+
+  test.skipIf(isWindows).each([
+    ['pack-objects', ['cache', 'prune']],
+    ['fetch', ['update']],
+  ])('keeps a repository when a full disk stops git %s', async (gitCommand, args) => {
+    const repo = registry();
+    const p = await syncedIn(undefined, repo);
+    publish(repo, 'Second.');
+    await p.ok('update');
+    age(p, 31);
+    await p.ok('sync');
+    publish(repo, 'Third.');
+    const failingGit = `#!/bin/sh
+case " $* " in *" ${gitCommand} "*) echo 'fatal: write error: No space left on device' >&2; exit 128 ;; esac
+PATH="\${PATH#*:}" exec git "$@"
+`;
+    p.home.write({ 'bin/git': { run: failingGit } });
+    p.env.PATH = `${p.home.path('bin')}:${process.env.PATH}`;
+    expect(await p.report(...args)).toMatchObject({
+      code: 1,
+      error: { code: 'write_failed', hint: expect.stringContaining('free space') },
+    });
+    expect(await syncOffline(p)).toMatchObject({ code: 0, skills: 2 });
   });
 
   test('removes a damaged repository instead of failing', async () => {

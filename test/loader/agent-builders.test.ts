@@ -77,7 +77,7 @@ test.each([
   [{ paths: { repo: [1] } }, 'repo must be a path'],
   [{ debug: 'false' }, "debug must be true or false, not 'false'"],
   ['.claude/skills', 'an object of options', 'skillsBasePath'],
-])('the options %j are refused', (options, message, hint = undefined) => {
+])('the options %j are refused', (options, message, hint = 'correct the value') => {
   expect(() => new SkillLoader(options)).toThrow(
     expect.objectContaining({
       code: 'usage',

@@ -24,7 +24,7 @@ import { parseLock } from '../../src/project/lock/parse.js';
 import { parseState } from '../../src/project/state.js';
 import { parseAddress } from '../../src/sources/address.js';
 import { requireSafePaths } from '../../src/sources/bundle-check.js';
-import { discoverSkills } from '../../src/sources/discover.js';
+import { discoverSkills } from '../../src/sources/discovery/discover.js';
 import { parseBatch, parseRefs, parseTree } from '../../src/sources/git/output.js';
 import { mergeText } from '../../src/sync/plan/merge.js';
 import { Folder } from '../support/scratch.js';

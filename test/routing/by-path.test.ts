@@ -172,7 +172,7 @@ describe('`files` and `about` on a source', () => {
     expect(error.message).toBe('.skillsrc:4: text that starts with "*" needs quotes');
     const { notices } = await syncWith('  - {from: ./expo, about: Photos, videos and sound, globs: a/}\nabout: us');
     expect(notices.map(({ message, hint }) => hint ?? message)).toEqual([
-      '.skillsrc:4:1: "about" belongs under a category or a source, and is ignored here',
+      'indent it below one.',
       'between braces, a text with a comma needs quotes.',
       'did you mean "files"?',
     ]);

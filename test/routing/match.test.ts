@@ -226,7 +226,7 @@ describe('always and deferred', () => {
       heaviest: { 0: { name: 'big' } },
     });
     expect((await p.ok('context', 'src/a.ts')).stdout).toMatch(
-      /^At start-up\n {2}claude +█{24}[\s\S]*A lookup(?![\s\S]*you save)/,
+      /^At start-up\n {2}claude +█{24}[\s\S]*Before an edit of a file(?![\s\S]*you save)/,
     );
   });
 });

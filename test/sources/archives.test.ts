@@ -49,8 +49,8 @@ function withStatedSize(size) {
 test.each([
   ['a path that escapes', Buffer.from(zipSync({ '../x/SKILL.md': Buffer.from(skill('x')) })), '../x'],
   ['a size past the limit', withStatedSize(2 ** 31), 'over the limit'],
-  ['more bytes than it states', withStatedSize(10), 'not a sound archive'],
-  ['a missing end', zipOf('one').subarray(0, 60), 'not a sound archive'],
+  ['more bytes than it states', withStatedSize(10), 'cannot be read as an archive'],
+  ['a missing end', zipOf('one').subarray(0, 60), 'cannot be read as an archive'],
 ])('a .zip with %s is refused whole', async (_, zip, reason) => {
   const p = project({ agents: ['claude'], sources: ['./pack.zip'] }, { 'pack.zip': zip });
   expect((await p.report('sync')).error).toMatchObject({

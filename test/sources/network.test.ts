@@ -253,7 +253,7 @@ slowSuite('archives', () => {
       [],
     ]);
     expect((await on(`${server.url}/loop.tgz`).run('sync')).stderr).toContain('over 5 redirects');
-    expect((await on(`${plain.url}/page.tgz`).run('sync')).stderr).toContain('not a sound archive');
+    expect((await on(`${plain.url}/page.tgz`).run('sync')).stderr).toContain('cannot be read as an archive');
   });
 
   test.each(['github', 'gitlab'])('without Git, %s gives the same lock and files', async (forge) => {
@@ -331,7 +331,7 @@ describe('sites', () => {
     expect(await p.run('sync')).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(
-        /"..\/up"[\s\S]*escape is not a sound[\s\S]*forged does not match[\s\S]*x is a link/,
+        /"..\/up"[\s\S]*escape cannot be read[\s\S]*forged does not match[\s\S]*x is a link/,
       ),
     });
     expect([p.installed(), p.read('.claude/skills/two/notes/a.md'), p.read('.claude/skills/three/b.md')]).toEqual([

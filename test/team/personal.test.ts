@@ -272,7 +272,7 @@ describe('disable', () => {
     expect(await suggested(p)).toEqual([true, 1]);
 
     const { notices } = await unseen(p, 'disable', 'review', 'tdd');
-    expect(notices.find(({ code }) => code === 'not_told').message).toMatch(/^gemini cannot be told/);
+    expect(notices.find(({ code }) => code === 'not_told').message).toMatch(/^gemini will still list/);
     expect(p.read(SETTINGS)).toContain('"review": "off"');
     expect(p.home.read(CODEX)).toContain(
       `[[skills.config]]\npath = ${JSON.stringify(p.path('.agents/skills/review/SKILL.md'))}\nenabled = false`,
@@ -348,4 +348,24 @@ test('two Claude profiles each keep their user-wide skills, edits and updates', 
   await inProfile(work, 'sync');
   expect(work.read('skills/review/SKILL.md')).toMatch(/At work.*Published/s);
   expect(p.home.read('.claude/skills/review/SKILL.md')).toMatch(/First rule.*Published/s);
+});
+
+test('`show` finds a personal workflow, and a personal skill as plugin:name', async () => {
+  const { p } = await team({ agents: ['claude'] });
+  const market = new Repo().commit({
+    '.claude-plugin/marketplace.json': catalogue([{ name: 'kit', source: './kit' }]),
+    'kit/commands/go.md': command('Go on.'),
+    'kit/skills/diary/SKILL.md': skill('diary'),
+  });
+  await unseen(p, 'add', '--local', market.url, '--plugin', 'kit');
+  expect([(await p.report('show', 'go')).name, (await p.report('show', 'kit:diary')).name]).toEqual(['go', 'diary']);
+});
+
+test("the user's own rules in .git/info/exclude keep their bytes and line ends", async () => {
+  const { p } = await team();
+  const rules = Buffer.from('caf\xe9.txt\r\n', 'latin1');
+  p.write({ '.git/info/exclude': rules });
+  await unseen(p, 'disable', 'tdd');
+  expect(p.bytes('.git/info/exclude').subarray(0, rules.length)).toEqual(rules);
+  await unseen(p, 'enable', 'tdd');
 });

@@ -137,7 +137,7 @@ test('pinning a category changes no skill, even one that was updated on its own'
   await p.ok('update', 'review');
   await p.ok('pin', 'common');
   expect([having(p, 'New.'), having(p, 'Old.')]).toEqual([['review'], ['tdd']]);
-  expect((await p.report('unpin', 'tdd')).error.message).toBe('tdd is held by the pin of common');
+  expect((await p.report('unpin', 'tdd')).error.message).toBe('tdd is pinned together with common');
 });
 
 test('a skill of a plugin, and one that is only a dependency, can be pinned', async () => {
@@ -276,4 +276,48 @@ test("the update report lists only the commits that touch the project's skills, 
   expect(p.read('report.md').match(/^ {2}- .*/gm)).toEqual([
     expect.stringMatching(/^ {2}- `\w{7}` (`+) ?Fix .x. \]\(http:\/\/evil\) \[31m@all ?\1$/),
   ]);
+});
+
+test.each(['review', 'common/review'])(
+  'a pinned skill that `include` calls %s stays once its source drops it',
+  async (name) => {
+    const registry = publish(gitRegistry({}), 'Old.');
+    const p = await synced(registry, { skills: { common: { include: [name, 'tdd'] } } });
+    await p.ok('pin', 'review');
+    registry.commit({ 'skills/common/review': null });
+    await p.ok('update');
+    expect(p.installed()).toEqual(['review', 'tdd']);
+  },
+);
+
+test('`show` prints a workflow at the version that its source is pinned to', async () => {
+  const market = new Repo().commit(
+    { '.claude-plugin/marketplace.json': catalogue([{ name: 'kit', source: './kit' }]), 'kit/commands/go.md': 'Old.' },
+    'v1',
+  );
+  market.commit({ 'kit/commands/go.md': 'New.' });
+  const p = project({ agents: ['claude'], sources: [{ from: market.url, plugins: ['kit'] }] });
+  await p.ok('sync');
+  await p.ok('pin', market.url, 'v1');
+  expect((await p.report('show', 'go')).markdown).toContain('Old.');
+});
+
+describe('a folder with #ref', () => {
+  test('is that ref of the repository in the folder, on the command line and in the config', async () => {
+    const p = project({ agents: ['claude'] });
+    publish(publish(new Repo(p.path('kit')), 'Old.', 'v1'), 'New.');
+    await p.ok('add', './kit#v1', '--skill', 'review');
+    expect([having(p, 'Old.'), p.json('.skillsrc').sources[0]]).toMatchObject([
+      ['review'],
+      { from: './kit', ref: 'v1' },
+    ]);
+    await p.configure({ agents: ['claude'], sources: ['./kit#v1'] }).ok('sync');
+    expect(having(p, 'Old.')).toEqual(['pages', 'review', 'tdd']);
+  });
+
+  test('is a plain folder if one has that name', async () => {
+    const p = project({ agents: ['claude'] }, { 'c#tools/linq/SKILL.md': skill('linq') });
+    await p.ok('add', './c#tools', '--yes');
+    expect(p.installed()).toEqual(['linq']);
+  });
 });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openWorkspace, parsedSkills } from '../../../src/authoring/workspace.js';
+import { openAuthoredFolder, parsedSkills } from '../../../src/authoring/authored-folder.js';
 import { memoized } from '../../../src/base/collections.js';
 import { buildCatalog, type FoundSkill } from '../../../src/indexes/catalog.js';
 import { type Candidate, candidatesFor } from '../../../src/routing/certainty/signals.js';
@@ -63,9 +63,9 @@ function readRows<T>(path: string): T[] {
 }
 
 async function readSkills(root: string): Promise<Skill[]> {
-  const workspace = await openWorkspace(root);
-  const bodies = new Map(parsedSkills(workspace.skills).map(({ name, parsed }) => [name, parsed.body]));
-  return workspace.catalog.skills.map((skill) => ({ ...skill, body: bodies.get(skill.name) ?? '' }));
+  const authoredFolder = await openAuthoredFolder(root);
+  const bodies = new Map(parsedSkills(authoredFolder.skills).map(({ name, parsed }) => [name, parsed.body]));
+  return authoredFolder.catalog.skills.map((skill) => ({ ...skill, body: bodies.get(skill.name) ?? '' }));
 }
 
 function indexOf(skills: readonly Skill[]): MatchIndex {

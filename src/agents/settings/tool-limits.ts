@@ -213,7 +213,7 @@ export const openCodeLimits: LimitWriter = (settings) => {
     isAgentRule(tool) ||
     grantedIn(OPENCODE_TOOLS, { ...limits, allowed: [tool] }).length > 0;
 
-  // The author's own rules come first, and no exception that is made here may undo one of them.
+  // The last rule that fits wins, so only denials are added after the author's rules. An `ask` could undo a denial.
   const { permissionRules } = settings;
   const added = permissionRules.length > 0 ? rules.filter(({ action }) => action === 'deny') : rules;
   const permission = openCodeRules(restrictingRules([...permissionRules, ...added]));
@@ -236,7 +236,10 @@ export function readOnlySwitch(fields: Fields): LimitWriter {
   };
 }
 
-/** Codex documents this key, but version 0.177 runs a sub-agent in its parent's sandbox, so every limit counts as lost. */
+/**
+ * Writes `sandbox_mode`, which Codex documents. Version 0.177 runs a sub-agent in its parent's sandbox all the same, so
+ * every limit is also reported as lost.
+ */
 export const codexLimits: LimitWriter = (settings) => ({
   ...noLimits(settings),
   fields: readOnlySwitch({ sandbox_mode: 'read-only' })(settings).fields,

@@ -3,16 +3,16 @@ import { joinPath } from '../../base/paths.js';
 import { auditFile, type Finding } from '../../model/audit.js';
 import { isMarkdown } from '../../model/links.js';
 import { describeBrokenLink } from '../../sources/bundle-check.js';
-import type { Bundle } from '../../sources/discover.js';
+import type { Bundle } from '../../sources/contents.js';
 import type { TreeEntry } from '../../sources/tree.js';
+import type { AuthoredFolder } from '../authored-folder.js';
 import type { Problem } from '../problem.js';
-import type { Workspace } from '../workspace.js';
 import { checkLinks, type LinkingFile } from './links.js';
 
 type InstallableFile = LinkingFile & { readonly entry: TreeEntry };
 
 /** Every file that a sync could install. */
-export function installableFiles({ contents, skills }: Workspace): InstallableFile[] {
+export function installableFiles({ contents, skills }: AuthoredFolder): InstallableFile[] {
   const filesOf = ({ path, files }: Bundle, skillFolder?: string): InstallableFile[] =>
     [...files].map(([name, entry]) => ({ path: joinPath(path, name), entry, skillFolder }));
   return [
@@ -29,9 +29,9 @@ function problemOfFinding(finding: Finding): Problem {
 }
 
 /** Looks for dead links, and runs the audit, in every file that a sync would install. */
-export function checkFiles(workspace: Workspace): Problem[] {
-  const { disk, contents, skills } = workspace;
-  return installableFiles(workspace).flatMap((installable): Problem[] => {
+export function checkFiles(authoredFolder: AuthoredFolder): Problem[] {
+  const { disk, contents, skills } = authoredFolder;
+  return installableFiles(authoredFolder).flatMap((installable): Problem[] => {
     const { path, entry } = installable;
     // A skill whose own SKILL.md is such a link has been reported as a whole.
     if (entry.kind === 'link' && !skills.some(({ file }) => file === path))

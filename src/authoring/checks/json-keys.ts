@@ -6,9 +6,9 @@ import { joinPath } from '../../base/paths.js';
 import { closest } from '../../base/suggest.js';
 import { parseLenientJson } from '../../model/metadata.js';
 import { NEEDS_KEYS } from '../../model/needs.js';
+import type { AuthoredFolder } from '../authored-folder.js';
 import { EVALS_FILE } from '../evals-file.js';
 import { findLine, type Problem } from '../problem.js';
-import type { Workspace } from '../workspace.js';
 import { adviceOnKey, type KnownKeys } from './keys.js';
 
 /** The sections of `metadata.json` whose entries are maps, with the keys that skillsrc reads in each entry. */
@@ -56,7 +56,7 @@ function checkMetadataKeys(metadata: JsonFile): Problem[] {
 }
 
 /** Finds misspelt keys in `metadata.json` and in the skills' evals. */
-export function checkJsonKeys({ disk, contents, skills, metadataError }: Workspace): Problem[] {
+export function checkJsonKeys({ disk, contents, skills, metadataError }: AuthoredFolder): Problem[] {
   return [
     ...(contents.metadata && !metadataError ? checkMetadataKeys(readJson(disk, contents.metadata.path)) : []),
     ...skills.flatMap(({ path }) => checkMap(readJson(disk, joinPath(path, EVALS_FILE)), [], EVALS)),

@@ -5,8 +5,8 @@ import { fieldOf } from '../../model/front-matter/read.js';
 import { GATE_KEYS, VENDORS } from '../../model/gates.js';
 import { NEEDS_KEYS } from '../../model/needs.js';
 import { TRIGGER_KEYS } from '../../model/triggers.js';
+import { type AuthoredFolder, parsedSkills } from '../authored-folder.js';
 import { findLine, type Problem } from '../problem.js';
-import { parsedSkills, type Workspace } from '../workspace.js';
 
 /** The keys that skillsrc reads in a map. */
 export interface KnownKeys {
@@ -70,7 +70,7 @@ function adviceIfMistaken(key: string, map: Record<string, unknown>, section: Se
 }
 
 /** Finds keys of triggers, gates and dependency rules that are misspelt or misplaced, and so have no effect. */
-export function checkKeys({ skills }: Workspace): Problem[] {
+export function checkKeys({ skills }: AuthoredFolder): Problem[] {
   return parsedSkills(skills).flatMap(({ file, parsed: { text, frontMatter } }) =>
     SECTIONS.flatMap((section) => {
       const [topKey, ...innerKeys] = section.path;

@@ -53,7 +53,7 @@ function findDeadLinks(disk: Disk, text: string, { path, skillFolder }: LinkingF
 
 /** Finds the links of a Markdown file that lead nowhere. */
 export function checkLinks(disk: Disk, file: LinkingFile, skillsFolder = 'skills'): Problem[] {
-  const text = decode(disk.read(file.path) ?? Buffer.alloc(0));
+  const text = decode(disk.readOrEmpty(file.path));
   return findDeadLinks(disk, text, file, skillsFolder).map(({ target, offset, mended }) => ({
     level: 'error',
     rule: 'dead-link',
@@ -67,7 +67,7 @@ export function checkLinks(disk: Disk, file: LinkingFile, skillsFolder = 'skills
 
 /** Gives a file's bytes with those dead links mended that would resolve from its skill's root. */
 export function withMendedLinks(disk: Disk, file: LinkingFile, skillsFolder: string): Buffer {
-  const bytes = disk.read(file.path) ?? Buffer.alloc(0);
+  const bytes = disk.readOrEmpty(file.path);
   const text = decode(bytes);
   const mendedAt = new Map(findDeadLinks(disk, text, file, skillsFolder).map(({ offset, mended }) => [offset, mended]));
   const mendedText = rewriteLinks(text, (_, offset) => mendedAt.get(offset));

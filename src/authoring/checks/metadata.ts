@@ -3,11 +3,11 @@ import { didYouMean } from '../../base/suggest.js';
 import { toValidName } from '../../model/names.js';
 import { skillFinder } from '../../model/routing.js';
 import { isVersion } from '../../sources/releases.js';
+import type { AuthoredFolder } from '../authored-folder.js';
 import { findLine, type Problem, problemFromError } from '../problem.js';
-import type { Workspace } from '../workspace.js';
 
 /** Checks that the categories and skills that `metadata.json` names exist, and that its versions are valid. */
-function checkEntries({ metadata, skills }: Workspace, file: string, text: string): Problem[] {
+function checkEntries({ metadata, skills }: AuthoredFolder, file: string, text: string): Problem[] {
   const problems: Problem[] = [];
   const report = (level: Problem['level'], section: string, name: string, message: string): void => {
     problems.push({
@@ -61,11 +61,11 @@ function checkEntries({ metadata, skills }: Workspace, file: string, text: strin
 }
 
 /** Checks `metadata.json` against the registry's folders. */
-export function checkMetadata(workspace: Workspace): Problem[] {
-  const { disk, contents, metadataError } = workspace;
+export function checkMetadata(authoredFolder: AuthoredFolder): Problem[] {
+  const { disk, contents, metadataError } = authoredFolder;
   const file = contents.metadata?.path;
   if (file === undefined) return [];
   if (metadataError) return [problemFromError(file, metadataError, 'metadata')];
-  const text = decode(disk.read(file) ?? Buffer.alloc(0));
-  return checkEntries(workspace, file, text);
+  const text = decode(disk.readOrEmpty(file));
+  return checkEntries(authoredFolder, file, text);
 }

@@ -1,11 +1,11 @@
 import { didYouMean } from '../../base/suggest.js';
 import { type NamedFolder, skillFinder } from '../../model/routing.js';
 import { Siblings } from '../../sources/siblings.js';
+import { type AuthoredFolder, parsedSkills } from '../authored-folder.js';
 import { findLine, type Problem } from '../problem.js';
-import { parsedSkills, type Workspace } from '../workspace.js';
 
 /** Finds the foundations and dependencies that name no skill. A project's own skills may name its `installed` ones. */
-export function checkNamedSkills({ skills }: Workspace, installed: readonly NamedFolder[]): Problem[] {
+export function checkNamedSkills({ skills }: AuthoredFolder, installed: readonly NamedFolder[]): Problem[] {
   const known = [...skills, ...installed];
   const findSkill = skillFinder(known);
   const siblings = new Siblings(skills);

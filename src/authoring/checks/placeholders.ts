@@ -1,16 +1,16 @@
 import { decode } from '../../base/encoding.js';
 import { joinPath } from '../../base/paths.js';
+import { type AuthoredFolder, parsedSkills } from '../authored-folder.js';
 import { EVALS_FILE } from '../evals-file.js';
 import { BODY_PLACEHOLDER, descriptionPlaceholder, requestPlaceholder } from '../placeholders.js';
 import { findLine, type Problem } from '../problem.js';
-import { parsedSkills, type Workspace } from '../workspace.js';
 
 /** Finds what `skills new` wrote for the author to replace. */
-export function checkPlaceholders({ skills, disk }: Workspace): Problem[] {
+export function checkPlaceholders({ skills, disk }: AuthoredFolder): Problem[] {
   const [bodyOpening = ''] = BODY_PLACEHOLDER.split('\n');
   return parsedSkills(skills).flatMap(({ file, path, folder, parsed: { text } }) => {
     const evalsFile = joinPath(path, EVALS_FILE);
-    const evals = decode(disk.read(evalsFile) ?? Buffer.alloc(0));
+    const evals = decode(disk.readOrEmpty(evalsFile));
     const places = [
       {
         subject: 'description',

@@ -7,14 +7,14 @@ import { nestedSkillName } from '../../model/front-matter/repair.js';
 import { isMarkdown } from '../../model/links.js';
 import { isValidName, toValidName } from '../../model/names.js';
 import { flawsOf, type ParsedSkill, SKILL_FILE } from '../../model/skill.js';
+import { type AuthoredFolder, type AuthoredSkill, type NestedSkill, parsedSkills } from '../authored-folder.js';
 import { findLine, type Problem, problemFromError, type Rule } from '../problem.js';
 import type { Limits } from '../registry-config.js';
-import { type AuthoredSkill, type NestedSkill, parsedSkills, type Workspace } from '../workspace.js';
 import { findCollisions } from './collisions.js';
 
 const MAX_COMPATIBILITY_LENGTH = 500;
 
-const CODE_BLOCK = /^ *(```|~~~).*\n[\s\S]*?^ *\1/gm;
+const CODE_BLOCK = /^ *(```|~~~)[^\n]*\n[\s\S]*?^ *\1/gm;
 const MATCHES_EVERY_FILE = /^(\*\*\/)?\*+(\.\*)?$/;
 const FILE_FOR_PEOPLE = /^(readme|licen[cs]e|changelog)/i;
 
@@ -88,7 +88,8 @@ function checkFlaws(skillFile: NamedSkillFile): Problem[] {
 
 function checkSpecification(skill: AuthoredSkill, { info, text, frontMatter }: ParsedSkill, report: Report): void {
   const { folder, file } = skill;
-  if (nameOf(file) !== SKILL_FILE) report('error', 'file-name', 1, `agents look for ${SKILL_FILE}, spelt just so`);
+  if (nameOf(file) !== SKILL_FILE)
+    report('error', 'file-name', 1, `agents look for ${SKILL_FILE}, with exactly this spelling`);
   if (!isValidName(folder))
     report('error', 'name', 1, `the folder's name is not a valid skill name; "${toValidName(folder)}" would be`);
   const cutAt = DESCRIPTION_CUT_BY_HASH.exec(frontMatter.yaml)?.[1];
@@ -156,7 +157,7 @@ function checkHeavyFiles(skill: AuthoredSkill, limits: Limits): Problem[] {
 }
 
 /** Reports each crowded trigger once, at the first skill that has it. */
-function checkCollisions({ skills, catalog }: Workspace, limits: Limits): Problem[] {
+function checkCollisions({ skills, catalog }: AuthoredFolder, limits: Limits): Problem[] {
   const byName = new Map(parsedSkills(skills).map((skill) => [skill.name, skill]));
   return findCollisions(catalog, limits.shared_triggers).flatMap(({ kind, trigger, skills: claimants }): Problem[] => {
     const names = claimants.map(({ name }) => name);
@@ -169,10 +170,10 @@ function checkCollisions({ skills, catalog }: Workspace, limits: Limits): Proble
 }
 
 /** A project's own skills keep all their globs, since no registry's rules apply to them. */
-export function checkSkills(workspace: Workspace, limits: Limits, inProject: boolean): Problem[] {
+export function checkSkills(authoredFolder: AuthoredFolder, limits: Limits, inProject: boolean): Problem[] {
   const problems: Problem[] = [];
-  const indexedGlobs = new Map(workspace.catalog.skills.map(({ name, globs }) => [name, globs]));
-  for (const skill of workspace.skills) {
+  const indexedGlobs = new Map(authoredFolder.catalog.skills.map(({ name, globs }) => [name, globs]));
+  for (const skill of authoredFolder.skills) {
     const { parsed, file } = skill;
     problems.push(...skillFilesOf(skill).flatMap(checkFlaws));
     if (parsed instanceof SkillsError) continue;
@@ -183,5 +184,5 @@ export function checkSkills(workspace: Workspace, limits: Limits, inProject: boo
     checkGlobs(parsed, inProject ? parsed.info.triggers.files : (indexedGlobs.get(skill.name) ?? []), report);
     problems.push(...checkHeavyFiles(skill, limits));
   }
-  return [...problems, ...checkCollisions(workspace, limits)];
+  return [...problems, ...checkCollisions(authoredFolder, limits)];
 }

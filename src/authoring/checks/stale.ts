@@ -5,16 +5,17 @@ import { nameOf, parentOf } from '../../base/paths.js';
 import type { Category } from '../../indexes/catalog.js';
 import { GENERATED_SIGN, INDEX_FILE } from '../../indexes/category-index.js';
 import type { FileChange } from '../../model/transaction.js';
-import { categoryEntry, indexChanges, optionalIndexChanges, tokenMetricsOf } from '../generated.js';
+import { type AuthoredFolder, categoryFolder } from '../authored-folder.js';
+import { categoryEntry, tokenMetricsOf } from '../edit-metadata.js';
+import { indexChanges, optionalIndexChanges } from '../generated.js';
 import { MARKETPLACE_FILE } from '../locate.js';
 import { findLine, type Problem } from '../problem.js';
-import { categoryFolder, type Workspace } from '../workspace.js';
 
 /** Lists the categories whose token metrics are wrong. Metrics are optional, so absent ones are not stale. */
-export function staleMetrics(workspace: Workspace): Category[] {
-  if (workspace.metadataError) return [];
-  return workspace.catalog.categories.filter((category) => {
-    const written = valueAt(categoryEntry(workspace, category.name).entry, 'token_metrics');
+export function staleMetrics(authoredFolder: AuthoredFolder): Category[] {
+  if (authoredFolder.metadataError) return [];
+  return authoredFolder.catalog.categories.filter((category) => {
+    const written = valueAt(categoryEntry(authoredFolder, category.name).entry, 'token_metrics');
     return written !== undefined && !isDeepStrictEqual({ ...written }, tokenMetricsOf(category));
   });
 }
@@ -23,42 +24,44 @@ export function staleMetrics(workspace: Workspace): Category[] {
  * Gives the changes that would bring a registry's indexes up to date. Indexes are optional, so an absent one is not
  * stale, and one that another tool wrote is stale only if it lacks a skill.
  */
-export function staleIndexes(workspace: Workspace): FileChange[] {
-  const { disk, published } = workspace;
+export function staleIndexes(authoredFolder: AuthoredFolder): FileChange[] {
+  const { disk, published } = authoredFolder;
   const isStale = ({ path }: FileChange): boolean => {
     const index = disk.read(`${parentOf(path)}/${INDEX_FILE}`);
     if (!index) return false;
-    const category = published.categories.find((candidate) => categoryFolder(workspace, candidate) === parentOf(path));
+    const category = published.categories.find(
+      (candidate) => categoryFolder(authoredFolder, candidate) === parentOf(path),
+    );
     const namesEverySkill = category?.skills.every(({ folders }) => index.includes(nameOf(folders[0] ?? '')));
     return index.includes(GENERATED_SIGN) || !namesEverySkill;
   };
-  return [...indexChanges(workspace).filter(isStale), ...optionalIndexChanges(workspace)];
+  return [...indexChanges(authoredFolder).filter(isStale), ...optionalIndexChanges(authoredFolder)];
 }
 
-/** Checks the generated metrics, indexes and plugin catalogue against the skills. */
-export function checkGeneratedFiles(workspace: Workspace): Problem[] {
-  const { disk, contents, metadataError } = workspace;
+/** Checks the generated metrics, indexes and marketplace catalogue against the skills. */
+export function checkGeneratedFiles(authoredFolder: AuthoredFolder): Problem[] {
+  const { disk, contents, metadataError } = authoredFolder;
   if (metadataError) return [];
   const file = contents.metadata?.path ?? '';
-  const text = decode(disk.read(file) ?? Buffer.alloc(0));
-  const metricProblems = staleMetrics(workspace).map(
+  const text = decode(disk.readOrEmpty(file));
+  const metricProblems = staleMetrics(authoredFolder).map(
     ({ name }): Problem => ({
       level: 'warning',
       rule: 'stale-metrics',
       file,
       line: findLine(text, '"categories"', `"${name}"`, 'token_metrics'),
-      message: `the token metrics of ${name} are out of date`,
+      message: `the token counts of ${name} in metadata.json are out of date`,
       subject: name,
       fixable: true,
     }),
   );
-  const indexProblems = staleIndexes(workspace).map(
+  const indexProblems = staleIndexes(authoredFolder).map(
     ({ path }): Problem => ({
       level: 'warning',
       rule: 'stale-index',
       file: path,
       line: 1,
-      message: `this ${path === MARKETPLACE_FILE ? 'plugin catalogue' : 'index'} is out of date`,
+      message: `this ${path === MARKETPLACE_FILE ? 'marketplace catalogue' : 'index'} is out of date`,
       fixable: true,
     }),
   );

@@ -3,14 +3,18 @@ import { decode, encodeLike } from '../../base/encoding.js';
 import { joinPath } from '../../base/paths.js';
 import { lineEndOf, printable } from '../../base/text.js';
 import type { FileChange } from '../../model/transaction.js';
-import type { Change, Release } from './plan.js';
+import type { Release, ReleaseChange } from './plan.js';
 
-const VERBS: Readonly<Record<Change['kind'], string>> = { added: 'Added', changed: 'Changed', removed: 'Removed' };
+const VERBS: Readonly<Record<ReleaseChange['kind'], string>> = {
+  added: 'Added',
+  changed: 'Changed',
+  removed: 'Removed',
+};
 
 /** A heading such as `## 1.2.0`, `## [1.2.0] - 2026-01-31` or `### v1.2.0`. The group is the version. */
 const VERSION_HEADING = /^#{1,3} +\W?(?:[\w-]+[ -])?v?(\d+\.\d+\.\d+(?:-[\w.]+)?)/gm;
 
-function linesOf({ kind, name, commits }: Change): string[] {
+function linesOf({ kind, name, commits }: ReleaseChange): string[] {
   const details = kind === 'changed' ? commits.map((subject) => `  - ${printable(subject)}`) : [];
   return [`- ${VERBS[kind]} \`${name}\`${details.length > 0 ? ':' : '.'}`, ...details];
 }

@@ -104,7 +104,7 @@ export class History {
       await this.git('commit', '--message', RELEASE_SUBJECT + tags.join(', '));
     } catch (error) {
       await this.git('restore', '--staged', '--worktree', '--', '.');
-      const hint = 'nothing was changed. Mend what Git reports, and run `skills release` again.';
+      const hint = 'nothing was changed. Correct what Git reports, and run `skills release` again.';
       throw refusal(`Git did not make the commit: ${messageOf(error).trim()}`, hint);
     }
   }
@@ -112,7 +112,7 @@ export class History {
   async tag(name: string, message: string, commit = 'HEAD'): Promise<void> {
     await this.git('tag', '--annotate', '--message', message, '--', name, commit).catch((error: unknown) => {
       const hint =
-        'the new version is committed. Mend what Git reports, and `skills release` then adds the missing tags.';
+        'the new version is committed. Correct what Git reports, and `skills release` then adds the missing tags.';
       throw refusal(`Git did not make the tag ${name}: ${messageOf(error).trim()}`, hint);
     });
   }

@@ -4,14 +4,14 @@ import { isWithin, joinPath, nameOf, parentOf } from '../../base/paths.js';
 import type { Category } from '../../indexes/catalog.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { isVersion, releasesOf } from '../../sources/releases.js';
-import { categoryFolder, releaseOf, skillsOf, type Workspace } from '../workspace.js';
+import { type AuthoredFolder, categoryFolder, releaseOf, skillsOf } from '../authored-folder.js';
 import { type History, refusal } from './history.js';
 
 export const BUMPS = ['major', 'minor', 'patch'] as const;
 export type Bump = (typeof BUMPS)[number];
 
 /** What has happened to one skill, or to the category's shared files, since the last release. */
-export interface Change {
+export interface ReleaseChange {
   readonly kind: 'added' | 'changed' | 'removed';
   readonly name: string;
   /** The subjects of the commits that changed the skill or the shared files, oldest first. */
@@ -30,7 +30,7 @@ export interface Release {
   readonly wasUntagged: boolean;
   /** The earlier commit that released this version, if there is one. Then only the tag is made. */
   readonly commit?: string;
-  readonly changes: readonly Change[];
+  readonly changes: readonly ReleaseChange[];
 }
 
 export interface PlanOptions {
@@ -50,7 +50,7 @@ interface CategoryState {
 }
 
 /** A removed skill or a renamed category can break a project that names it, and a new skill is a feature. */
-function bumpFor(changes: readonly Change[], { skills }: CategoryState): Bump {
+function bumpFor(changes: readonly ReleaseChange[], { skills }: CategoryState): Bump {
   const added = changes.filter(({ kind }) => kind === 'added');
   // If every skill is new, then the category lay in another folder at its last release.
   if (added.length === skills.length || changes.some(({ kind }) => kind === 'removed')) return 'major';
@@ -58,7 +58,11 @@ function bumpFor(changes: readonly Change[], { skills }: CategoryState): Bump {
 }
 
 /** Lists what projects would receive. Evals, indexes and the changelog are never installed, so they do not count. */
-async function changesSince(tag: string, { folder, skills }: CategoryState, history: History): Promise<Change[]> {
+async function changesSince(
+  tag: string,
+  { folder, skills }: CategoryState,
+  history: History,
+): Promise<ReleaseChange[]> {
   const folders = [folder, ...skills.filter((skill) => !isWithin(folder, skill))];
   const diff = await history.changedFiles(tag, folders);
   if (diff.length === 0) return [];
@@ -73,7 +77,7 @@ async function changesSince(tag: string, { folder, skills }: CategoryState, hist
     const references = joinPath(folder, 'references');
     return isWithin(references, path) ? references : undefined;
   };
-  const kindOf = (owner: string): Change['kind'] => {
+  const kindOf = (owner: string): ReleaseChange['kind'] => {
     if (!skillFolders.includes(owner)) return 'changed';
     if (!skills.includes(owner)) return 'removed';
     return added.includes(owner) ? 'added' : 'changed';
@@ -86,13 +90,13 @@ async function changesSince(tag: string, { folder, skills }: CategoryState, hist
   }));
 }
 
-function stateOf(workspace: Workspace, category: Category): CategoryState {
+function stateOf(authoredFolder: AuthoredFolder, category: Category): CategoryState {
   const { name } = category;
-  const { tagPrefix = `${name}-v`, version: declared } = releaseOf(workspace, name) ?? {};
+  const { tagPrefix = `${name}-v`, version: declared } = releaseOf(authoredFolder, name) ?? {};
   if (declared !== undefined && !isVersion(declared))
     throw refusal(`the version of ${name}, "${declared}", is not of the form 1.2.3`, 'correct it in metadata.json.');
-  const skills = skillsOf(workspace, category).map(({ path }) => path);
-  const folder = categoryFolder(workspace, category) ?? parentOf(skills[0] ?? '');
+  const skills = skillsOf(authoredFolder, category).map(({ path }) => path);
+  const folder = categoryFolder(authoredFolder, category) ?? parentOf(skills[0] ?? '');
   return { category: name, folder, skills, tagPrefix, declared };
 }
 
@@ -122,7 +126,7 @@ async function planNextRelease(state: CategoryState, history: History, options: 
 
   const changes = last
     ? await changesSince(last.tag, state, history)
-    : skills.map((path): Change => ({ kind: 'added', name: nameOf(path) || category, commits: [] }));
+    : skills.map((path): ReleaseChange => ({ kind: 'added', name: nameOf(path) || category, commits: [] }));
   if (changes.length === 0 && !wasUntagged && !options.isForced) return [];
   const raised = last ? (semver.inc(last.version, options.bump ?? bumpFor(changes, state)) as string) : '1.0.0';
   const version = wasUntagged ? declared : raised;
@@ -132,14 +136,14 @@ async function planNextRelease(state: CategoryState, history: History, options: 
 
 /** Plans a release of each category that has changed since its last tag, or whose version has no tag. */
 export async function planReleases(
-  workspace: Workspace,
+  authoredFolder: AuthoredFolder,
   categories: readonly Category[],
   history: History,
   options: PlanOptions,
 ): Promise<Release[]> {
   const releases: Release[] = [];
   for (const category of categories) {
-    const state = stateOf(workspace, category);
+    const state = stateOf(authoredFolder, category);
     releases.push(...(await planMissingTag(state, history)));
     releases.push(...(await planNextRelease(state, history, options)));
   }

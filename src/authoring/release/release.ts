@@ -2,9 +2,11 @@ import { SkillsError } from '../../base/errors.js';
 import { didYouMean } from '../../base/suggest.js';
 import { listOf } from '../../base/text.js';
 import type { Category } from '../../indexes/catalog.js';
-import { allGeneratedChanges, changeWorkspace, metadataChange } from '../generated.js';
+import { changeAuthoredFolder } from '../apply.js';
+import { type AuthoredFolder, openRegistry } from '../authored-folder.js';
+import { metadataChange } from '../edit-metadata.js';
+import { allGeneratedChanges } from '../generated.js';
 import { validate } from '../validate.js';
-import { openRegistry, type Workspace } from '../workspace.js';
 import { changelogChange } from './changelog.js';
 import { History, refusal } from './history.js';
 import { BUMPS, planReleases, type Release } from './plan.js';
@@ -16,7 +18,7 @@ export interface ReleaseOptions {
   readonly dryRun?: boolean;
 }
 
-function chooseCategories({ published }: Workspace, names: readonly string[]): readonly Category[] {
+function chooseCategories({ published }: AuthoredFolder, names: readonly string[]): readonly Category[] {
   const known = published.categories.map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -26,11 +28,13 @@ function chooseCategories({ published }: Workspace, names: readonly string[]): r
   return published.categories.filter(({ name }) => names.length === 0 || names.includes(name));
 }
 
-/** Refuses a registry that has errors, and gives the number of its warnings. */
+const REFRESHED_BY_A_RELEASE = ['stale-metrics', 'stale-index'];
+
+/** Refuses a registry that has errors, and gives the number of the warnings that a release leaves. */
 async function requireValid(root: string): Promise<number> {
   const { findings } = await validate(undefined, { cwd: root });
   const error = findings.find(({ level }) => level === 'error');
-  if (!error) return findings.length;
+  if (!error) return findings.filter(({ rule }) => !REFRESHED_BY_A_RELEASE.includes(rule)).length;
   const hint = error.fixable ? '`skills validate --fix` repairs that.' : '`skills validate` shows every finding.';
   throw refusal(`validation fails: ${error.file}:${error.line}: ${error.message}`, hint);
 }
@@ -43,12 +47,12 @@ async function writeReleases(root: string, releases: readonly Release[]): Promis
       { version, last_updated: today, tag_prefix: tag.slice(0, -version.length) },
     ]),
   );
-  await changeWorkspace(root, (workspace) => [
-    ...metadataChange(workspace, fields),
-    ...releases.flatMap((release) => changelogChange(workspace.disk, release, today)),
+  await changeAuthoredFolder(root, (authoredFolder) => [
+    ...metadataChange(authoredFolder, fields),
+    ...releases.flatMap((release) => changelogChange(authoredFolder.disk, release, today)),
   ]);
-  // The indexes and the plugin catalogue show the new versions, so they come second.
-  await changeWorkspace(root, allGeneratedChanges);
+  // The marketplace shows each category's version, so the generated files are planned after metadata.json is written.
+  await changeAuthoredFolder(root, allGeneratedChanges);
 }
 
 /** Raises the version of each category that has changed since its last tag, then commits and tags. It pushes nothing. */
@@ -58,15 +62,19 @@ export async function release(
 ): Promise<{ releases: Release[]; warnings: number }> {
   const bump = BUMPS.find((part) => part === options.bump);
   if (options.bump !== bump)
-    throw new SkillsError('usage', `--bump takes major, minor or patch, not "${options.bump}"`);
-  const workspace = await openRegistry(folder);
-  const { root } = workspace.disk;
-  const categories = chooseCategories(workspace, options.categories);
+    throw new SkillsError(
+      'usage',
+      `--bump takes major, minor or patch, not "${options.bump}"`,
+      'give one of those, or leave the flag out to let the changes decide.',
+    );
+  const authoredFolder = await openRegistry(folder);
+  const { root } = authoredFolder.disk;
+  const categories = chooseCategories(authoredFolder, options.categories);
   const history = new History(root);
   await history.requireCleanAndComplete();
   const warnings = await requireValid(root);
   const isForced = bump !== undefined && options.categories.length > 0;
-  const releases = await planReleases(workspace, categories, history, { bump, isForced });
+  const releases = await planReleases(authoredFolder, categories, history, { bump, isForced });
   if (options.dryRun || releases.length === 0) return { releases, warnings };
 
   await history.requireCanTag(releases.map(({ tag }) => tag));

@@ -5,7 +5,7 @@ import { bytesOfNumbers, jsonListSection, parseSection, type Section } from './f
 // A run with nothing to do spends most of its time on probes. So their paths and signatures are stored apart from their
 // answers, which are parsed only if some signature no longer holds.
 
-/** What a probe with a path and a signature has besides those two. */
+/** The stored form of a probe without its path and its signature, which have sections of their own. */
 type Details = [Probe['query'], Probe['answer'], Probe['filter']?];
 
 function detailsOf({ query, answer, filter }: Probe): Details {

@@ -1,6 +1,6 @@
 import { SkillsError } from '../../base/errors.js';
 import type { Choice } from '../../commands/add/addition.js';
-import type { Offer } from '../../commands/offer.js';
+import type { Offer } from '../../commands/shared/offer.js';
 import {
   AGENT,
   type AgentFlags,
@@ -27,16 +27,16 @@ export const add: CommandSpec<
   usage: 'add <source>',
   summary: 'add a source, a plugin, a category or a skill to .skillsrc, and sync',
   description:
-    "Add to .skillsrc and sync. A source is owner/repo[/path][#ref][@skill], a Git URL, a page of GitHub, GitLab, Bitbucket or Azure DevOps, a .zip or .tar.gz, a site, a folder, npm:<package>, pypi:<package>, plugin@marketplace, or the registry's category[/skill]. If nothing can be installed from it, the config stays as it was.",
+    'Add skills to .skillsrc, and sync. Name a category[/skill] of the registry, a plugin@marketplace, or a source. A source is owner/repo[/path][#ref][@skill] on GitHub, a Git URL, the URL of a page on GitHub, GitLab, Bitbucket or Azure DevOps, a .zip or .tar.gz, a website, a folder, npm:<package> or pypi:<package>. If nothing can be installed, .skillsrc stays as it was.',
   flags: [
     ['-s, --skill <names...>', 'take only these skills'],
-    ['-p, --plugin <names...>', 'take these whole plugins: their skills, commands and sub-agents'],
+    ['-p, --plugin <names...>', 'take these whole plugins: their skills, workflows and sub-agents'],
     ['-l, --list', 'show what the source offers, and install nothing'],
-    ['--no-deps', 'leave out the siblings that the chosen skills link to or call'],
+    ['--no-deps', 'leave out the other skills that the chosen ones link to or call'],
     ['-y, --yes', 'take every published skill without asking'],
     ['--all', 'the same as --yes'],
     ['--local', 'for you alone: edit .skillsrc.local.yaml, and change nothing that Git sees'],
-    ['--agents <ids...>', 'add these agents to the config too; a new config gets only these'],
+    ['--agents <ids...>', 'add these agents to .skillsrc too; a new .skillsrc gets only these'],
     AGENT,
     DRY_RUN,
     OFFLINE,
@@ -46,7 +46,7 @@ export const add: CommandSpec<
     ['skills add react/react-hooks', 'one skill of the registry'],
     ['skills add acme/skills@v2 --skill review', 'one skill of a GitHub repository'],
     ['skills add npm:some-library', 'the skills that an installed package ships'],
-    ['skills add acme/plugins --list', 'look first'],
+    ['skills add acme/plugins --list', 'see what it offers, and install nothing'],
     ['skills add acme/plugins --plugin release', 'a whole plugin of a marketplace'],
     ['skills add --local acme/skills', 'for you alone, in this project'],
     ['skills add --global acme/skills', 'for all your projects'],
@@ -65,11 +65,10 @@ export const add: CommandSpec<
       plugins: splitListFlag(flags.plugin),
       agents: agentsOf(flags),
       pick: out.interactive && !flags.yes && !flags.all ? pick : undefined,
-      progress: out.progress,
     };
     if (flags.list) {
       const [{ listSource }, { printOffer }] = await Promise.all([
-        import('../../commands/offer.js'),
+        import('../../commands/shared/offer.js'),
         import('../print-offer.js'),
       ]);
       printOffer(await listSource(target, options), out);

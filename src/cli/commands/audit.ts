@@ -5,13 +5,13 @@ import { findingLine } from '../findings.js';
 
 export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean; all?: boolean }> = {
   usage: 'audit [source]',
-  summary: 'look for hidden text, risky commands and tool grants',
+  summary: 'look for hidden text and risky instructions in skills',
   description:
-    'Look for hidden text, risky instructions and commands, executables and tool grants: in the skills on disk, or in any source before you add it. Findings exit 1.',
+    'Look for hidden text, risky instructions and commands, executable files, and tools that a skill allows in advance. The command reads the skills on disk, or a source that you name. It exits 1 if it finds anything.',
   flags: [
     ['--sarif', 'print SARIF for code scanning'],
     ['--all', 'print every finding, without summing up repeats'],
-    ['--hidden-only', 'exit 1 only for hidden text that is not allowed'],
+    ['--hidden-only', 'exit 1 only for hidden text in a skill that is not under allow_hidden'],
     OFFLINE,
     GLOBAL,
   ],
@@ -22,8 +22,9 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean; all?: b
   ],
   async run({ args: [target], flags, out }) {
     const { audit: examine } = await import('../../commands/audit.js');
-    const { folder, ...result } = await examine(target, { ...flags, progress: out.progress });
-    const { findings, skills } = result;
+    const { folder, ...result } = await examine(target, flags);
+    const { findings, skills, notices } = result;
+    out.notices(notices);
     const shown = flags.all ? findings : sumUpFindings(findings);
     if (flags.sarif)
       out.raw(`${JSON.stringify((await import('../../authoring/sarif.js')).toSarif(findings, folder), null, 2)}\n`);
@@ -33,6 +34,6 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean; all?: b
         ...(shown.length < findings.length ? ['`--all` prints each finding.'] : []),
         `${countOf(findings.length, 'finding')} in ${countOf(skills, 'skill')}. An audit finds known patterns; it cannot show that a skill is safe.`,
       ]);
-    return !findings.some((finding) => !flags.hiddenOnly || finding.level === 'error');
+    return notices.length === 0 && !findings.some((finding) => !flags.hiddenOnly || finding.level === 'error');
   },
 };

@@ -3,8 +3,9 @@ import { SkillsError } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
 import type { CacheInfo } from '../../sources/cache/contents.js';
 import type { Pruned } from '../../sources/cache/prune.js';
+import { columns } from '../columns.js';
 import { type CommandSpec, parseWholeNumber } from '../command.js';
-import { columns, type Line } from '../output.js';
+import type { Line } from '../output.js';
 
 function formatSize(bytes: number): string {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
@@ -59,7 +60,7 @@ export const cache: CommandSpec<{ days?: string }> = {
     ['skills cache prune --days 7', "before a CI job's cache is saved"],
   ],
   async run({ args: [action = 'info'], flags, givenFlags, out }) {
-    const { cacheInfo, prune } = await import('../../commands/cache.js');
+    const { describeCache, prune } = await import('../../commands/cache.js');
     if (action === 'prune') {
       const { dryRun } = flags;
       const pruned = await prune({ days: parseWholeNumber(flags.days, '--days'), dryRun, onWait: out.progress.onWait });
@@ -67,10 +68,19 @@ export const cache: CommandSpec<{ days?: string }> = {
       return true;
     }
     if (action !== 'info')
-      throw new SkillsError('usage', `\`skills cache\` has no action "${action}"`, 'it has `info` and `prune`.');
+      throw new SkillsError(
+        'usage',
+        `\`skills cache\` has no action "${action}"`,
+        'run `skills cache info` or `skills cache prune`.',
+      );
     const [pruneFlag] = givenFlags.filter((flag) => flag !== '--yes');
-    if (pruneFlag) throw new SkillsError('usage', `${pruneFlag} goes only with \`skills cache prune\``);
-    const info = cacheInfo();
+    if (pruneFlag)
+      throw new SkillsError(
+        'usage',
+        `${pruneFlag} goes only with \`skills cache prune\``,
+        'leave the flag out, or add `prune`.',
+      );
+    const info = describeCache();
     out.result(info, () => infoLines(info));
     return true;
   },

@@ -1,9 +1,14 @@
 import { countOf } from '../../base/text.js';
 import type { ContextCosts } from '../../commands/context.js';
+import { columnWidth, pad } from '../columns.js';
 import type { CommandSpec } from '../command.js';
-import { columnWidth, type Line, pad } from '../output.js';
+import type { Line } from '../output.js';
 
 const BAR_WIDTH = 24;
+
+function digits(tokens: number): string {
+  return countOf(tokens, '', '').trimEnd();
+}
 
 /** Draws a bar for each row under a heading. The largest row fills the whole width. */
 function chart(heading: string, rows: readonly (readonly [label: string, tokens: number, note?: string])[]): Line[] {
@@ -26,7 +31,7 @@ function chart(heading: string, rows: readonly (readonly [label: string, tokens:
 function savingOf({ total, listEverything }: ContextCosts['agents'][number], lookups: ContextCosts['lookups']): string {
   const indexes = Math.max(0, ...lookups.map((lookup) => lookup.indexes));
   const percent = Math.floor(100 * (1 - (total + indexes) / listEverything));
-  const when = lookups.length > 0 ? "once a lookup's indexes are read" : 'before any lookup';
+  const when = lookups.length > 0 ? "once a file's indexes are read" : 'before any index is read';
   return percent > 0
     ? `you save ${percent}% ${when}`
     : `deferring saves nothing${lookups.length > 0 ? ` ${when}` : ''}`;
@@ -34,35 +39,37 @@ function savingOf({ total, listEverything }: ContextCosts['agents'][number], loo
 
 export const context: CommandSpec = {
   usage: 'context [files...]',
-  summary: 'show what skills cost each agent in tokens',
+  summary: "show how many tokens of each agent's context the skills take",
+  description:
+    'Show how many tokens each agent reads at start-up: the names and descriptions of the listed skills, and the router in AGENTS.md. For each file that you name, also show the indexes and the skills that an agent reads before it edits that file.',
   examples: [
     ['skills context', 'at start-up'],
-    ['skills context src/app.ts', 'and for a lookup'],
+    ['skills context src/app.ts', 'and before an agent edits this file'],
   ],
   async run({ args, flags, out }) {
     const { contextCosts } = await import('../../commands/context.js');
     const costs = await contextCosts(flags, args);
     const { agents, lookups, heaviest } = costs;
-    const budgetTip = costs.budget === null ? ' `context.budget` in .skillsrc caps the listing.' : '';
+    const budgetTip = costs.budget === null ? ' `context.budget` in .skillsrc limits how many skills are listed.' : '';
     out.result(costs, () => [
       ...chart(
         'At start-up',
         agents.map(({ agent, skills, listing, router, total }) => [
           agent,
           total,
-          `${countOf(skills, 'skill')} listed ${listing}, router ${router}`,
+          `${digits(listing)} for ${countOf(skills, 'listed skill')}, ${digits(router)} for the router`,
         ]),
       ),
       ...chart(
-        'A lookup',
+        'Before an edit of a file',
         lookups.map(({ file, indexes, skills, total, names }) => [
           file,
           total,
-          `indexes ${indexes}, ${countOf(names.length, 'skill')} ${skills}`,
+          `${digits(indexes)} for indexes, ${digits(skills)} for ${countOf(names.length, 'skill')}`,
         ]),
       ),
       ...chart(
-        'Heaviest skills',
+        'Largest skills',
         heaviest.map(({ name, tokens }) => [name, tokens]),
       ),
       ...chart(
@@ -71,7 +78,7 @@ export const context: CommandSpec = {
           .filter(({ listing, listEverything }) => listEverything > listing)
           .map((agent) => [agent.agent, agent.listEverything, savingOf(agent, lookups)]),
       ),
-      `Tokens are estimates, at four characters each.${budgetTip}`,
+      `The numbers are tokens, estimated at four characters each.${budgetTip}`,
     ]);
     return true;
   },

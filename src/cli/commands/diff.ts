@@ -23,7 +23,7 @@ export const diff: CommandSpec<{ update?: boolean; patch?: boolean }> = {
   ],
   async run({ args, flags, out }) {
     if (flags.patch) {
-      const { source, patch, notices } = await (await import('../../commands/patch.js')).patch(
+      const { source, patch, notices } = await (await import('../../commands/diff/patch.js')).patch(
         findProject(flags),
         args[0],
         flags,
@@ -38,8 +38,8 @@ export const diff: CommandSpec<{ update?: boolean; patch?: boolean }> = {
       else out.raw(process.stdout.isTTY ? printable(patch.toString()) : patch);
       return notices.length === 0;
     }
-    const { diff: compare } = await import('../../commands/diff.js');
-    const diffs = await compare(findProject(flags), args[0], { ...flags, progress: out.progress });
+    const { diff: compare } = await import('../../commands/diff/diff.js');
+    const diffs = await compare(findProject(flags), args[0], flags);
     const paint = (line: string): Line =>
       line.charAt(0) in STYLES ? [[STYLES[line.charAt(0) as keyof typeof STYLES], line]] : line;
     const lines = diffs.flatMap(({ paths, side, patch }, index): Line[] => [

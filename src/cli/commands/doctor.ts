@@ -24,7 +24,9 @@ export const doctor: CommandSpec = {
         ['  ', ['cyan', 'fix:'], ` ${fix}`],
       ]),
       ...(deferred.length > 0
-        ? [`Deferred, and so not listed on purpose: ${firstFew(deferred)}. \`context.always\` lists a skill.`]
+        ? [
+            `Deferred, so agents find them only through AGENTS.md: ${firstFew(deferred)}. To have one listed, name it under \`context.always\`.`,
+          ]
         : []),
       ...suggestions.map(({ message }) => message),
       `${counts.join(' and ') || 'No problems'} in ${countOf(skills, 'skill')}.`,

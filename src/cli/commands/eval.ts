@@ -1,7 +1,7 @@
 import type { Outcome } from '../../authoring/evaluate.js';
 import { groupBy } from '../../base/collections.js';
 import { hasErrors } from '../../base/errors.js';
-import { firstFew } from '../../base/text.js';
+import { countOf, firstFew } from '../../base/text.js';
 import { type CommandSpec, parseWholeNumber } from '../command.js';
 import type { Line } from '../output.js';
 
@@ -40,7 +40,7 @@ export const evaluate: CommandSpec<{ min?: string }> = {
         ({ skill, got }) => `in place ${got.indexOf(skill) + 1}`,
       ),
       ...(withoutEvals.length > 0 ? [`No requests for ${firstFew(withoutEvals)}.`] : []),
-      `Of ${should.requests} requests that should match, ${percent(should.first, should.requests)} came first and ${percent(should.topThree, should.requests)} in the top three.`,
+      `Of ${countOf(should.requests, 'request')} that should match, ${percent(should.first, should.requests)} came first and ${percent(should.topThree, should.requests)} in the top three.`,
       `Of ${shouldNot.requests} that should not, ${percent(shouldNot.topThree, shouldNot.requests)} came in the top three.`,
     ]);
     return ok;

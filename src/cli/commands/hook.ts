@@ -20,7 +20,7 @@ async function readInput(): Promise<unknown> {
   return undefined;
 }
 
-/** Installs the skills if the checkout lacks them. Where the last sync still holds, that is known without the pipeline. */
+/** Installs the skills if the checkout lacks them. If nothing has changed since the last sync, it loads no more. */
 async function startConversation(cwd: string): Promise<string | undefined> {
   const [{ nearestProject }, { unchangedReport }] = await Promise.all([
     import('../../project/locate.js'),
@@ -33,9 +33,9 @@ async function startConversation(cwd: string): Promise<string | undefined> {
 
 export const hook: CommandSpec = {
   usage: 'hook [agent]',
-  summary: 'tell an agent which skills match a prompt or an edit',
+  summary: 'tell an agent which skills match a prompt or a file',
   description:
-    'Read an event of claude, codex, copilot, gemini or cursor from stdin, and name the skills that are likely to help, once per conversation each. With `stats: true`, count the skills that the agent opens. At the start of a conversation, install the locked skills if they are missing or stale. `hooks: true` in .skillsrc registers it. It always exits 0; --verbose shows any error.',
+    'Agents run this command themselves once .skillsrc has `hooks: true`. It reads an event of claude, codex, copilot, gemini or cursor from stdin, and names the skills that are likely to help, each once in a conversation. At the start of a conversation, it installs the locked skills if they are missing or out of date. With `stats: true`, it counts the skills that the agent opens. It always exits 0, and --verbose shows any error.',
   allowsUnknownFlags: true,
   exitsImmediately: true,
   examples: [[`echo '{"prompt": "fix my flaky test"}' | skills hook claude`, '']],

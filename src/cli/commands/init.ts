@@ -48,12 +48,11 @@ async function setUp({ flags, out }: Invocation<Flags>): Promise<Initialized> {
     force: undefined,
     agents: agentsOf(flags),
     ask,
-    progress: out.progress,
   });
   const chosen = result.categories.map(
     ({ name, evidence, ref }): Line => [
       `  ${name}: `,
-      ['dim', [evidence ?? 'your choice', ref && `pinned to ${ref}`].filter(Boolean).join(', ')],
+      ['dim', [evidence ?? 'your choice', ref && `at ${ref}`].filter(Boolean).join(', ')],
     ],
   );
   out.lines([`${flags.dryRun ? 'Would write' : 'Wrote'} .skillsrc${chosen.length > 0 ? ' with' : '.'}`, ...chosen, '']);
@@ -73,13 +72,13 @@ function jobLines({ written, backup }: WrittenJobs, { dryRun, strict }: Invocati
 
 export const init: CommandSpec<Flags> = {
   usage: 'init',
-  summary: "detect this project's agents and stacks, write .skillsrc, and sync",
-  description: `Detect this project's agents and stacks, write .skillsrc, and sync. It asks on a terminal, and never overwrites a config.\n\nAgents: ${AGENTS.map((agent) => agent.id).join(', ')}.`,
+  summary: "detect this project's agents and frameworks, write .skillsrc, and sync",
+  description: `Detect this project's agents, languages and frameworks, write .skillsrc, and sync. On a terminal, the command first asks you to confirm its choices. It never overwrites a .skillsrc.\n\nAgents: ${AGENTS.map((agent) => agent.id).join(', ')}.`,
   flags: [
     ['-y, --yes', 'accept what is proposed without asking'],
-    ['--agents <ids...>', 'the agents to install for'],
+    ['--agents <ids...>', 'install for these agents'],
     AGENT,
-    ['--registry <source>', 'a Git URL, owner/repo or ./folder, instead of the built-in registry'],
+    ['--registry <source>', 'use this registry (a Git URL, owner/repo or ./folder) instead of the built-in one'],
     ['--extends <presets...>', 'inherit from these presets, instead of choosing categories'],
     ['--ci <service>', 'write jobs for github or gitlab that check and update the skills'],
     ['--package <spec>', 'with --ci, the Git URL or tarball of skillsrc that the jobs install'],
@@ -98,7 +97,12 @@ export const init: CommandSpec<Flags> = {
     const { flags, out } = invocation;
     if (flags.ci === undefined) {
       const flag = invocation.givenFlags.find((name) => ['--package', '--strict', '--force'].includes(name));
-      if (flag) throw new SkillsError('usage', `${flag} goes with --ci`);
+      if (flag)
+        throw new SkillsError(
+          'usage',
+          `${flag} goes with --ci`,
+          'add `--ci github` or `--ci gitlab`, or leave the flag out.',
+        );
       const report = await setUp(invocation);
       printReport(report, out);
       return report.ok;

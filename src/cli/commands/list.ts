@@ -1,14 +1,14 @@
 import { sum } from '../../base/collections.js';
 import { SkillsError, warning } from '../../base/errors.js';
 import { countOf } from '../../base/text.js';
-import type { ListedPlugin, ListedSkill } from '../../commands/list.js';
+import type { ListedPlugin, ListedSkill } from '../../commands/list/installed.js';
 import { type CommandSpec, GLOBAL, type Invocation, OFFLINE } from '../command.js';
 import type { Line } from '../output.js';
 import { skillTable } from '../skill-table.js';
 
 async function available({ flags, out }: Invocation<object>): Promise<void> {
-  const { listAvailable } = await import('../../commands/list-available.js');
-  const { skills: offered, plugins } = await listAvailable({ ...flags, progress: out.progress });
+  const { listAvailable } = await import('../../commands/list/available.js');
+  const { skills: offered, plugins } = await listAvailable(flags);
   const skills = offered.map(({ parsed, sourcePath, isInConfig: _, ...skill }) => ({
     ...skill,
     description: parsed?.info.description ?? '',
@@ -50,12 +50,14 @@ function noteOn({ tier, source, manualOnly, preset, personal, pinned, disabled }
 }
 
 function pluginLines({ name, skills, commands, subagents }: ListedPlugin): Line[] {
-  const parts = Object.entries({ skills, commands, 'sub-agents': subagents }).filter(([, names]) => names.length > 0);
+  const parts = Object.entries({ skills, workflows: commands, 'sub-agents': subagents }).filter(
+    ([, names]) => names.length > 0,
+  );
   return [[['bold', `Plugin ${name}`]], ...parts.map(([kind, names]) => `  ${kind}: ${names.join(', ')}`)];
 }
 
 async function printInstalled({ flags, out }: Invocation<object>): Promise<void> {
-  const { listInstalled } = await import('../../commands/list.js');
+  const { listInstalled } = await import('../../commands/list/installed.js');
   const { skills, plugins, notices } = listInstalled(flags);
   const rows = skills.map((skill) => ({
     ...skill,
@@ -73,7 +75,7 @@ async function printInstalled({ flags, out }: Invocation<object>): Promise<void>
 }
 
 async function printAllScopes({ flags, out }: Invocation<object>): Promise<void> {
-  const { listAll } = await import('../../commands/list-all.js');
+  const { listAll } = await import('../../commands/list/all.js');
   const result = await listAll(flags);
   const rows = result.skills.map((skill) => ({
     ...skill,
@@ -95,8 +97,11 @@ export const list: CommandSpec<{ available?: boolean; all?: boolean }> = {
   aliases: ['ls'],
   summary: 'list the installed skills, or all that the sources offer',
   flags: [
-    ['--all', 'add the user and org scopes, with shadowing and gates'],
-    ['--available', 'everything that the sources offer, and why a skill is not selected'],
+    [
+      '--all',
+      'also list your user-wide skills and those in SKILLS_ORG_DIR, and say which are hidden by another or cannot run here',
+    ],
+    ['--available', 'list all that the sources offer, and say why a skill is not installed'],
     OFFLINE,
     GLOBAL,
   ],

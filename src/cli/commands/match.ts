@@ -3,8 +3,9 @@ import { SkillsError } from '../../base/errors.js';
 import { countOf, parseJson } from '../../base/text.js';
 import type { Matcher } from '../../commands/match.js';
 import type { Match, MatchQuery } from '../../routing/match.js';
+import { columnWidth, pad } from '../columns.js';
 import { type CommandSpec, parseWholeNumber, splitListFlag } from '../command.js';
-import { columnWidth, type Line, type Output, pad } from '../output.js';
+import type { Line, Output } from '../output.js';
 
 interface Flags {
   readonly prompt?: string;
@@ -62,13 +63,13 @@ export const match: CommandSpec<Flags> = {
   usage: 'match [files...]',
   summary: 'say which skills apply to files or a request, and why',
   flags: [
-    ['-p, --prompt <text>', 'the request'],
+    ['-p, --prompt <text>', 'match this request, as a user would type it'],
     ['--task <name>', 'leave out skills that are for other tasks'],
     ['--language <names>', 'leave out skills that are for other languages (comma-separated)'],
-    ['--budget <tokens>', 'the most estimated tokens that the skills may hold together'],
-    ['--limit <count>', 'the most skills for the request (default: 5)'],
-    ['--batch', 'answer {"prompt", "files"} objects from stdin, one a line'],
-    ['--registry', "match a registry's own skills, where the registry is a project too"],
+    ['--budget <tokens>', 'name only as many skills as fit into this many tokens'],
+    ['--limit <count>', 'name at most this many skills for the request (default: 5)'],
+    ['--batch', 'read one {"prompt", "files"} object from each line of stdin, and answer each'],
+    ['--registry', "in a registry that is also a project, match the registry's skills"],
   ],
   examples: [
     ['skills match src/app/page.tsx', ''],

@@ -4,11 +4,11 @@ import type { Line } from '../output.js';
 
 export const create: CommandSpec<{ registry?: string; description?: string; own?: boolean; package?: string }> = {
   usage: 'new [skill]',
-  summary: "make a skill, in a registry or as a project's own, or a whole registry",
+  summary: 'create a skill or a registry',
   flags: [
     ['--description <text>', 'what the skill covers, and when to use it'],
-    ['--own', "make it the project's own, where the project is a registry too"],
-    ['--registry <folder>', 'make a registry instead'],
+    ['--own', "in a registry that is also a project, create the project's own skill"],
+    ['--registry <folder>', 'create a registry in this folder, instead of a skill'],
     ['--package <spec>', "the Git URL or tarball of skillsrc that the registry's CI installs (default: this copy)"],
     DRY_RUN,
   ],

@@ -1,7 +1,7 @@
 import { firstFew } from '../../base/text.js';
 import { findProject } from '../../project/locate.js';
+import { columns } from '../columns.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
-import { columns } from '../output.js';
 
 export const outdated: CommandSpec<{ exitCode?: boolean }> = {
   usage: 'outdated',
@@ -15,7 +15,6 @@ export const outdated: CommandSpec<{ exitCode?: boolean }> = {
   async run({ flags, out }) {
     const { rows, notices } = await (await import('../../commands/outdated.js')).outdated(findProject(flags), {
       ...flags,
-      progress: out.progress,
     });
     const cells = rows.map(({ name, current, wanted, latest, skills, pinned, preset }) => [
       name + (pinned ? ' (pinned)' : '') + (preset ? ' (preset)' : ''),
@@ -25,11 +24,11 @@ export const outdated: CommandSpec<{ exitCode?: boolean }> = {
       firstFew(skills),
     ]);
     const movable = rows.filter(({ pinned }) => !pinned);
-    const major = movable.some((row) => row.latest !== row.wanted) ? ', and `--major` to Latest' : '';
+    const major = movable.some((row) => row.latest !== row.wanted) ? ', and with `--major` to those under Latest' : '';
     const advice = [
-      ...(movable.length > 0 ? [`\`skills update\` moves to Wanted${major}.`] : []),
+      ...(movable.length > 0 ? [`\`skills update\` moves to the versions under Wanted${major}.`] : []),
       ...(movable.length < rows.length
-        ? ['A pin stays until `skills unpin` releases it. A commit under `ref` is changed by hand.']
+        ? ['A pin stays until you run `skills unpin`. To move a commit that is written under `ref`, edit .skillsrc.']
         : []),
     ];
     out.notices(notices);

@@ -4,9 +4,9 @@ import { printReport } from '../print-report.js';
 
 export const pin: CommandSpec = {
   usage: 'pin <name> [ref]',
-  summary: 'hold a skill, a category or a source at one version',
+  summary: 'keep a skill, a category or a source at one version',
   description:
-    'Hold a skill, a category or a source at the version that is installed, or at a tag, a commit or the present commit of a branch. `skills update` leaves it there, and `skills outdated` says when it is behind.',
+    'Keep a skill, a category or a source at the version that is installed, or at a tag, a commit or the present commit of a branch. `skills update` leaves it there, and `skills outdated` says when it is behind.',
   flags: [DRY_RUN, OFFLINE, GLOBAL],
   examples: [
     ['skills pin react-hooks', 'stay at the present version'],
@@ -21,7 +21,7 @@ export const pin: CommandSpec = {
 
 export const unpin: CommandSpec = {
   usage: 'unpin <name>',
-  summary: 'release a pin, so that updates reach it again',
+  summary: 'remove a pin, so that `update` moves its skills again',
   flags: [DRY_RUN, OFFLINE, GLOBAL],
   examples: [['skills unpin react-hooks', '']],
   async run({ args: [name = ''], flags, out }) {

@@ -1,13 +1,15 @@
 import type { Release } from '../../authoring/release/plan.js';
 import { groupBy, unique } from '../../base/collections.js';
 import { countOf, firstFew } from '../../base/text.js';
+import { shortCommit } from '../../model/commit-id.js';
 import { workingFolder } from '../../project/locate.js';
+import { columnWidth, pad } from '../columns.js';
 import { type CommandSpec, DRY_RUN } from '../command.js';
-import { columnWidth, type Line, pad } from '../output.js';
+import type { Line } from '../output.js';
 
 function releaseLines(releases: readonly Release[]): Line[] {
   const stepOf = ({ from, tag, commit }: Release): string =>
-    `${commit?.slice(0, 7) ?? from ?? 'first release'} -> ${tag}`;
+    `${commit ? shortCommit(commit) : (from ?? 'first release')} -> ${tag}`;
   const width = columnWidth(releases.map(stepOf));
   return releases.map((release): Line => {
     const changes = [...groupBy(release.changes, ({ kind }) => kind)].map(
@@ -47,9 +49,12 @@ export const release: CommandSpec<{ bump?: string; check?: boolean }> = {
   usage: 'release [categories...]',
   summary: "give a registry's changed categories a new version, a changelog entry and a tag",
   description:
-    'Release each category that has changed since its last tag, or whose version has no tag. It raises the version, writes the changelog, refreshes what is generated, commits and tags. It pushes nothing.',
+    'Release each category that has changed since its last tag, or whose version has no tag. The command raises the version, writes the changelog, refreshes the generated files, commits and tags. It pushes nothing.',
   flags: [
-    ['--bump <part>', 'major, minor or patch (default: major if a skill was removed, minor if one was added)'],
+    [
+      '--bump <part>',
+      'raise the major, minor or patch number (default: major if a skill was removed, minor if one was added)',
+    ],
     ['--check', 'change nothing, and exit 1 if a version in metadata.json has no tag'],
     DRY_RUN,
   ],

@@ -12,9 +12,8 @@ export const remove: CommandSpec<{ local?: boolean }> = {
     ['skills remove acme/skills', 'a whole source'],
   ],
   async run({ args, flags, out }) {
-    const report = await (await import('../../commands/remove.js')).remove(findProject(flags), args, {
+    const report = await (await import('../../commands/remove/remove.js')).remove(findProject(flags), args, {
       ...flags,
-      progress: out.progress,
     });
     printReport(report, out);
     return report.ok;

@@ -1,8 +1,9 @@
 import { countOf, firstFew } from '../../base/text.js';
-import type { ListedBackup } from '../../commands/restore.js';
-import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import type { ListedBackup } from '../../commands/restore/restore.js';
+import { nearestOrNewProject } from '../../project/locate.js';
+import { columns } from '../columns.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
-import { columns, type Line } from '../output.js';
+import type { Line } from '../output.js';
 import { backupLines, fileLines } from '../print-report.js';
 
 function listingLines(backups: readonly ListedBackup[]): Line[] {
@@ -26,8 +27,8 @@ export const restore: CommandSpec = {
     ['skills restore latest react-hooks', 'undo a --force for one skill'],
   ],
   async run({ args: [id, ...only], flags, out }) {
-    const { backupsOf, restore: restoreBackup } = await import('../../commands/restore.js');
-    const project = nearestProject(flags) ?? projectInWorkingFolder(flags);
+    const { backupsOf, restore: restoreBackup } = await import('../../commands/restore/restore.js');
+    const project = nearestOrNewProject(flags);
     if (id === undefined) {
       const backups = backupsOf(project);
       out.result({ backups }, () => listingLines(backups));

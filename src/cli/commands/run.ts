@@ -7,9 +7,9 @@ async function askForApproval(handlerPath: string): Promise<boolean> {
 
 export const run: CommandSpec<{ approve?: boolean }> = {
   usage: 'run <skill> [args...]',
-  summary: "run a skill's handler",
+  summary: "run the code in a skill's index.ts or index.js",
   description:
-    "Run a skill's handler, an index.ts or index.js that exports handle(args). One that came from a source runs only after you approve that exact content. Put -- before arguments that are also flags of ours.",
+    "Run a skill's handler, an index.ts or index.js that exports handle(args). A handler that came from a source runs only after you have approved its exact content. Put -- before arguments that are also flags of skillsrc.",
   flags: [['--approve', "approve the handler's present content on this machine"]],
   allowsUnknownFlags: true,
   examples: [

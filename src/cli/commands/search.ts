@@ -1,8 +1,9 @@
 import type { SearchResult, SearchResults } from '../../commands/search.js';
+import { columnWidth, pad } from '../columns.js';
 import { type CommandSpec, GLOBAL, OFFLINE, parseWholeNumber } from '../command.js';
-import { columnWidth, type Line, type Output, pad } from '../output.js';
+import type { Line, Output } from '../output.js';
 
-/** Each row starts with what `skills add` takes. An address that every row would repeat stands once, below them. */
+/** Each row starts with the arguments for `skills add`. An address that all share is shown only in the last line. */
 function resultLines({ skills, plugins }: SearchResults, limit: number, out: Output): Line[] {
   const all = [...skills, ...plugins];
   const [first] = all;
@@ -15,7 +16,7 @@ function resultLines({ skills, plugins }: SearchResults, limit: number, out: Out
     pad(labelOf(result), width),
     ['dim', out.fit(result.description, Math.max(width, labelOf(result).length + 2) + 2)],
   ];
-  const legend = all.some(({ selected }) => selected) ? '+ is in .skillsrc already. ' : '';
+  const legend = all.some(({ selected }) => selected) ? 'A + marks what .skillsrc has already. ' : '';
   const example = all.find(({ selected }) => !selected);
   return [
     ...skills.map(lineOf),
@@ -33,7 +34,7 @@ export const search: CommandSpec<{ limit?: string; from?: string }> = {
   summary: 'search the skills and plugins that the sources offer',
   flags: [
     ['--from <source>', 'search this source instead, which need not be in .skillsrc'],
-    ['--limit <count>', 'the most skills, and the most plugins, to show (default: 10)'],
+    ['--limit <count>', 'show at most this many skills, and as many plugins (default: 10)'],
     OFFLINE,
     GLOBAL,
   ],
@@ -44,7 +45,7 @@ export const search: CommandSpec<{ limit?: string; from?: string }> = {
   async run({ args, flags, out }) {
     const { search: find } = await import('../../commands/search.js');
     const limit = parseWholeNumber(flags.limit, '--limit') ?? 10;
-    const results = await find(args.join(' '), limit, { ...flags, progress: out.progress });
+    const results = await find(args.join(' '), limit, flags);
     out.result(results, () => resultLines(results, limit, out));
     return true;
   },

@@ -24,11 +24,11 @@ export const show: CommandSpec<{ from?: string }> = {
   examples: [
     ['skills show react-hooks', 'from the project, your user-wide folders or SKILLS_ORG_DIR'],
     ['skills show acme/skills@review', 'anything that `add` takes for one skill'],
-    ['skills show review --from ./kit', 'a skill, a command or a sub-agent of any source'],
+    ['skills show review --from ./kit', 'a skill, a workflow or a sub-agent of any source'],
   ],
   async run({ args: [name = ''], flags, out }) {
-    const { showSkill } = await import('../../commands/show.js');
-    const shown = await showSkill(name, { ...flags, progress: out.progress });
+    const { showSkill } = await import('../../commands/show/show.js');
+    const shown = await showSkill(name, flags);
     if ('offered' in shown) {
       const { source, path, tokens } = shown.offered;
       out.result(shown.offered, () => pageOf(`${source}, ${path}, about ${countOf(tokens, 'token')}`, shown.offered));

@@ -1,8 +1,9 @@
 import { sum } from '../../base/collections.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { Stats } from '../../commands/stats.js';
+import { columns } from '../columns.js';
 import type { CommandSpec } from '../command.js';
-import { columns, type Line } from '../output.js';
+import type { Line } from '../output.js';
 
 function mostUsedTable(mostUsed: Stats['mostUsed']): Line[] {
   if (mostUsed.length === 0) return [];
@@ -16,7 +17,7 @@ function proposal({ toDefer, loads, countsAgents }: Stats): Line[] {
   if (toDefer.length === 0) return [];
   const proposed = toDefer.slice(0, MAX_PROPOSED);
   const which =
-    proposed.length < toDefer.length ? `the ${proposed.length} heaviest` : proposed.length > 1 ? 'them' : 'it';
+    proposed.length < toDefer.length ? `the ${proposed.length} largest` : proposed.length > 1 ? 'them' : 'it';
   const tokens = countOf(
     sum(proposed, (skill) => skill.tokens),
     'token',
@@ -34,7 +35,7 @@ export const stats: CommandSpec = {
   usage: 'stats',
   summary: 'show which skills are used, and which to defer',
   description:
-    'Show the cache hit rate and the most used, never used and largest skills, and propose which to defer. With `stats: true` in .skillsrc, loads through show, run and the MCP server are counted, on this machine only. With `hooks: true` as well, so are the skills that an agent opens by itself.',
+    'Show the most used, never used and largest skills, and propose which to defer. Counting needs `stats: true` in .skillsrc, and the counts stay on this machine. A skill is counted when `show`, `run` or the MCP server loads it, and with `hooks: true` also when an agent opens it by itself.',
   examples: [['skills stats', '']],
   async run({ flags, out }) {
     const { readStats } = await import('../../commands/stats.js');

@@ -2,8 +2,9 @@ import { groupBy, sortBy } from '../../base/collections.js';
 import { countOf, firstFew } from '../../base/text.js';
 import type { Status } from '../../commands/status.js';
 import { findProject } from '../../project/locate.js';
+import { columnWidth, pad } from '../columns.js';
 import { type CommandSpec, GLOBAL } from '../command.js';
-import { columnWidth, type Line, pad } from '../output.js';
+import type { Line } from '../output.js';
 
 const LABELS = {
   conflict: ['red', 'conflict'],
@@ -38,7 +39,7 @@ function originLines(origins: Status['origins'] = []): Line[] {
 
 export const status: CommandSpec = {
   usage: 'status',
-  summary: 'show what is edited, missing, overridden or your own',
+  summary: 'show which skills are edited, missing, overridden or your own',
   flags: [GLOBAL],
   examples: [['skills status', 'needs no network']],
   async run({ flags, out }) {
@@ -59,7 +60,7 @@ export const status: CommandSpec = {
         ],
       ),
       ...originLines(result.origins),
-      `${countOf(unchanged, entries.length > 0 ? 'other skill' : 'skill')} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
+      `${countOf(unchanged, entries.length > 0 ? 'other skill' : 'skill')} ${unchanged === 1 ? 'is' : 'are'} as installed. ${pending ? next : 'The sources are not cached, so what a sync would change is unknown.'}`,
     ]);
     return !entries.some((entry) => entry.state === 'conflict') && !pending?.notices.length;
   },

@@ -1,5 +1,5 @@
 import { SkillsError } from '../../base/errors.js';
-import { type SyncCommandOptions, sync as syncProject } from '../../commands/sync.js';
+import { type SyncCommandOptions, sync as syncProject } from '../../commands/sync/sync.js';
 import { findProject } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL, OFFLINE } from '../command.js';
 import { printReport } from '../print-report.js';
@@ -13,12 +13,12 @@ export const sync: CommandSpec<Flags> = {
   usage: 'sync',
   summary: 'install what .skillsrc asks for, at the locked commits',
   description:
-    "Install what .skillsrc asks for, at the locked commits, and rebuild the indexes, the router and each agent's bridge. Your edits and your own skills are kept.",
+    "Install what .skillsrc asks for, at the locked commits, and rebuild what leads agents to the skills: each category's index, the router in AGENTS.md, and each agent's bridge to AGENTS.md. Your edits and your own skills are kept.",
   flags: [
     DRY_RUN,
     ['--check', 'write nothing, and exit 1 if a sync would change anything'],
-    ['--strict', 'fail on an edit or an added file that custom_overrides does not cover'],
-    ['--locked', 'fail rather than change the lock'],
+    ['--strict', 'exit 1 if an installed skill has an edit or an added file that is not under custom_overrides'],
+    ['--locked', 'exit 1 instead of changing the lock'],
     OFFLINE,
     ['--update', 'move to the newest commits first, as `skills update` does'],
     ['--force [skills...]', "replace your edits with the source's version, after a backup"],
@@ -41,13 +41,21 @@ export const sync: CommandSpec<Flags> = {
       throw new SkillsError('usage', '--force and --keep contradict each other', 'name the skills that each is for.');
     }
     if (flags.watch && (flags.force || flags.keep || flags.check))
-      throw new SkillsError('usage', '--watch does not go with --force, --keep or --check');
-    const options = { ...flags, progress: out.progress };
+      throw new SkillsError(
+        'usage',
+        '--watch does not go with --force, --keep or --check',
+        'run that sync once without --watch, then start watching.',
+      );
+    const options = flags;
     if (flags.recursive) {
       if (flags.watch || flags.global || Array.isArray(force) || Array.isArray(keep))
-        throw new SkillsError('usage', '--recursive does not go with --watch, --global or the names of skills');
+        throw new SkillsError(
+          'usage',
+          '--recursive does not go with --watch, --global or the names of skills',
+          'leave out --recursive, and run the command in one project.',
+        );
       const [{ syncRecursively }, { printProjects }] = await Promise.all([
-        import('../../commands/sync-recursive.js'),
+        import('../../commands/sync/recursive.js'),
         import('../print-projects.js'),
       ]);
       return printProjects(syncRecursively(options), out);
@@ -56,7 +64,7 @@ export const sync: CommandSpec<Flags> = {
     if (flags.watch) {
       const [{ runAndWatch, printingNewReports }, { watchedSources }] = await Promise.all([
         import('../watching.js'),
-        import('../../commands/watched-paths.js'),
+        import('../../commands/shared/watched-paths.js'),
       ]);
       return runAndWatch(
         () => watchedSources(project),

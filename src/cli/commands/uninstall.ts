@@ -1,5 +1,5 @@
 import { countOf } from '../../base/text.js';
-import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import { nearestOrNewProject } from '../../project/locate.js';
 import { type CommandSpec, DRY_RUN, GLOBAL } from '../command.js';
 import { backupLines, fileLines } from '../print-report.js';
 
@@ -11,17 +11,14 @@ export const uninstall: CommandSpec<{ force?: boolean }> = {
   flags: [['--force', 'remove edited skills too, after a backup'], DRY_RUN, GLOBAL],
   examples: [['skills uninstall --dry-run', 'see what would go']],
   async run({ flags, out }) {
-    const result = await (await import('../../commands/uninstall.js')).uninstall(
-      nearestProject(flags) ?? projectInWorkingFolder(flags),
-      flags,
-    );
+    const result = await (await import('../../commands/uninstall.js')).uninstall(nearestOrNewProject(flags), flags);
     const deleted = result.files.filter(({ action }) => action === 'delete').length;
     const cleaned = result.files.length - deleted;
     out.notices(result.notices);
     out.result(result, () => [
       ...(flags.dryRun ? fileLines(result.files) : []),
       ...backupLines(result.backup, out),
-      `${flags.dryRun ? 'Would remove' : 'Removed'} ${countOf(deleted, 'file')}${cleaned > 0 ? `, and our part of ${cleaned} more` : ''}.`,
+      `${flags.dryRun ? 'Would remove' : 'Removed'} ${countOf(deleted, 'file')}${cleaned > 0 ? `, and skillsrc's part of ${cleaned} more` : ''}.`,
     ]);
     return result.ok;
   },

@@ -24,9 +24,9 @@ export const update: CommandSpec<{ major?: boolean; report?: string; force?: boo
   ],
   exitsImmediately: true,
   async run({ args, flags, out }) {
-    const { update: runUpdate } = await import('../../commands/update.js');
+    const { update: runUpdate } = await import('../../commands/update/update.js');
     const reportPath = flags.report ? resolve(workingFolder(flags), flags.report) : undefined;
-    const report = await runUpdate(findProject(flags), args, reportPath, { ...flags, progress: out.progress });
+    const report = await runUpdate(findProject(flags), args, reportPath, flags);
     const closing = flags.report
       ? [`Wrote the report to ${flags.report}${flags.dryRun ? ', and nothing else' : ''}.`]
       : [];

@@ -10,7 +10,7 @@ function baselineLines({ baseline }: Validation, { updateBaseline, dryRun }: Val
   const { file, known, gone } = baseline;
   if (updateBaseline) return [`${dryRun ? 'Would record' : 'Recorded'} ${countOf(known, 'finding')} in ${file}.`];
   return [
-    ...(known > 0 ? [`${file} excuses ${countOf(known, 'finding')}, which --no-baseline shows.`] : []),
+    ...(known > 0 ? [`${file} accepts ${countOf(known, 'finding')}, which --no-baseline shows.`] : []),
     ...(gone > 0 ? [`${file} lists ${countOf(gone, 'finding')} no longer found, which --update-baseline drops.`] : []),
   ];
 }
@@ -19,13 +19,13 @@ export const validate: CommandSpec<ValidateOptions & { format?: string }> = {
   usage: 'validate [path]',
   summary: "check a registry, a folder of skills, or a project's own skills",
   description:
-    'Check skills against the specification and limits on their size, and look for dead links, misspelt keys, missing dependencies, placeholders, bad or broad globs, crowded keywords, a metadata.json that does not fit the folders, stale metrics and indexes, and what `audit` finds. Levels and limits are set in skillsrc.registry.yaml.',
+    'Check skills against the Agent Skills specification and against limits on their size. The command also looks for dead links, misspelt keys, missing dependencies, placeholder text, faulty triggers, generated files that are out of date, and all that `audit` finds. skillsrc.registry.yaml sets the limits, and the level of each rule.',
   flags: [
     ['--strict', 'exit 1 for warnings too'],
-    ['--fix', 'make the safe repairs: front matter, links, metrics and indexes'],
+    ['--fix', 'repair front matter and links, and refresh the generated files'],
     ['--update-baseline', "record today's findings in skillsrc.baseline.json, so that only new ones count"],
     ['--no-baseline', 'also report the findings that the baseline lists'],
-    ['--format <format>', 'text, or github for annotations'],
+    ['--format <format>', 'print text, or with github, annotations for GitHub Actions'],
     DRY_RUN,
   ],
   examples: [

@@ -4,12 +4,12 @@ import type { SyncReport } from '../../model/report.js';
 import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
 import type { LoadedProject } from '../../project/load.js';
-import { findProject, hasConfig, nearestProject, type Project, projectInWorkingFolder } from '../../project/locate.js';
+import { findProject, hasConfig, nearestOrNewProject, type Project } from '../../project/locate.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
 import type { SyncPlan } from '../../sync/plan/sync-plan.js';
-import { type EditableConfig, openConfigForEditing } from '../editable-config.js';
-import { findMarketplace, parsePluginArgument } from '../marketplace-argument.js';
-import { type SourceLookup, sourceLookupFor } from '../source-argument.js';
+import { type EditableConfig, openConfigForEditing } from '../shared/editable-config.js';
+import { findMarketplace, parsePluginArgument } from '../shared/marketplace-argument.js';
+import { type SourceLookup, sourceLookupFor } from '../shared/source-lookup.js';
 import { type Addition, type AddOptions, includeInSource } from './addition.js';
 import { draftOf, includeInRegistry } from './draft.js';
 import { addFromRegistry } from './from-registry.js';
@@ -66,7 +66,7 @@ function requireSomethingInstalled(
   const hint =
     problem?.code === 'name_clash'
       ? 'add the source to .skillsrc by hand, with `rename: {old: new}`.'
-      : (problem?.hint ?? (reason && 'name a skill to take it anyway, or set `detect: false`.'));
+      : (problem?.hint ?? 'name a skill to take it anyway, or set `detect: false` in .skillsrc.');
   const message = `nothing would be installed, so ${plan.project.config} is left as it was${reason ? `: ${reason}` : ''}`;
   throw new SkillsError('nothing_added', message, hint);
 }
@@ -108,7 +108,7 @@ async function withLeftOutSkillsNamed(
   };
 }
 
-/** The config of a project that `add` sets up. Mirroring would copy all of a user's own skills, so it is not user-wide. */
+/** The first config that `add` writes. A user-wide one gets no `mirror`, which would copy all the user's own skills. */
 function newConfigFor({ global }: Project, agents: readonly string[] | undefined): string {
   return `${agents ? addTo('', [], { agents }) : ''}${global ? '' : 'mirror: true\n'}skills:\n`;
 }
@@ -125,7 +125,7 @@ function agentsToWrite(names: readonly string[], { layout, config, team }: Loade
 /** Adds a source, plugins, or skills of the registry, to the config and syncs. The config changes only along with the files. */
 export async function add(target: string, options: AddOptions): Promise<SyncReport> {
   const { local, agents } = options;
-  const project = local ? findProject(options) : (nearestProject(options) ?? projectInWorkingFolder(options));
+  const project = local ? findProject(options) : nearestOrNewProject(options);
   const isNew = !hasConfig(project);
   const config = await openConfigForEditing(project, options, isNew ? newConfigFor(project, agents) : undefined);
   const newAgents = agentsToWrite(agents ?? [], config.loaded);

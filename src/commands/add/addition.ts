@@ -3,11 +3,11 @@ import { didYouMean } from '../../base/suggest.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
 import { addTo, asMap, removeAt } from '../../project/config/edit.js';
 import type { SourceRequest } from '../../project/config/types.js';
-import type { SourceSkill } from '../../sources/discover.js';
+import type { SourceSkill } from '../../sources/contents.js';
 import { skillsCalled } from '../../sources/discovery/matching.js';
 import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';
 import type { RunOptions } from '../../sync/options.js';
-import type { Offer } from '../offer.js';
+import type { Offer } from '../shared/offer.js';
 
 /** What is asked of a source. With neither list, it is every published skill, including those that come later. */
 export interface Choice {
@@ -47,7 +47,7 @@ export function requireSkills(
     const offeredNames = offered.map((skill) => skill.name);
     const partsHint =
       snapshot.contents.marketplace.plugins.length > 0
-        ? ' A command, a sub-agent or a skill in another repository comes only with its plugin.'
+        ? ' A workflow, a sub-agent or a skill in another repository comes only with its plugin.'
         : '';
     const hint = isPlugin
       ? `"${name}" is a plugin, which \`--plugin ${name}\` installs.`
@@ -95,6 +95,6 @@ export function widenRequest(
     return newNames.length > 0 ? addTo(text, includePath, newNames) : text;
   }
   // The request takes every published skill already, so only an unpublished one has to be named.
-  const unpublished = skills.filter((skill) => names && skill.unpublished && !skill.isHeld);
+  const unpublished = skills.filter((skill) => names && skill.unpublished && !skill.isRetained);
   return unpublished.length > 0 ? includeInSource(text, request, unpublished) : text;
 }

@@ -2,10 +2,10 @@ import { groupBy } from '../../base/collections.js';
 import { ALL_CATEGORIES } from '../../project/config/config.js';
 import { addTo, asMap } from '../../project/config/edit.js';
 import type { Config, SourceRequest } from '../../project/config/types.js';
-import type { SourceSkill } from '../../sources/discover.js';
-import { keyOfOrigin } from '../../sync/resolve/requests.js';
-import { rereadConfig } from '../editable-config.js';
-import type { SourceLookup } from '../source-argument.js';
+import type { SourceSkill } from '../../sources/contents.js';
+import { keyOfOrigin } from '../../sync/resolve/locked-requests.js';
+import { rereadConfig } from '../shared/editable-config.js';
+import type { SourceLookup } from '../shared/source-lookup.js';
 import { type Addition, includedWith } from './addition.js';
 
 // This file reads back the config that an addition has edited, and names further skills of the registry in it.

@@ -5,11 +5,11 @@ import { addTo, asMap, setValue } from '../../project/config/edit.js';
 import { sourceRefusal } from '../../project/policy.js';
 import { skillsCalled } from '../../sources/discovery/matching.js';
 import { describeSnapshot } from '../../sources/snapshot.js';
-import { newestReleases } from '../newest-releases.js';
-import { openOrigin, type SourceLookup } from '../source-argument.js';
+import { newestReleases } from '../shared/newest-releases.js';
+import { openOrigin, type SourceLookup } from '../shared/source-lookup.js';
 import { type Addition, type AddOptions, requireSkills, widenRequest } from './addition.js';
+import { findDisabledEntry, withEntryEnabled } from './disabled-entry.js';
 import { addFromKnownSources } from './from-source.js';
-import { leftOutEntry, withEntryTakenIn } from './left-out.js';
 
 /** Adds `category`, `category/skill` or `skill` of the registry or of a source. The result is `undefined` if the target is none of those. */
 export async function addFromRegistry(
@@ -20,9 +20,9 @@ export async function addFromRegistry(
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
   const { config, configText, disk, team } = lookup.loaded;
-  const leftOut = config.disabled.includes(category) && leftOutEntry(category, lookup.loaded);
+  const leftOut = config.disabledCategories.includes(category) && findDisabledEntry(category, lookup.loaded);
   if (leftOut) {
-    const loaded = withEntryTakenIn(leftOut, (skill ?? '*') !== '*' || options.skills !== undefined, lookup.loaded);
+    const loaded = withEntryEnabled(leftOut, (skill ?? '*') !== '*' || options.skills !== undefined, lookup.loaded);
     return addFromRegistry(target, { ...lookup, loaded }, options);
   }
   const categories = config.requests.filter(({ kind }) => kind === 'category');
@@ -61,7 +61,7 @@ export async function addFromRegistry(
   }
 
   const asked = skill && skill !== '*' ? [skill] : options.skills;
-  const isDisabled = config.disabled.includes(category);
+  const isDisabled = config.disabledCategories.includes(category);
   const ref = request ? undefined : teamRequest ? teamRequest.ref : (await newestReleases(snapshot, lookup))(category);
   const release = ref === undefined ? snapshot : await openOrigin({ ...config.registry, ref }, 'locked', lookup);
   const released = release.contents.skills.filter((member) => member.category === category);

@@ -13,16 +13,11 @@ import { isTakenByDefault, skillsCalled } from '../../sources/discovery/matching
 import { promptNameOf } from '../../sources/plugins/load.js';
 import { findPlugin } from '../../sources/plugins/marketplace.js';
 import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';
-import { pluginsMatching, resolveRequests } from '../../sync/resolve/plugins.js';
-import { lockedPins } from '../../sync/resolve/resolve.js';
-import { describeOffer, requirePlugins } from '../offer.js';
-import {
-  openConfiguredSources,
-  openSourceArgument,
-  refuseCredentials,
-  type SourceLookup,
-  savedKeysOf,
-} from '../source-argument.js';
+import { pluginsMatching, resolveRequests } from '../../sync/resolve/resolve-requests.js';
+import { lockedRevisions } from '../../sync/resolve/resolve-sources.js';
+import { describeOffer, requirePlugins } from '../shared/offer.js';
+import { openSourceArgument, refuseCredentials, savedKeysOf } from '../shared/source-argument.js';
+import { openConfiguredSources, type SourceLookup } from '../shared/source-lookup.js';
 import {
   type Addition,
   type AddOptions,
@@ -31,9 +26,12 @@ import {
   widenRequest,
   withoutExclusions,
 } from './addition.js';
-import { leftOutEntry, withEntryTakenIn } from './left-out.js';
+import { findDisabledEntry, withEntryEnabled } from './disabled-entry.js';
 
-/** Adds plugins to a source of the config. `plugins` ends the default of taking every skill, so that is written out. */
+/**
+ * Adds plugins to a source of the config. An entry with `plugins` no longer takes every skill by default, so one that
+ * did take them all also gets `include: ['*']`.
+ */
 function withPlugins(
   configText: string,
   request: SourceRequest,
@@ -74,7 +72,7 @@ async function choose(snapshot: Snapshot, lookup: SourceLookup, { pick }: AddOpt
 }
 
 /** Checks a choice against the source. A plugin that was renamed gets its new name. */
-function settle(choice: Choice, snapshot: Snapshot): Choice & { addition: Omit<Addition, 'configText'> } {
+function checkRequestedParts(choice: Choice, snapshot: Snapshot): Choice & { addition: Omit<Addition, 'configText'> } {
   const offered = snapshot.contents.skills;
   const pluginsCalled = (name: string): string[] => requirePlugins([name], snapshot).map((plugin) => plugin.name);
   const pluginNames = choice.plugins?.flatMap(pluginsCalled);
@@ -88,7 +86,7 @@ function settle(choice: Choice, snapshot: Snapshot): Choice & { addition: Omit<A
 /** The plugins that a request names, and those that they depend on. */
 async function pluginsInstalledBy(request: SourceRequest, { loaded, access }: SourceLookup): Promise<Set<string>> {
   if (!request.plugins) return new Set();
-  const { resolved } = await resolveRequests(loaded.config.requests, lockedPins(loaded.lock), loaded, access);
+  const { resolved } = await resolveRequests(loaded.config.requests, lockedRevisions(loaded.lock), loaded, access);
   return new Set(resolved.find((source) => source.request === request)?.plugins.map(({ plugin }) => plugin.name));
 }
 
@@ -100,7 +98,7 @@ export async function addToSource(
   lookup: SourceLookup,
 ): Promise<Addition> {
   const { loaded } = lookup;
-  const { skills, plugins = [], addition } = settle(choice, snapshot);
+  const { skills, plugins = [], addition } = checkRequestedParts(choice, snapshot);
   const takesSkills = skills !== undefined || plugins.length === 0;
   const widened = takesSkills
     ? widenRequest(loaded.configText, request, skills, addition.skills, await pluginsInstalledBy(request, lookup))
@@ -155,9 +153,9 @@ export async function addFromKnownSources(
 export async function addSource(target: string, lookup: SourceLookup, options: AddOptions): Promise<Addition> {
   const { entry, existing, origin, snapshot } = await openSourceArgument(target, lookup, refuseCredentials);
   const asked = entry.skill ? { ...options, skills: unique([entry.skill, ...(options.skills ?? [])]) } : options;
-  const leftOut = existing ? undefined : leftOutEntry(origin, lookup.loaded);
+  const leftOut = existing ? undefined : findDisabledEntry(origin, lookup.loaded);
   if (leftOut) {
-    const loaded = withEntryTakenIn(leftOut, Boolean(asked.skills || asked.plugins || options.pick), lookup.loaded);
+    const loaded = withEntryEnabled(leftOut, Boolean(asked.skills || asked.plugins || options.pick), lookup.loaded);
     return addSource(target, { ...lookup, loaded }, options);
   }
   const choice = asked.skills || asked.plugins ? asked : await choose(snapshot, lookup, options);
@@ -168,7 +166,7 @@ export async function addSource(target: string, lookup: SourceLookup, options: A
     if (origin.ref === undefined || origin.ref === existing.ref) return addition;
     return { ...addition, configText: setRef(addition.configText, existing, origin.ref) };
   }
-  const { skills, plugins, addition } = settle(choice, snapshot);
+  const { skills, plugins, addition } = checkRequestedParts(choice, snapshot);
   const keys = Object.entries({ ...savedKeysOf(entry), plugins, include: skills }).filter(
     ([, value]) => value !== undefined,
   );

@@ -8,28 +8,29 @@ import { ALL_CATEGORIES } from '../../project/config/config.js';
 import { addTo, removeAt, setValue } from '../../project/config/edit.js';
 import type { SourceRequest } from '../../project/config/types.js';
 import { identityOf, lockedIdentity } from '../../project/lock/lock.js';
-import type { SourceSkill } from '../../sources/discover.js';
+import type { SourceSkill } from '../../sources/contents.js';
 import { isTakenByDefault, skillsCalled } from '../../sources/discovery/matching.js';
 import { Siblings, skillsOfWholeSource } from '../../sources/siblings.js';
 import { joinCommands } from '../../sync/report/dead-references.js';
+import { exclusionOf } from '../../sync/select/needed-skills.js';
 import { missingSkill } from '../../sync/select/references/calls.js';
-import { exclusionOf } from '../../sync/select/required-skills.js';
-import { openOrigin, originOf, type SourceLookup } from '../source-argument.js';
+import { originOf } from '../shared/source-argument.js';
+import { openOrigin, type SourceLookup } from '../shared/source-lookup.js';
 import { type Addition, includeInSource } from './addition.js';
-import { findNeededSkills, type NeededSkill, type Neighbourhood, suggestedSiblingsOf } from './called-skills.js';
 import { type Draft, draftOf, includeInRegistry } from './draft.js';
+import { findNeededSkills, type NeededSkill, suggestedSiblingsOf, type WholeSource } from './needed-skills.js';
 
 // A sync installs only what a skill declares. What its text links to or calls is a guess, so `add` makes that guess
 // once and writes it into the config, where the user can see it and take it back.
 
 /** Where the siblings are looked for, and the chosen skills as they are known there. */
-interface Surroundings extends Neighbourhood {
+interface SiblingSearch extends WholeSource {
   readonly chosen: readonly SourceSkill[];
   /** The address of the folder above, if the source is one skill's own folder on this machine. */
   readonly parentFolder?: string;
 }
 
-async function surroundingsOfFolder({ snapshot }: Addition, lookup: SourceLookup): Promise<Surroundings | undefined> {
+async function surroundingsOfFolder({ snapshot }: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
   const { disk } = lookup.loaded;
   const { location, label } = snapshot.address;
   const [parent, name] = [dirname(location), basename(location)];
@@ -43,9 +44,9 @@ async function surroundingsOfFolder({ snapshot }: Addition, lookup: SourceLookup
   return { snapshot: around, skills, chosen: skills.filter(({ path }) => path === name), parentFolder };
 }
 
-async function surroundingsOf(addition: Addition, lookup: SourceLookup): Promise<Surroundings | undefined> {
+async function surroundingsOf(addition: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
   const { snapshot, skills: chosen } = addition;
-  const isOneFolder = snapshot.address.kind === 'folder' && !snapshot.pin.commit && chosen[0]?.path === '';
+  const isOneFolder = snapshot.address.kind === 'folder' && !snapshot.revision.commit && chosen[0]?.path === '';
   try {
     if (isOneFolder && snapshot.contents.skills.length === 1) return await surroundingsOfFolder(addition, lookup);
     return { snapshot, chosen, skills: await skillsOfWholeSource(snapshot, lookup.access.blobs) };
@@ -57,8 +58,8 @@ async function surroundingsOf(addition: Addition, lookup: SourceLookup): Promise
   }
 }
 
-/** Makes a new entry that names one folder look at what lies around that, and list the skills that it is to take. */
-function widenEntry(text: string, request: SourceRequest, around: Surroundings, siblings: readonly string[]): string {
+/** Points a new entry for one skill's folder at the parent folder or the whole source, and lists the skills to take. */
+function widenEntry(text: string, request: SourceRequest, around: SiblingSearch, siblings: readonly string[]): string {
   const { path } = request;
   const names = [...around.chosen.map(({ name }) => name), ...siblings];
   const listed = (request.include ? setValue : addTo)(text, [...path, 'include'], names);
@@ -69,7 +70,7 @@ function widenEntry(text: string, request: SourceRequest, around: Surroundings, 
 /** Writes siblings into the config, in the entry that covers them if there is one. */
 function includeSiblings(
   draft: Draft,
-  around: Surroundings,
+  around: SiblingSearch,
   siblings: readonly SourceSkill[],
   { loaded }: SourceLookup,
 ): string {
@@ -86,7 +87,7 @@ function includeSiblings(
   const names = siblings.map(({ name }) => name);
   const isNewEntry = config.requests.length > loaded.config.requests.length && !request.plugins;
   if (isNewEntry) return widenEntry(text, request, around, names);
-  // An entry that the user had before keeps its folder, since its pin in the lock would be lost with that.
+  // Changing an existing entry's folder would lose its locked commit, so the siblings get an entry of their own.
   const from = around.parentFolder ?? request.address.label;
   return addTo(text, ['sources'], [{ from, ...(request.ref && { ref: request.ref }), include: names }]);
 }
@@ -94,7 +95,7 @@ function includeSiblings(
 /** Whether a skill is installed already, or will be without being named. */
 function coverageOf(
   { config }: Draft,
-  around: Surroundings,
+  around: SiblingSearch,
   { loaded }: SourceLookup,
 ): (skill: SourceSkill) => boolean {
   const sourceId = around.snapshot.address.id;
@@ -119,7 +120,7 @@ function describeNeeds(needs: readonly NeededSkill[]): string[] {
 
 /** Names the siblings that the chosen skills recommend and that will not be installed, with the command that adds them. */
 function suggestionNotices(
-  around: Surroundings,
+  around: SiblingSearch,
   isSettled: (skill: SourceSkill) => boolean,
   { request }: Draft,
   { access }: SourceLookup,
@@ -161,7 +162,9 @@ export async function withSiblings(
   const undeclared = all.filter(({ verb }) => verb !== 'requires' || around.parentFolder);
   const notices = undeclared.flatMap(({ skill, by, verb }): Notice[] => {
     const message = `${verb} ${skill.name}, which is excluded by ${exclusion(skill)}`;
-    return exclusion(skill) ? [{ ...warning('dependency_excluded', message), name: by.name }] : [];
+    return exclusion(skill)
+      ? [{ ...warning('dependency_excluded', message, `\`skills add ${skill.name}\` brings it back.`), name: by.name }]
+      : [];
   });
   const needs = undeclared.filter(({ skill }) => !isEnd(skill));
   const known = new Set([...around.chosen, ...all.map(({ skill }) => skill)].map(({ path }) => path));
@@ -170,7 +173,13 @@ export async function withSiblings(
 
   if (!isWanted) {
     const message = `--no-deps left out ${describeNeeds(needs).join('; ')}`;
-    return { ...addition, notices: [...notices, warning('dependency_skipped', message)] };
+    return {
+      ...addition,
+      notices: [
+        ...notices,
+        warning('dependency_skipped', message, 'to get those too, repeat the command without --no-deps.'),
+      ],
+    };
   }
   const siblings = needs.map(({ skill }) => skill);
   const configText = includeSiblings(draft, around, siblings, lookup);

@@ -9,15 +9,15 @@ import { SKILL_FILE } from '../../model/skill.js';
 import { loadNearestOrEmpty } from '../../project/load.js';
 import type { ProjectOptions } from '../../project/locate.js';
 import { readPersonalLock } from '../../project/personal.js';
-import { withEitherName } from '../either-name.js';
-import { suggestPackages } from '../package-suggestions.js';
+import { suggestPackages } from '../shared/package-suggestions.js';
+import { withInstalledName } from '../shared/with-installed-name.js';
 import type { Diagnosis, DiagnosisCode } from './diagnosis.js';
+import { checkFileGlobs } from './file-globs.js';
 import { checkGit } from './git.js';
 import { checkManualOnly } from './manual-only.js';
 import { checkReferences } from './references.js';
 import { checkRegisteredCommands } from './registered-commands.js';
 import { checkRouter } from './router.js';
-import { checkScopes } from './scopes.js';
 import { checkCopy, checkFileNames } from './skill-files.js';
 import {
   checkIgnored,
@@ -30,7 +30,7 @@ import {
 
 export interface DoctorReport {
   readonly findings: readonly Diagnosis[];
-  /** What leads an agent astray without hiding a skill from it. These do not make the command fail. */
+  /** Lesser problems, such as a dead reference or a skill that is switched off. They do not make the command fail. */
   readonly warnings: readonly Diagnosis[];
   /** The number of skills that were checked. */
   readonly skills: number;
@@ -57,8 +57,8 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
   const isMirroredForUser = (folder: string): boolean =>
     personalLock?.originals.get(nameOf(folder)) === folder && !loaded.lock.originals.has(nameOf(folder));
   const listedCopies = teamCopies.filter(
-    ({ skillsFolder: root, folder }) =>
-      parentOf(folder) === root && root !== loaded.layout.deferredFolder && !isMirroredForUser(folder),
+    ({ skillsFolder, folder }) =>
+      parentOf(folder) === skillsFolder && skillsFolder !== loaded.layout.deferredFolder && !isMirroredForUser(folder),
   );
   const ofSetup =
     onlySkill === undefined ? (await Promise.all([checkGit(loaded), checkRegisteredCommands(loaded)])).flat() : [];
@@ -99,10 +99,10 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     warnings: [
       ...ofSetup.filter(({ code }) => SETUP_WARNINGS.includes(code)),
       ...checkSwitches(loaded).filter(({ skill }) => skill === onlySkill),
-      ...(onlySkill === undefined ? checkScopes(loaded) : []),
+      ...(onlySkill === undefined ? checkFileGlobs(loaded) : []),
       ...(await checkReferences(nameOfCopy, isWanted, loaded)),
     ],
-    // A command or a sub-agent that is asked for by name is in no catalog, but its files have been checked.
+    // A workflow or a sub-agent that is asked for by name is in no catalog, but its files have been checked.
     skills: onlySkill !== undefined && loaded.lock.skills.has(onlySkill) ? 1 : checked.length,
     deferred: checked.filter(({ tier }) => tier === 'deferred').map(({ name }) => name),
     suggestions: onlySkill === undefined ? await suggestPackages(loaded) : [],
@@ -112,5 +112,5 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
 /** Finds the reasons why an agent may not see a skill. It uses no network. `onlySkill` limits it to one skill. */
 export function diagnose(options: ProjectOptions, onlySkill: string | undefined): Promise<DoctorReport> {
   if (onlySkill === undefined) return diagnoseInstalled(options, undefined);
-  return withEitherName(onlySkill, options, (name) => diagnoseInstalled(options, name));
+  return withInstalledName(onlySkill, options, (name) => diagnoseInstalled(options, name));
 }

@@ -1,7 +1,6 @@
 import { pathBelow } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
 import type { Catalog } from '../../indexes/catalog.js';
-import { readPolicyFile } from '../../installed/manual-only.js';
 import { readSkillInfo, type ScanContext, type SkillCopy } from '../../installed/scan.js';
 import { hasManualOnlyPolicy, MANUAL_ONLY_KEY, POLICY_FILE } from '../../model/restrictions/manual-only.js';
 import { SKILL_FILE } from '../../model/skill.js';
@@ -26,7 +25,7 @@ export function checkManualOnly({ skills }: Catalog, copies: readonly SkillCopy[
         },
         {
           form: 'policy-file',
-          isPresent: hasManualOnlyPolicy(readPolicyFile(context.disk, policyPath)),
+          isPresent: hasManualOnlyPolicy(context.disk.readIfPermitted(policyPath)),
           path: policyPath,
           fix: 'put `policy: {allow_implicit_invocation: false}` into this file',
         },

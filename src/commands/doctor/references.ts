@@ -3,7 +3,7 @@ import { groupBy, uniqueBy } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { SkillsError, systemCode } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
-import { parentOf, pathBelow } from '../../base/paths.js';
+import { leavesRoot, parentOf, pathBelow } from '../../base/paths.js';
 import { ownersIn } from '../../installed/owners.js';
 import type { SkillCopy } from '../../installed/scan.js';
 import { BROKEN_SOURCE_FIX, type DeadReference, NOT_COPIED_FIX } from '../../model/references/dead.js';
@@ -16,7 +16,7 @@ import { planSync } from '../../sync/pipeline.js';
 import type { SyncPlan } from '../../sync/plan/sync-plan.js';
 import type { Diagnosis } from './diagnosis.js';
 
-/** A file of an installed skill, command or sub-agent. */
+/** A file of an installed skill, workflow or sub-agent. */
 interface InstalledFile {
   readonly skill: string;
   readonly path: string;
@@ -86,7 +86,7 @@ function leadsSomewhere(
   const fromRoot = layout.global ? written.replace(/^(~|\$\{?HOME\}?)\//, '') : written;
   const candidates =
     form === 'agent-folder' ? [fromRoot] : [parentOf(file.path), skillFolder].map((folder) => posix.join(folder, path));
-  if (form === 'bare' || (form === 'relative' && !path.startsWith('..'))) candidates.push(path);
+  if (form === 'bare' || (form === 'relative' && !leavesRoot(path))) candidates.push(path);
   return unlessUnreadable(() => candidates.filter((candidate) => disk.kind(candidate) !== 'missing')).length > 0;
 }
 

@@ -7,11 +7,16 @@ import { decode } from '../../base/encoding.js';
 import { jsonAt } from '../../base/json-edit.js';
 import { VERSION } from '../../base/package.js';
 import { firstFew } from '../../base/text.js';
+import { PACKAGE_NAME } from '../../project/launcher.js';
 import type { LoadedProject } from '../../project/load.js';
-import { PACKAGE_NAME } from '../../project/package-use.js';
 import { type KnownForm, SERVER_COMMANDS } from '../../sync/generate/command-lines.js';
-import { commandFormOf, type Registration, registrationsOf, runsSkillsrc } from '../../sync/generate/registrations.js';
-import { filesOf } from '../../sync/generate/settings.js';
+import {
+  commandFormOf,
+  type Registration,
+  registrationsOf,
+  runsSkillsrc,
+  settingsFilesOf,
+} from '../../sync/generate/registrations.js';
 import { handlerFormOf, handlersIn } from '../../sync/generate/settings-json.js';
 import type { Diagnosis } from './diagnosis.js';
 
@@ -73,7 +78,7 @@ function serverStarts(form: KnownForm, cwd: string): Promise<boolean> {
 
 /** The form of our command in a settings file. `changed` stands for a command of the user's that runs skillsrc. */
 function formIn(path: string, registration: Registration, disk: Disk): KnownForm | 'changed' | undefined {
-  const text = decode(disk.read(path) ?? Buffer.alloc(0));
+  const text = decode(disk.readOrEmpty(path));
   if (registration.kind === 'hooks') {
     const handlers = handlersIn(text, registration).filter(({ value }) => runsSkillsrc(value, 'hook'));
     const [form] = handlers.flatMap((handler) => handlerFormOf(handler, registration) ?? []);
@@ -125,7 +130,7 @@ export async function checkRegisteredCommands({
   };
   const checks = registrationsOf()
     .filter(({ key }) => lock.registered.includes(key))
-    .flatMap((registration) => filesOf(disk, registration).map((path) => check(registration, path)));
+    .flatMap((registration) => settingsFilesOf(disk, registration.file).map((path) => check(registration, path)));
   const byMessage = groupBy((await Promise.all(checks)).flat(), ({ message }) => message);
   return Array.from(byMessage.values(), ([first, ...others]) =>
     others.length > 0

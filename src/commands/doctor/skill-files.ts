@@ -53,7 +53,7 @@ const FLAW_ADVICE: Record<Flaw, FlawAdvice> = {
 };
 
 export function checkCopy(copy: SkillCopy, name: string, context: ScanContext): Diagnosis[] {
-  const { skillsFolder: root, folder } = copy;
+  const { skillsFolder, folder } = copy;
   const skill = nameOf(folder);
   const path = `${folder}/${SKILL_FILE}`;
   const info = readSkillInfo(copy, context, new Map());
@@ -61,9 +61,9 @@ export function checkCopy(copy: SkillCopy, name: string, context: ScanContext): 
   const report = (code: DiagnosisCode, message: string, fix: string): void => {
     found.push({ code, skill: name, path, message, fix });
   };
-  if (parentOf(folder) !== root) {
+  if (parentOf(folder) !== skillsFolder) {
     const message = 'it is nested, so Claude Code, Gemini and Cline do not see it';
-    report('nested', message, `move its folder to ${root}/${name}`);
+    report('nested', message, `move its folder to ${skillsFolder}/${name}`);
   }
   if (context.disk.file(path) === 'link') {
     const message = copy.isRefusedLink ? REFUSED_LINK : 'it is a symlink, which Codex skips';
@@ -73,7 +73,7 @@ export function checkCopy(copy: SkillCopy, name: string, context: ScanContext): 
     report('invalid_name', "its folder's name is not a valid skill name", `rename the folder to ${toValidName(skill)}`);
   }
   if (typeof info === 'string') {
-    if (!copy.isRefusedLink) report('unreadable', info, 'mend the front matter between two --- lines');
+    if (!copy.isRefusedLink) report('unreadable', info, 'correct the front matter between two --- lines');
   } else if (info.innerDashes) {
     const message = 'its description holds "---", so Claude Code does not read the description';
     report('inner_dashes', message, 'write the dashes another way');
@@ -88,7 +88,7 @@ export function checkCopy(copy: SkillCopy, name: string, context: ScanContext): 
 /** Finds files such as `skill.md`, which the scan passes over just as agents do. */
 export function checkFileNames(context: ScanContext, isReadable: (folder: string) => boolean): Diagnosis[] {
   const { disk } = context;
-  const message = `agents look for ${SKILL_FILE}, spelt just so`;
+  const message = `agents look for ${SKILL_FILE}, with exactly this spelling`;
   const folders = skillsFoldersOf(context)
     .filter(isReadable)
     .flatMap((root) => disk.list(root, FOLDERS).map(({ name }) => `${root}/${name}`));

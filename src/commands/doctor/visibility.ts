@@ -8,9 +8,10 @@ import { ignoredPartNotices } from '../../installed/ignored-parts.js';
 import { ownersIn } from '../../installed/owners.js';
 import type { SkillCopy } from '../../installed/scan.js';
 import { SKILL_FILE } from '../../model/skill.js';
-import { ignoredPaths } from '../../project/checkout.js';
+import { ignoredPaths } from '../../project/git-queries.js';
 import type { LoadedProject } from '../../project/load.js';
 import { PERSONAL_CONFIG } from '../../project/locate.js';
+import { lockExists } from '../../project/lock/lock.js';
 import { readDisabled } from '../../project/personal.js';
 import type { Diagnosis } from './diagnosis.js';
 
@@ -35,7 +36,7 @@ export function checkVisibility(
   const { layout, lock, disk, config } = context;
   const foldersSeenBy = (agent: Agent): string[] => {
     const roots = foldersReadBy(agent, context);
-    const folders = copies.filter(({ skillsFolder: root }) => roots.includes(root)).map(({ folder }) => folder);
+    const folders = copies.filter(({ skillsFolder }) => roots.includes(skillsFolder)).map(({ folder }) => folder);
     return uniqueBy(folders, (folder) => disk.realPath(folder));
   };
   const found: Diagnosis[] = [];
@@ -89,14 +90,15 @@ export async function checkIgnored(
     project.lock,
     ...copies.map(({ folder }) => `${folder}/${SKILL_FILE}`),
   ]);
-  const isLockShared = lock.agents.length > 0 && !ignored.has(project.lock);
-  const comesWithLock = ({ skillsFolder: root, folder }: SkillCopy): boolean =>
+  const isLockShared = lockExists(lock) && !ignored.has(project.lock);
+  const comesWithLock = ({ skillsFolder, folder }: SkillCopy): boolean =>
     isLockShared &&
-    (lock.skills.has(pathBelow(root, folder)) || (lock.originals.get(pathBelow(root, folder)) ?? folder) !== folder);
+    (lock.skills.has(pathBelow(skillsFolder, folder)) ||
+      (lock.originals.get(pathBelow(skillsFolder, folder)) ?? folder) !== folder);
   const unshared = copies.filter((copy) => ignored.has(`${copy.folder}/${SKILL_FILE}`) && !comesWithLock(copy));
   const toStopIgnoring = isLockShared ? 'the whole folder' : `it or ${project.lock}`;
   return Array.from(
-    groupBy(unshared, ({ skillsFolder: root }) => root),
+    groupBy(unshared, ({ skillsFolder }) => skillsFolder),
     ([path, group]) => {
       const names = firstFew(group.map(({ folder }) => nameOf(folder)));
       const pronoun = group.length > 1 ? 'them' : 'it';

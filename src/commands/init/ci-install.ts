@@ -6,7 +6,7 @@ import type { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { leavesRoot, portablePath, withSlashes } from '../../base/paths.js';
 import { shellQuote } from '../../base/text.js';
-import { ignoredPaths } from '../../project/checkout.js';
+import { ignoredPaths } from '../../project/git-queries.js';
 import {
   COMMAND_MODULE,
   commandFormFor,
@@ -14,7 +14,7 @@ import {
   launcherFor,
   PACKAGE_NAME,
   packageFolders,
-} from '../../project/package-use.js';
+} from '../../project/launcher.js';
 import { topFolder } from '../../project/work-tree.js';
 
 /** How a CI job gets this tool. */
@@ -84,7 +84,7 @@ export function installerOf(spec: string): Installer {
 }
 
 /** Installs the spec that the user has given, and warns if it may not be there or may change. */
-export function pinnedInstaller(written: string, disk: Disk): Installer {
+export function checkedInstaller(written: string, disk: Disk): Installer {
   const spec = withSlashes(written);
   return {
     ...installerOf(installableSpec(spec, disk)),
@@ -118,7 +118,7 @@ export async function dependenciesLine(disk: Disk): Promise<string> {
 /** Installs the given spec, or else the project's own copy. It is an error if there is neither. */
 export async function installerFor(spec: string | undefined, disk: Disk): Promise<Installer> {
   if (spec !== undefined) {
-    const installer = pinnedInstaller(spec, disk);
+    const installer = checkedInstaller(spec, disk);
     const path = localPathIn(spec);
     if (path && (await ignoredPaths(disk.root, [path])).size > 0)
       throw unusableSpec(spec, 'Git ignores it, so no checkout has it');

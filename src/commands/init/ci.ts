@@ -36,7 +36,11 @@ export interface WrittenJobs {
 /** Checks what `--ci` is given, so that a mistake stops `init` before it writes anything. */
 export async function checkCiRequest(name: string, { root }: Project, options: CiOptions): Promise<CiService> {
   if (name !== 'github' && name !== 'gitlab')
-    throw new SkillsError('usage', `--ci takes github or gitlab, not "${name}"`);
+    throw new SkillsError(
+      'usage',
+      `--ci takes github or gitlab, not "${name}"`,
+      'on another service, add a job that runs `skills sync --check`.',
+    );
   await installerFor(options.package, new Disk(root));
   return name;
 }

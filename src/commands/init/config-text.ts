@@ -4,7 +4,8 @@ import { configLayers } from '../../project/presets/inherit.js';
 import { parseAddress } from '../../sources/address.js';
 import { withoutPersonalName } from '../../sources/address-forms.js';
 import { loadWithPresets } from '../../sync/resolve/presets.js';
-import { refuseCredentials, type SourceLookup } from '../source-argument.js';
+import { refuseCredentials } from '../shared/source-argument.js';
+import type { SourceLookup } from '../shared/source-lookup.js';
 import { FOREIGN_LOCK, type ImportedSource } from './import-lock.js';
 
 /** Something to choose, with the evidence for it if it is proposed. */
@@ -59,7 +60,10 @@ function presetEntryFor(written: string, lookup: SourceLookup): string {
   return withoutPersonalName(written.trim());
 }
 
-/** A config that leaves to its presets all that they decide. The agents are chosen only if they are given, or no preset names any. */
+/**
+ * A config that extends these presets. It sets `agents` only if the user gave some or no preset does, and `mirror` only
+ * if no preset does.
+ */
 export async function formatConfigWithPresets(
   presets: readonly string[],
   registryLine: string,

@@ -8,7 +8,8 @@ import { parseJson } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
 import type { SourceEntry } from '../../sources/address-forms.js';
 import { readSkillFiles } from '../../sources/read-skills.js';
-import { openOrigin, originOf, parseSourceArgument, type SourceLookup, savedKeysOf } from '../source-argument.js';
+import { originOf, parseSourceArgument, savedKeysOf } from '../shared/source-argument.js';
+import { openOrigin, type SourceLookup } from '../shared/source-lookup.js';
 
 /** The lock of the installer that npm calls `skills`. */
 export const FOREIGN_LOCK = 'skills-lock.json';
@@ -46,7 +47,13 @@ export function readForeignLock(disk: Disk): { skills: ForeignSkill[]; notices: 
   if (!lock)
     return {
       skills: [],
-      notices: [warning('import_skipped', `${FOREIGN_LOCK} is not in a known format, and is not imported`)],
+      notices: [
+        warning(
+          'import_skipped',
+          `${FOREIGN_LOCK} is not in a known format, and is not imported`,
+          'add its sources with `skills add`.',
+        ),
+      ],
     };
   const skills = Object.entries(lock.skills).map(([name, { source, sourceType, sourceUrl, ref, skillPath }]) => ({
     name,
@@ -80,7 +87,13 @@ async function importSource(wanted: NonEmpty<ForeignSkill>, lookup: SourceLookup
           skill.name === name || toValidName(skillFiles.get(skill)?.info.declaredName ?? '') === toValidName(name),
       );
     if (!found) {
-      notices.push(warning('import_skipped', `${FOREIGN_LOCK}: ${entry.from} no longer has ${name}`));
+      notices.push(
+        warning(
+          'import_skipped',
+          `${FOREIGN_LOCK}: ${entry.from} no longer has ${name}`,
+          `\`skills add ${entry.from} --list\` shows what it has now.`,
+        ),
+      );
       continue;
     }
     include.push(found.name);

@@ -12,22 +12,15 @@ import { requireAgent } from '../../project/config/config.js';
 import { addTo } from '../../project/config/edit.js';
 import { detectStacks } from '../../project/detect/stacks.js';
 import { surveyProject } from '../../project/detect/survey.js';
+import { findDependency, PACKAGE_NAME, packageFolders } from '../../project/launcher.js';
 import { EMPTY_CONFIG, loadProject } from '../../project/load.js';
 import { hasConfig, type Project, projectInWorkingFolder } from '../../project/locate.js';
-import { findDependency, PACKAGE_NAME, packageFolders } from '../../project/package-use.js';
 import type { RunOptions } from '../../sync/options.js';
 import { runSync } from '../../sync/sync.js';
-import { newestReleases } from '../newest-releases.js';
-import { suggestPackages } from '../package-suggestions.js';
-import {
-  openOrigin,
-  originOf,
-  parseSourceArgument,
-  refuseCredentials,
-  type SourceLookup,
-  savedKeysOf,
-  sourceLookupFor,
-} from '../source-argument.js';
+import { newestReleases } from '../shared/newest-releases.js';
+import { suggestPackages } from '../shared/package-suggestions.js';
+import { originOf, parseSourceArgument, refuseCredentials, savedKeysOf } from '../shared/source-argument.js';
+import { openOrigin, type SourceLookup, sourceLookupFor } from '../shared/source-lookup.js';
 import { formatConfig, formatConfigWithPresets, type Proposal } from './config-text.js';
 import { FOREIGN_LOCK, importSources, readForeignLock } from './import-lock.js';
 import { uncoveredStackNotices } from './uncovered-stacks.js';

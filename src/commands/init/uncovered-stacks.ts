@@ -12,7 +12,7 @@ interface PublicSource {
 
 const FLUTTER: PublicSource = { address: 'flutter/agent-plugins/skills', by: 'the Flutter team' };
 
-/** Each of these was installed with `skills add`. docs/built-in-skills.md names the commits. */
+/** Each of these was installed with `skills add`. docs/reference/built-in-skills.md names the commits. */
 const PUBLIC_SOURCES: Readonly<Record<string, PublicSource>> = {
   android: { address: 'android/skills', by: 'the Android team' },
   angular: { address: 'angular/skills', by: 'the Angular team' },

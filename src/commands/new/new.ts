@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { changeAuthoredFolder } from '../../authoring/apply.js';
+import { type AuthoredFolder, openAuthoredFolder } from '../../authoring/authored-folder.js';
+import { categoryEntry, metadataChange } from '../../authoring/edit-metadata.js';
 import { EVALS_FILE } from '../../authoring/evals-file.js';
-import { allGeneratedChanges, categoryEntry, changeWorkspace, metadataChange } from '../../authoring/generated.js';
+import { allGeneratedChanges } from '../../authoring/generated.js';
 import { findRegistryRoot, guessRegistryRoot } from '../../authoring/locate.js';
-import { openWorkspace, type Workspace } from '../../authoring/workspace.js';
-import { type Notice, SkillsError } from '../../base/errors.js';
+import { isSourceFailure, type Notice, SkillsError } from '../../base/errors.js';
 import { isReservedName, joinPath, parentOf, portablePath } from '../../base/paths.js';
 import { realPath } from '../../base/probe.js';
 import { isValidName, toValidName } from '../../model/names.js';
@@ -35,7 +37,7 @@ function alreadyExists(what: string): SkillsError {
 }
 
 /** A new skill goes beside the others of its category, wherever the registry keeps those. */
-function folderForSkill({ published }: Workspace, category: string, name: string): string {
+function folderForSkill({ published }: AuthoredFolder, category: string, name: string): string {
   const sibling = published.skills.find((skill) => skill.category === category)?.folders[0];
   const isUsualLayout = !sibling || sibling.startsWith(`skills/${category}/`);
   return joinPath(isUsualLayout ? `skills/${category}` : parentOf(sibling), name);
@@ -49,7 +51,7 @@ async function registryToWriteIn(options: NewOptions): Promise<string | undefine
   const marked = findRegistryRoot(cwd);
   if (marked !== undefined) return marked.length >= (project?.root.length ?? 0) ? marked : undefined;
   const guessed = project ? undefined : guessRegistryRoot(cwd);
-  return guessed && (await openWorkspace(guessed)).published.skills.length > 0 ? guessed : undefined;
+  return guessed && (await openAuthoredFolder(guessed)).published.skills.length > 0 ? guessed : undefined;
 }
 
 async function createInRegistry(
@@ -60,20 +62,20 @@ async function createInRegistry(
 ): Promise<string[]> {
   if (category === undefined)
     throw new SkillsError('usage', 'a skill of a registry needs a category', `write <category>/${name}.`);
-  const changes = (workspace: Workspace): FileChange[] => {
-    const folder = folderForSkill(workspace, category, name);
-    if (workspace.disk.kind(folder) !== 'missing') throw alreadyExists(folder);
-    const newCategory = categoryEntry(workspace, category).entry
+  const changes = (authoredFolder: AuthoredFolder): FileChange[] => {
+    const folder = folderForSkill(authoredFolder, category, name);
+    if (authoredFolder.disk.kind(folder) !== 'missing') throw alreadyExists(folder);
+    const newCategory = categoryEntry(authoredFolder, category).entry
       ? []
-      : metadataChange(workspace, new Map([[category, categoryTemplate(category)]]));
+      : metadataChange(authoredFolder, new Map([[category, categoryTemplate(category)]]));
     return [
       newFile(`${folder}/${SKILL_FILE}`, skillTemplate(name, options.description)),
       newFile(`${folder}/${EVALS_FILE}`, evalsTemplate(name)),
       ...newCategory,
     ];
   };
-  const { files } = await changeWorkspace(root, changes, options.dryRun);
-  if (!options.dryRun) await changeWorkspace(root, allGeneratedChanges);
+  const { files } = await changeAuthoredFolder(root, changes, options.dryRun);
+  if (!options.dryRun) await changeAuthoredFolder(root, allGeneratedChanges);
   return files.map(({ path }) => resolve(root, path));
 }
 
@@ -82,7 +84,7 @@ async function mirrorOrIndex(project: Project, options: NewOptions): Promise<voi
   try {
     await runSync(project, { ...options, offline: true });
   } catch (error) {
-    if (!(error instanceof SkillsError) || error.exitCode !== 3) throw error;
+    if (!isSourceFailure(error)) throw error;
     await reindex(project, options);
   }
 }
@@ -148,8 +150,8 @@ export async function newRegistry(
   ];
   if (!options.dryRun) {
     mkdirSync(root, { recursive: true });
-    await changeWorkspace(root, () => files);
-    await changeWorkspace(root, allGeneratedChanges);
+    await changeAuthoredFolder(root, () => files);
+    await changeAuthoredFolder(root, allGeneratedChanges);
   }
   return { files: files.map(({ path }) => portablePath(cwd, resolve(root, path))), notices: ci.notices };
 }

@@ -5,8 +5,8 @@ import { Disk } from '../../base/disk.js';
 import { type Notice, SkillsError } from '../../base/errors.js';
 import { packageRoot, VERSION } from '../../base/package.js';
 import type { FileChange } from '../../model/transaction.js';
-import { PACKAGE_NAME } from '../../project/package-use.js';
-import { type Installer, installerOf, localPathIn, pinnedInstaller } from '../init/ci-install.js';
+import { PACKAGE_NAME } from '../../project/launcher.js';
+import { checkedInstaller, type Installer, installerOf, localPathIn } from '../init/ci-install.js';
 import { GITHUB_RUNNER } from '../init/ci-templates.js';
 
 const TARBALL = `.github/${PACKAGE_NAME}.tgz`;
@@ -60,7 +60,7 @@ export async function registryCi(
 ): Promise<{ files: FileChange[]; notices: readonly Notice[] }> {
   const tarball = spec === undefined ? await packThisTool() : localTarball(spec, cwd);
   if (!tarball) {
-    const installer = pinnedInstaller(spec as string, new Disk(cwd));
+    const installer = checkedInstaller(spec as string, new Disk(cwd));
     return { files: [workflowFile(installer)], notices: installer.notices };
   }
   const files = [

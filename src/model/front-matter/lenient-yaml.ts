@@ -84,7 +84,7 @@ function looksLikeProse(entry: Entry, followsSoundText: boolean, context: Contex
   return /^\p{Lu}/u.test(key) && lines.slice(1).some((line) => /^[^\s#-]/.test(line));
 }
 
-/** Gives the description back the unindented lines that continue it, although they look like entries. */
+/** Joins to the description the unindented lines that continue it, although they look like entries. */
 function joinDescription(entries: readonly Entry[], context: Context): readonly Entry[] {
   const start = entries.findIndex(({ key }) => key === 'description');
   const description = entries[start];

@@ -7,7 +7,7 @@ export interface DeadReference {
   readonly written: string;
   /** Why it leads nowhere, worded to follow "which". */
   readonly reason: string;
-  /** The command that installs its target, if that is a skill, a command or a sub-agent. */
+  /** The command that installs its target, if that is a skill, a workflow or a sub-agent. */
   readonly command?: string;
   /** What the user can do about it, if no command helps. */
   readonly fix?: string;

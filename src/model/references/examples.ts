@@ -48,7 +48,7 @@ export function isBrokenReference(reference: Reference, file: string, teaches: b
   if (form !== 'relative' || standing !== 'link' || EXAMPLE_FILE.test(file)) return false;
   if (PLACEHOLDER.test(path.replace(SKILLS_PLACEHOLDER, '')) || !/\.\w+$|\w\/$/.test(path)) return false;
   const target = resolveLink(parentOf(file), written, '..');
-  // Three steps up from an installed skill is the root of the user's project.
+  // Three steps up from an installed skill is the project's root, so such a link means a file of the user's.
   if (target.startsWith('../')) return !target.startsWith('../../../');
   const plainPath = path.replace(/^(\.\.?\/)+/, '');
   return !PROJECT_FILE.test(plainPath) && !NO_FILE.test(plainPath);

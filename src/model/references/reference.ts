@@ -17,7 +17,7 @@ export type ReferenceForm =
   | 'manifest'
   /** A path that a script puts together from its own place. Its `path` is relative to the script's folder. */
   | 'computed'
-  /** The name of a skill, a command or a sub-agent, as in `plugin:name`, `/name` or `@agent-name`. */
+  /** The name of a skill, a workflow or a sub-agent, as in `plugin:name`, `/name` or `@agent-name`. */
   | 'call'
   /** The bare name of a sub-agent or a command that has been renamed. */
   | 'name';

@@ -40,7 +40,7 @@ export function endsInside(quote: string, line: string): boolean {
   return line.split(quote).length % 2 === 0;
 }
 
-/** Unlike `matchAll`, this does not copy the pattern, which took longer than searching a typical file. */
+/** Unlike `matchAll`, this does not copy the pattern, which takes longer than searching a typical file. */
 export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);

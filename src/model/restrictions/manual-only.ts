@@ -14,7 +14,7 @@ export const MANUAL_ONLY_KEY = 'disable-model-invocation';
 /** The path of Codex's file inside a skill's folder. */
 export const POLICY_FILE = 'agents/openai.yaml';
 
-/** The second key names the tool through which Claude Code's model once ran commands. */
+/** `hide-from-slash-command-tool` is an older key of Claude Code's with the same meaning. */
 const MANUAL_ONLY_SPELLINGS = /^(disable[-_ ]?model[-_ ]?invocation|hide-from-slash-command-tool)$/i;
 const POLICY_KEY = 'allow_implicit_invocation';
 const POLICY = `policy:\n  ${POLICY_KEY}: false\n`;

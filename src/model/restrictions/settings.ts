@@ -5,7 +5,7 @@ import { lettersOf, readSwitch } from './keys.js';
 import { hasManualOnlyKey } from './manual-only.js';
 import { type PermissionRule, readPermissionRules, restrictingRules } from './permission-rules.js';
 
-/** What the front matter of a command or a sub-agent says, whichever agent its author wrote it for. */
+/** What the front matter of a workflow or a sub-agent says, whichever agent its author wrote it for. */
 export interface PromptSettings {
   /** The only tools that it may use, as written. An empty list means none, and no list means all. */
   readonly tools?: readonly string[];
@@ -137,7 +137,7 @@ export function readPromptSettings(frontMatter: Readonly<Record<string, unknown>
     .map(([key, read]) => [key, values.has(lettersOf(key)) ? read(settingOf(key)) : undefined])
     .filter(([, value]) => value !== undefined);
   const hasReadOnlyMode = [...READ_ONLY_MODES].some(([key, mode]) => values.get(key) === mode);
-  // These are the modes of a Copilot prompt that change nothing.
+  // In Copilot's modes `ask` and `plan`, a prompt cannot edit files.
   const hasReadOnlyChatMode = ['agent', 'mode'].some((key) => settingOf(key) === 'ask' || settingOf(key) === 'plan');
   const allowedTools = readNames(settingOf('allowed-tools'));
   return {

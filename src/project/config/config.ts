@@ -12,7 +12,7 @@ import { oneLine } from '../../base/text.js';
 import type { FileScope } from '../../model/file-scope.js';
 import { splitList } from '../../model/front-matter/lists.js';
 import { isValidName, toValidName } from '../../model/names.js';
-import { isSafeRef, parseAddress, type SourceAddress } from '../../sources/address.js';
+import { invalidRefError, isSafeRef, parseAddress, type SourceAddress } from '../../sources/address.js';
 import type { Project } from '../locate.js';
 import type { ConfigFile, KeyPath } from './file.js';
 import type { RawCategory, RawConfig } from './schema.js';
@@ -54,7 +54,7 @@ function requireProjectPath(written: string, where: string): string {
 function requireValidName(name: string, where: string): string {
   if (isValidName(name) && !isReservedName(name)) return name;
   const example = toValidName(isReservedName(name) ? `my-${name}` : name);
-  const hint = `a name is up to 64 of a-z, 0-9 and single hyphens, such as "${example}".`;
+  const hint = `write up to 64 of a-z, 0-9 and single hyphens, such as "${example}".`;
   throw new SkillsError('config_invalid', `${where}: "${name}" is not a valid name`, hint);
 }
 
@@ -94,11 +94,7 @@ export function readOrigin(
   const ref = written?.trim() || undefined;
   const refWhere = file.where(...refPath);
   if (ref !== undefined && !isSafeRef(ref)) {
-    throw new SkillsError(
-      'config_invalid',
-      `${refWhere}: "${ref}" is not a valid name for a branch, tag or commit`,
-      'a ref cannot start with "-" or hold spaces or ":".',
-    );
+    throw invalidRefError('config_invalid', ref, refWhere);
   }
   return { address, ref, base, refPath, refWhere };
 }
@@ -209,7 +205,7 @@ function readSource(
     kind: 'source',
     name: address.label,
     ...readOrigin(file, address, raw.ref || written.ref, [...path, 'ref'], base),
-    aroundRef: isRefInAddress ? { from: written.from, path: raw.path ? undefined : written.path } : undefined,
+    addressWithoutRef: isRefInAddress ? { from: written.from, path: raw.path ? undefined : written.path } : undefined,
     ...readFilter(file, raw, path),
     plugins:
       raw.plugins === undefined || raw.plugins === null
@@ -247,7 +243,8 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
   const address = registry ?? parseAddress(raw.registry?.trim() || undefined, folder, file.where('registry'));
   const entries = readCategoryEntries(file);
   const categories = readCategories(file, entries, address);
-  const readStrings = (value: Names): string[] => readPatterns(file, value).map((pattern) => pattern.text);
+  const readStrings = (key: 'custom_overrides' | 'allow_hidden'): string[] =>
+    readPatterns(file, raw[key], key).map((pattern) => pattern.text);
   return {
     registry: readOrigin(file, address, undefined, ['registry']),
     agents: readAgents(file),
@@ -258,8 +255,8 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
       ),
       ...readWorkflows(file, address),
     ],
-    disabled: entries.filter((entry) => isLeftOut(entry.raw)).map((entry) => entry.name),
-    overrides: readStrings(raw.custom_overrides).map(normalizeOverride),
+    disabledCategories: entries.filter((entry) => isLeftOut(entry.raw)).map((entry) => entry.name),
+    overrides: readStrings('custom_overrides').map(normalizeOverride),
     pins: readPins(file, address),
     mirror: raw.mirror ?? false,
     prune: raw.prune ?? true,
@@ -274,7 +271,7 @@ export function readSettings(file: ConfigFile, folder: string, registry?: Source
     hooks: raw.hooks ?? false,
     mcp: typeof raw.mcp === 'boolean' ? raw.mcp : (raw.mcp?.enabled ?? false),
     stats: raw.stats ?? false,
-    allowHidden: readStrings(raw.allow_hidden),
+    allowHidden: readStrings('allow_hidden'),
     warnings: file.warnings,
   };
 }

@@ -2,6 +2,7 @@ import { type Document, isCollection, isMap, isNode, isPair, isScalar, isSeq, st
 import { SkillsError } from '../../base/errors.js';
 import { lineEndOf } from '../../base/text.js';
 import { parseYaml } from '../../base/yaml.js';
+import { splitList } from '../../model/front-matter/lists.js';
 import { BARE_STAR, type KeyPath, withPlainSpaces } from './file.js';
 import {
   commentsIn,
@@ -42,11 +43,6 @@ function insertBelow(text: string, offset: number, lines: readonly string[]): st
 /** Replaces a range together with the white space before it. */
 function spliceWithSpace(text: string, from: number, to: number, inserted: string): string {
   return splice(text, text.slice(0, from).trimEnd().length, to, inserted);
-}
-
-/** The config allows `a, b` wherever it allows a list of names. */
-function splitNames(text: string): string[] {
-  return text.split(/\s*,\s*/);
 }
 
 function isFlowCollection(node: unknown): boolean {
@@ -124,7 +120,7 @@ export function addTo(text: string, path: KeyPath, entries: object): string {
   }
 
   if (isScalar(node) && node.value !== null && Array.isArray(entries))
-    return setValue(text, path, [...splitNames(String(node.value)), ...entries]);
+    return setValue(text, path, [...splitList(String(node.value)), ...entries]);
   const hasNoValue = isScalar(node) && !node.source;
   if (hasNoValue && !areNames && !isFlowCollection(parentAt(document, path)))
     return insertBelow(text, end, blockYamlLines(entries, `${indentToMatch(item, text)}  `));
@@ -138,7 +134,7 @@ export function removeAt(text: string, path: KeyPath): string {
   const parent = parentAt(document, path);
   const parentPath = path.slice(0, -1);
   if (isScalar(parent)) {
-    const remaining = splitNames(String(parent.value)).filter((_, index) => index !== path.at(-1));
+    const remaining = splitList(String(parent.value)).filter((_, index) => index !== path.at(-1));
     return setValue(text, parentPath, remaining);
   }
   if (!isCollection(parent) || !item) return text;
@@ -194,7 +190,7 @@ export function asMap(text: string, path: KeyPath, key?: string): string {
       .replace(/^( *)- +("[^"]*"|'[^']*'|[^\s#]+)/gm, (_, indent, name) => `${indent || '  '}${name}:`);
     return text.slice(0, firstLine) + lines + text.slice(to);
   }
-  const names = isSeq(node) ? (node.toJSON() as unknown[]) : splitNames(written.replace(/["']/g, ''));
+  const names = isSeq(node) ? (node.toJSON() as unknown[]) : splitList(written.replace(/["']/g, ''));
   const comments = commentsIn(text, from, to).map((comment) => ` ${comment}`);
   const emptied = spliceWithSpace(text, from, to, comments.join(''));
   return names.length > 0 ? addTo(emptied, path, Object.fromEntries(names.map((name) => [name, null]))) : emptied;

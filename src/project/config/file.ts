@@ -64,6 +64,7 @@ const SWITCH_KEYS = [
   'prune',
   'detect',
   'gitignore',
+  'formatter_ignores',
   'hooks',
   'stats',
   'enabled',
@@ -160,10 +161,11 @@ function checkUnknownKey(key: string, section: Section, where: ConfigFile['where
   if (path.length === 0 && key in categorySchema.shape) {
     const misplaced = `${where(key)}: "${key}" belongs under a category or a source`;
     // Release 0.1.0 ignored these two keys, and a config that it accepted must still open.
-    if (key === 'files' || key === 'about') return warning('unknown_key', `${misplaced}, and is ignored here`);
+    if (key === 'files' || key === 'about')
+      return warning('unknown_key', `${misplaced}, and is ignored here`, 'indent it below one.');
     throw new SkillsError('config_invalid', misplaced, 'indent it below one.');
   }
-  // Ignoring a rule would let through what it is there to stop.
+  // An unknown key of a policy is an error, since ignoring it could allow a source that it was meant to forbid.
   if (path[0] === 'policy') throw new SkillsError('config_invalid', message, 'a policy has allow, deny and require.');
   return warning('unknown_key', `${message} is ignored`, unknownKeyHint(key, section));
 }
@@ -190,7 +192,7 @@ export function readConfigFile(text: string, name: string, schema: FileSchema = 
   const conflictMarker = /^(<{7}|>{7})( |$)/m.exec(text);
   if (conflictMarker) {
     const message = `${name}:${lineAt(text, conflictMarker.index)}: an unresolved merge conflict`;
-    throw new SkillsError('config_invalid', message, 'settle it, then sync again.');
+    throw new SkillsError('config_invalid', message, 'resolve it, then run the command again.');
   }
   const yaml = withPlainSpaces(text)
     .replace(/\r(?!\n)/g, '\n')

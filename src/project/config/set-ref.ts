@@ -5,12 +5,12 @@ import type { Preset, SourceRequest } from './types.js';
 
 /** Gives the config's text with a request at another ref. A ref inside the address moves out to a key of its own. */
 export function setRef(text: string, request: SourceRequest, ref: string): string {
-  const { path, refPath, aroundRef } = request;
-  if (request.ref && !aroundRef) return setValue(text, refPath, ref);
+  const { path, refPath, addressWithoutRef } = request;
+  if (request.ref && !addressWithoutRef) return setValue(text, refPath, ref);
   const expanded = asMap(text, path, 'from');
-  if (!aroundRef) return addTo(expanded, path, { ref });
-  const added = aroundRef.path === undefined ? { ref } : { ref, path: aroundRef.path };
-  return addTo(setValue(expanded, [...path, 'from'], aroundRef.from), path, added);
+  if (!addressWithoutRef) return addTo(expanded, path, { ref });
+  const added = addressWithoutRef.path === undefined ? { ref } : { ref, path: addressWithoutRef.path };
+  return addTo(setValue(expanded, [...path, 'from'], addressWithoutRef.from), path, added);
 }
 
 /** Gives the config's text with a preset at another tag. The tag stays where it is written: in the address or in `ref`. */

@@ -21,7 +21,7 @@ export interface Origin {
   /** The ref's `file:line:column`, for messages. */
   readonly refWhere: string;
   /** The name of a category or a plugin whose commit is locked separately from all else at this ref. */
-  readonly pinnedSeparately?: string;
+  readonly lockedSeparately?: string;
   /** Whether a catalogue names it, and not the config. */
   readonly isPlugin?: boolean;
   /** Whether `pins` gives the ref. */
@@ -69,7 +69,7 @@ export interface SourceRequest extends Origin {
   readonly category?: string;
   readonly rename: ReadonlyMap<string, string>;
   /** If the ref is written inside the address, as in `owner/repo#v1`, this is what else the address says. */
-  readonly aroundRef?: { readonly from: string; readonly path: string | undefined };
+  readonly addressWithoutRef?: { readonly from: string; readonly path: string | undefined };
   /** The preset that asks for it first, if any does. */
   readonly preset?: Preset;
   /** Whether the personal config asks for it. */
@@ -84,7 +84,7 @@ export interface Settings {
   /** The categories come first, then the sources, each in the order written, and then the workflows. */
   readonly requests: readonly SourceRequest[];
   /** The categories with `enabled: false`. */
-  readonly disabled: readonly string[];
+  readonly disabledCategories: readonly string[];
   /** The paths under `custom_overrides`. */
   readonly overrides: readonly string[];
   readonly pins: readonly PinnedName[];

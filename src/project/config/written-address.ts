@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SkillsError } from '../../base/errors.js';
 import { isValidName } from '../../model/names.js';
-import { isArchiveName, isFolderAddress, redact } from '../../sources/address.js';
+import { isArchiveName, isFolderAddress, parseAddress, redact } from '../../sources/address.js';
 import {
   entryOfPage,
   normalizeAddress,
@@ -16,12 +16,19 @@ const CERTAIN_PAGE = /^https:\/\/([^/@]+@)?(github\.com|bitbucket\.org)\/|\/-\//
 /** The fragment of these addresses is no ref. */
 const SITE = /^https?:\/\/[^/]+\/?$|\/\.well-known\//;
 
+/** Reads `../kit#v2` as a ref of the repository in `../kit`, unless a folder has that whole name. */
+export function splitFolderAndRef(written: string, startFolder: string): SourceEntry {
+  const [, from, ref] = /^(.+)#(.+)$/.exec(written.trim()) ?? [];
+  const isRef = from !== undefined && !existsSync(parseAddress(written, startFolder, '').location);
+  return isRef ? { from, ref } : { from: written };
+}
+
 /**
  * Takes apart a `from` that also names a ref or a folder. A config must mean the same whatever the repository holds,
  * so `@x` is always a ref here, and a page's ref ends at its first slash.
  */
 export function readWrittenAddress(written: string, configFolder: string, where: string): SourceEntry {
-  if (isFolderAddress(written.trim())) return { from: written };
+  if (isFolderAddress(written.trim())) return splitFolderAndRef(written, configFolder);
   const text = normalizeAddress(written);
   const page = CERTAIN_PAGE.test(text) ? parseWebPage(text) : undefined;
   if (page) return entryOfPage(page, page.refAndPath[0] ?? '');

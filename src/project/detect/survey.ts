@@ -128,7 +128,7 @@ function listFolder(files: ProjectFiles, folder: string): FolderListing {
 
 function unreadableWarning({ path, problem }: SurveyedManifest): Notice {
   const message = `${path} cannot be read, so no skill is left out for lack of its packages: ${problem}`;
-  return { ...warning('manifest_unreadable', message), path };
+  return { ...warning('manifest_unreadable', message, 'correct that file, then sync again.'), path };
 }
 
 /** Reads the project's manifests. Every checkout of one commit gives the same survey. */

@@ -50,12 +50,12 @@ export function formatLock(lock: Lock): string {
     presets: unlessEmpty(
       sortedObject(lock.presets, ({ commit, date, branch, settings }) => ({ commit, date, branch, settings })),
     ),
-    sources: sortedObject(lock.sources, (pin) => ({
-      commit: pin.commit,
-      digest: pin.digest,
-      date: pin.date,
-      branch: pin.branch,
-      package: pin.package,
+    sources: sortedObject(lock.sources, (revision) => ({
+      commit: revision.commit,
+      digest: revision.digest,
+      date: revision.date,
+      branch: revision.branch,
+      package: revision.package,
     })),
     categories: sortedRecord(lock.categories),
     skills: sortedObject(lock.skills, (skill, name) => ({

@@ -1,8 +1,9 @@
 import { memoized } from '../../base/collections.js';
+import { shortCommit } from '../../model/commit-id.js';
 import type { FileScope } from '../../model/file-scope.js';
 import type { CategoryRouting } from '../../model/routing.js';
 import { isPackageAddress } from '../../sources/packages/name.js';
-import type { Pin } from '../../sources/tree.js';
+import type { Revision } from '../../sources/tree.js';
 
 export const LOCK_VERSION = 1;
 
@@ -31,12 +32,12 @@ export interface LockedSkill {
 }
 
 /** The version that a file started from, and the commit or digest of the source that had this version. */
-export interface LockedBase extends Pick<Pin, 'commit' | 'digest'> {
+export interface LockedBase extends Pick<Revision, 'commit' | 'digest'> {
   readonly hash: string;
 }
 
 /** A preset's commit, and what its file says there. With this copy, only a sync has to read the preset's repository. */
-export interface LockedPreset extends Pin {
+export interface LockedPreset extends Revision {
   readonly settings: object;
 }
 
@@ -45,7 +46,7 @@ export interface Lock {
   /** The settings files that hold a hook or an MCP entry of ours. */
   readonly registered: readonly string[];
   readonly presets: ReadonlyMap<string, LockedPreset>;
-  readonly sources: ReadonlyMap<string, Pin>;
+  readonly sources: ReadonlyMap<string, Revision>;
   readonly categories: ReadonlyMap<string, CategoryRouting>;
   readonly skills: ReadonlyMap<string, LockedSkill>;
   /** Every installed file's path, with the hash of the source's version as we render it. */
@@ -55,7 +56,7 @@ export interface Lock {
    * whose skill was removed. Keeping their bases here makes Git carry them along with the files.
    */
   readonly bases: ReadonlyMap<string, LockedBase>;
-  /** For each own skill that is mirrored, by its path below a skills folder, its original's folder. Its copies are in `files`. */
+  /** Maps each mirrored own skill's path below a skills folder to its original's folder. Its copies are in `files`. */
   readonly originals: ReadonlyMap<string, string>;
   /** The hash that each edited or added file had when its copies last agreed. It tells which of them has changed since. */
   readonly mirrored: ReadonlyMap<string, string>;
@@ -91,19 +92,19 @@ export interface SourceKeyParts {
   /** The folder of the source to look in. */
   readonly base: string;
   /** The plugin, or the category or skill that was pinned or updated on its own, that has a commit of its own. */
-  readonly pinnedSeparately?: string;
+  readonly lockedSeparately?: string;
 }
 
-export function sourceKey({ id, ref, base, pinnedSeparately }: SourceKeyParts): string {
-  return [id, ref && `#${ref}`, base && `:${base}`, pinnedSeparately && `@${pinnedSeparately}`]
+export function formatSourceKey({ id, ref, base, lockedSeparately }: SourceKeyParts): string {
+  return [id, ref && `#${ref}`, base && `:${base}`, lockedSeparately && `@${lockedSeparately}`]
     .filter(Boolean)
     .join(' ');
 }
 
-export const sourceOfKey = memoized((key: string): SourceKeyParts => {
-  const [, id = key, ref, base = '', pinnedSeparately] =
+export const parseSourceKey = memoized((key: string): SourceKeyParts => {
+  const [, id = key, ref, base = '', lockedSeparately] =
     /^(.*?)(?: #(\S+))?(?: :(.*?))?(?: @([a-z\d.-]+))?$/s.exec(key) ?? [];
-  return { id, ref, base, pinnedSeparately };
+  return { id, ref, base, lockedSeparately };
 });
 
 /** A skill's identity, which stays the same across the refs and commits of its source and across renames. */
@@ -112,20 +113,25 @@ export function identityOf(sourceId: string, path: string): string {
 }
 
 export function lockedIdentity({ source, path }: LockedSkill): string {
-  return identityOf(sourceOfKey(source).id, path);
+  return identityOf(parseSourceKey(source).id, path);
 }
 
 /** The version of a source as messages give it: its ref, its commit for a branch, or a package's version. */
 export function versionOf(lock: Pick<Lock, 'sources'>, key: string | undefined): string | undefined {
-  const pin = lock.sources.get(key ?? '');
-  if (isPackageAddress(key ?? '')) return pin?.package;
-  if (!pin?.commit) return undefined;
-  const { ref } = sourceOfKey(key ?? '');
-  return pin.branch || ref === undefined || ref === pin.commit ? pin.commit.slice(0, 7) : ref;
+  const revision = lock.sources.get(key ?? '');
+  if (isPackageAddress(key ?? '')) return revision?.package;
+  if (!revision?.commit) return undefined;
+  const { ref } = parseSourceKey(key ?? '');
+  return revision.branch || ref === undefined || ref === revision.commit ? shortCommit(revision.commit) : ref;
 }
 
 /** The key under which a lock has the preset with this key, at whatever ref. */
 export function presetKeyIn({ presets }: Lock, key: string): string | undefined {
-  const { id, base } = sourceOfKey(key);
-  return [...presets.keys()].find((other) => sourceOfKey(other).id === id && sourceOfKey(other).base === base);
+  const { id, base } = parseSourceKey(key);
+  return [...presets.keys()].find((other) => parseSourceKey(other).id === id && parseSourceKey(other).base === base);
+}
+
+/** Whether a sync has written this lock. A missing lock is read as an empty one, and a written one always has an agent. */
+export function lockExists(lock: Pick<Lock, 'agents'>): boolean {
+  return lock.agents.length > 0;
 }

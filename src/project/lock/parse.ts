@@ -2,7 +2,7 @@ import { unique, valueAt } from '../../base/collections.js';
 import { decode } from '../../base/encoding.js';
 import { resultOrError, SkillsError } from '../../base/errors.js';
 import { parseJson, toLf } from '../../base/text.js';
-import type { Pin } from '../../sources/tree.js';
+import type { Revision } from '../../sources/tree.js';
 import { LOCK_VERSION, type Lock, type LockedSkill, NO_LOCK, type ParsedLock } from './lock.js';
 import { type LockDocument, lockSchema, sourcesSchema } from './schema.js';
 
@@ -63,11 +63,14 @@ function parseSide(side: string, file: string): Lock {
   return { ...NO_LOCK, sources: new Map(Object.entries(sourcesSchema.safeParse(parseJson(section)).data ?? {})) };
 }
 
-/** The pins that both sides have, and those of sources that only one side knows. */
-function agreedPins<T extends Pin>(ours: ReadonlyMap<string, T>, theirs: ReadonlyMap<string, T>): Map<string, T> {
-  const isAgreed = ([key, pin]: [string, Pin]): boolean => {
-    const other = theirs.get(key) ?? pin;
-    return other.commit === pin.commit && other.digest === pin.digest;
+/** The revisions that both sides have, and those of sources that only one side knows. */
+function agreedRevisions<T extends Revision>(
+  ours: ReadonlyMap<string, T>,
+  theirs: ReadonlyMap<string, T>,
+): Map<string, T> {
+  const isAgreed = ([key, revision]: [string, Revision]): boolean => {
+    const other = theirs.get(key) ?? revision;
+    return other.commit === revision.commit && other.digest === revision.digest;
   };
   return new Map([...new Map([...theirs, ...ours])].filter(isAgreed));
 }
@@ -76,8 +79,8 @@ function joinSides(ours: Lock, theirs: Lock): ParsedLock {
   return {
     agents: unique([...ours.agents, ...theirs.agents]),
     registered: unique([...ours.registered, ...theirs.registered]),
-    presets: agreedPins(ours.presets, theirs.presets),
-    sources: agreedPins(ours.sources, theirs.sources),
+    presets: agreedRevisions(ours.presets, theirs.presets),
+    sources: agreedRevisions(ours.sources, theirs.sources),
     categories: new Map([...theirs.categories, ...ours.categories]),
     skills: new Map([...theirs.skills, ...ours.skills]),
     files: new Map([...theirs.files, ...ours.files]),

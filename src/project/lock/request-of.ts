@@ -1,6 +1,6 @@
 import { ALL_CATEGORIES } from '../config/config.js';
 import type { SourceRequest } from '../config/types.js';
-import { type Lock, sourceOfKey } from './lock.js';
+import { type Lock, parseSourceKey } from './lock.js';
 
 /** The request that brings a locked skill or category, even if its source no longer has it. */
 export function requestOfLocked<T extends SourceRequest>(
@@ -10,7 +10,7 @@ export function requestOfLocked<T extends SourceRequest>(
 ): T | undefined {
   const skill = lock.skills.get(name) ?? [...lock.skills.values()].find(({ category }) => category === name);
   if (!skill) return undefined;
-  const { id, base, ref } = sourceOfKey(skill.source);
+  const { id, base, ref } = parseSourceKey(skill.source);
   const ofSource = requests.filter((request) => request.address.id === id && request.base === base);
   const sources = ofSource.filter(({ kind }) => kind === 'source');
   return (

@@ -10,14 +10,14 @@ const hashesByPath = z.record(z.string(), z.string());
 const commit = z.optional(z.string().check(z.refine(isFullCommitId)));
 const digest = z.optional(z.string().check(z.regex(/^sha256:[\da-f]{64}$/)));
 
-const pin = { commit, digest, date: optionalText, branch: flag, package: optionalText };
+const revision = { commit, digest, date: optionalText, branch: flag, package: optionalText };
 
-export const sourcesSchema = z.record(z.string(), z.object(pin));
+export const sourcesSchema = z.record(z.string(), z.object(revision));
 
 export const lockSchema = z.object({
   agents: texts,
   registered: z.optional(texts),
-  presets: z.optional(z.record(z.string(), z.object({ ...pin, settings: z.record(z.string(), z.unknown()) }))),
+  presets: z.optional(z.record(z.string(), z.object({ ...revision, settings: z.record(z.string(), z.unknown()) }))),
   sources: sourcesSchema,
   categories: z.record(
     name,

@@ -82,7 +82,7 @@ function withSectionEdited(
     const values = definedValues({ ...(versions.before && own?.values), ...Object.fromEntries(changes) });
     const adjustsNothing =
       isAdjustment && Object.keys(values).every((key) => ['from', 'path', 'inherited'].includes(key));
-    // An adjustment that a preset has left without an entry gives way to a new entry of the project's.
+    // If the project still adjusts an entry that its preset has dropped, a new entry replaces that adjustment.
     const isRemoved = adjustsNothing || !versions.before || (!versions.after && !versions.inherited);
     if (own) {
       const { text: expanded, path } = section.expand(text, own);
@@ -106,7 +106,7 @@ export function mergedConfigText({ project, configText, presets }: LoadedProject
   return stringify(mergeLayers(layers, configFolderOf(project)).raw, { aliasDuplicateObjects: false });
 }
 
-/** The text for the project's own file with which the config means what an edit of `mergedConfigText` says. */
+/** Takes an edited `mergedConfigText`, and gives the project's own file with the same changes made in it. */
 export function ownTextAfter(edited: string, loaded: LoadedProject): string {
   const { project, configText, presets } = loaded;
   const folder = configFolderOf(project);

@@ -19,7 +19,7 @@ export function categoryEntries(file: ConfigFile): Entry[] {
   return readCategoryEntries(file).map(({ name, path, raw }) => ({ id: name, path, values: definedValues(raw) }));
 }
 
-/** A source is known by its address and its path. One file may name it more than once, so its turn counts too. */
+/** A source's id is its address and path, plus a count that tells apart several entries for it in one file. */
 export function sourceEntries(file: ConfigFile, folder: string): Entry[] {
   const turns = new Map<string, number>();
   return (file.raw.sources ?? []).map((entry, index) => {

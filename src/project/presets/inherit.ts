@@ -7,11 +7,11 @@ import type { Config, Pattern, Policy, PolicyRule, Settings } from '../config/ty
 import type { Project } from '../locate.js';
 import { checkAddressGlob } from '../policy.js';
 import { categoryEntries } from './entries.js';
-import { type Layer, type Layers, layersOf, type PresetTexts } from './layers.js';
+import { type ConfigLayer, type ConfigLayers, layersOf, type PresetTexts } from './layers.js';
 import { mergeLayers } from './merge.js';
 
 /** The files that make up a config with this text, as far as the presets are at hand. */
-export function configLayers(project: Project, text: string, presets: PresetTexts): Layers {
+export function configLayers(project: Project, text: string, presets: PresetTexts): ConfigLayers {
   return layersOf(readConfigFile(text, nameOf(project.config)), configFolderOf(project), presets);
 }
 
@@ -21,15 +21,15 @@ function requiredName({ text, where }: Pattern): string {
   throw new SkillsError('config_invalid', `${where}: "${text}" is a glob`, '`require` takes the names of skills.');
 }
 
-function rulesOf({ file, preset }: Layer, key: keyof Policy): PolicyRule[] {
+function rulesOf({ file, preset }: ConfigLayer, key: keyof Policy): PolicyRule[] {
   return readPatterns(file, file.raw.policy?.[key], 'policy', key).map((rule) => {
     if (key !== 'require') checkAddressGlob(rule);
     return { ...rule, text: key === 'require' ? requiredName(rule) : rule.text, preset: preset?.label };
   });
 }
 
-export function policyOf(layers: readonly Layer[]): Policy {
-  const usesBuiltIn = ({ file }: Layer): boolean => !file.raw.registry && categoryEntries(file).length > 0;
+export function policyOf(layers: readonly ConfigLayer[]): Policy {
+  const usesBuiltIn = ({ file }: ConfigLayer): boolean => !file.raw.registry && categoryEntries(file).length > 0;
   const allow = layers
     .filter(({ file }) => (file.raw.policy?.allow ?? undefined) !== undefined)
     .map((layer) => ({
@@ -51,7 +51,7 @@ export function inheritConfig(project: Project, text: string, presetTexts: Prese
   const { layers } = configLayers(project, text, presetTexts);
   const presets = layers.flatMap(({ preset }) => preset ?? []);
   const policy = policyOf(layers);
-  if (presets.length === 0) return { ...readSettings((layers[0] as Layer).file, folder), presets, policy };
+  if (presets.length === 0) return { ...readSettings((layers[0] as ConfigLayer).file, folder), presets, policy };
   const merged = mergeLayers(layers, folder);
   const settings = readSettings(merged, folder);
   const requests = settings.requests.map((request) => ({ ...request, preset: merged.presetOf(request.path) }));

@@ -7,7 +7,7 @@ import { type ConfigFile, readConfigFile } from '../config/file.js';
 import { presetFileSchema, type RawConfig } from '../config/schema.js';
 import type { Preset } from '../config/types.js';
 import { readWrittenAddress } from '../config/written-address.js';
-import { type Lock, sourceKey } from '../lock/lock.js';
+import { formatSourceKey, type Lock } from '../lock/lock.js';
 import { confinePreset } from './confine.js';
 
 export const PRESET_FILE = 'skillsrc.preset.yaml';
@@ -18,15 +18,15 @@ const MAX_PRESETS = 50;
 export type PresetTexts = ReadonlyMap<string, string>;
 
 /** One file of a config: a preset, or the project's own. */
-export interface Layer {
+export interface ConfigLayer {
   /** A preset's relative paths are already turned into addresses of its repository. */
   readonly file: ConfigFile;
   readonly preset?: Preset;
 }
 
-export interface Layers {
+export interface ConfigLayers {
   /** A later layer wins over an earlier one. The last is the project's own file. */
-  readonly layers: readonly Layer[];
+  readonly layers: readonly ConfigLayer[];
   /** The presets that are named, and whose text is not at hand. */
   readonly missing: readonly Preset[];
 }
@@ -52,10 +52,8 @@ export function presetsNamedIn(file: ConfigFile, folder: string): Preset[] {
   return extendsOf(file.raw).map((entry, index) => {
     const path = Array.isArray(file.raw.extends) ? ['extends', index] : ['extends'];
     const where = file.where(...path);
-    const written = {
-      ...readWrittenAddress(entry.from, folder, where),
-      ...(isFolderAddress(entry.from) && splitLocalFile(entry.from)),
-    };
+    const parts = readWrittenAddress(entry.from, folder, where);
+    const written = { ...parts, ...splitLocalFile(parts.from) };
     const address = parseAddress(written.from, folder, where);
     if (address.kind !== 'git' && address.kind !== 'folder') {
       const message = `${where}: ${address.label} is not a Git repository or a folder, so it cannot hold a preset`;
@@ -69,8 +67,8 @@ export function presetsNamedIn(file: ConfigFile, folder: string): Preset[] {
       ...origin,
       from: written.from,
       label,
-      identity: sourceKey({ id: address.id, base }),
-      key: sourceKey({ id: address.id, ref: origin.ref, base }),
+      identity: formatSourceKey({ id: address.id, base }),
+      key: formatSourceKey({ id: address.id, ref: origin.ref, base }),
     };
   });
 }
@@ -81,11 +79,11 @@ export function readPresetFile({ address, base }: Preset, text: string): ConfigF
 }
 
 /** Follows `extends` from the project's file. A preset that is reached twice counts once, where it is first reached. */
-export function layersOf(own: ConfigFile, folder: string, texts: PresetTexts): Layers {
-  const layers: Layer[] = [];
+export function layersOf(own: ConfigFile, folder: string, texts: PresetTexts): ConfigLayers {
+  const layers: ConfigLayer[] = [];
   const missing: Preset[] = [];
   const seen = new Set<string>();
-  const visit = (layer: Layer, trail: readonly Preset[]): void => {
+  const visit = (layer: ConfigLayer, trail: readonly Preset[]): void => {
     for (const preset of presetsNamedIn(layer.file, folder)) {
       if (trail.some(({ key }) => key === preset.key)) {
         const circle = [...trail, preset].map(({ label }) => label).join(' -> ');
@@ -97,6 +95,7 @@ export function layersOf(own: ConfigFile, folder: string, texts: PresetTexts): L
         throw new SkillsError(
           'preset_invalid',
           `${preset.refWhere}: a config may extend at most ${MAX_PRESETS} presets`,
+          'take some out of `extends`, or merge them.',
         );
       const text = texts.get(preset.key);
       if (text === undefined) missing.push(preset);

@@ -4,7 +4,7 @@ import type { RawConfig } from '../config/schema.js';
 import type { Preset } from '../config/types.js';
 import { applyAdjustment } from './adjustments.js';
 import { categoryEntries, definedValues, type Entry, sourceEntries } from './entries.js';
-import type { Layer } from './layers.js';
+import type { ConfigLayer } from './layers.js';
 
 /** The layers of a config as one file. Its `where` gives positions in the files that the values came from. */
 export interface MergedFile extends ConfigFile {
@@ -17,7 +17,7 @@ const MAP_KEYS = ['context', 'pins'] as const;
 
 /** Where a value is written. */
 interface Place {
-  readonly layer: Layer;
+  readonly layer: ConfigLayer;
   readonly path: KeyPath;
 }
 
@@ -33,7 +33,7 @@ function withAdjustmentsApplied<T extends Entry>(parts: readonly T[]): T[] {
 }
 
 /** Merges the layers. The later value of each key wins, and categories and sources add up. */
-export function mergeLayers(layers: readonly Layer[], folder: string): MergedFile {
+export function mergeLayers(layers: readonly ConfigLayer[], folder: string): MergedFile {
   const places = new Map<string, Place>();
   const mergeAt = (path: KeyPath, parts: readonly (Place & { values: object })[]): Record<string, unknown> => {
     if (parts[0]) places.set(path.join('\n'), parts[0]);

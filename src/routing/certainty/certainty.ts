@@ -12,7 +12,7 @@ export interface Judged extends Candidate {
 
 /** The hook speaks if the likeliest skill reaches this certainty. `npm run fit` prints what other values would give. */
 export const CERTAINTY_TO_SPEAK = 0.46;
-/** The hook has the agent's attention by then, so a further skill needs only this share of that certainty. */
+/** Once one skill is suggested, adding another costs little, so the others need only this share of the threshold. */
 const SHARE_FOR_FURTHER_SKILLS = 2 / 3;
 const MAX_SUGGESTIONS = 3;
 

@@ -27,7 +27,10 @@ export interface Signals {
   readonly promptLength: number;
   /** The logarithm of how far the number of skills lies above the usual. The more there are, the more fit by chance. */
   readonly manySkills: number;
-  /** The logarithm of how far the number of skills lies below the usual. Among a few skills every word looks rare, and one of them is always the best. */
+  /**
+   * The logarithm of how far the number of skills lies below the usual. Among a few skills every word looks rare, so
+   * even a poor match ranks first.
+   */
   readonly fewSkills: number;
 }
 

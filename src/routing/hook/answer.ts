@@ -1,7 +1,7 @@
 import { resolve, sep } from 'node:path';
 import type { Hooks } from '../../agents/hooks.js';
 import { oneLine, printable, shorten } from '../../base/text.js';
-import { nearestProject, projectInWorkingFolder } from '../../project/locate.js';
+import { nearestOrNewProject } from '../../project/locate.js';
 import { isInProject } from '../file-hits.js';
 import { matchSkills, suggestSkills } from '../match.js';
 import { openMatchIndex } from '../match-index/open.js';
@@ -40,7 +40,7 @@ function suggestionsFor(
       ...skill,
       isWeak: certainty < STRONG_CERTAINTY,
     }));
-  // The project's skills say nothing about an agent's own plans and scratch files.
+  // Agents also edit plans and scratch files outside the project, and no skill is suggested for those.
   const files = occasion.files.filter((file) => isInProject(index.root, folder, file));
   if (files.length === 0) return [];
   return matchSkills(index, { files }, folder).map((match) => ({ ...match, isWeak: match.kind === 'foundation' }));
@@ -77,15 +77,15 @@ export async function answerHook(
   event: HookEvent,
   folder: string,
 ): Promise<object | undefined> {
-  const { occasion, listener, name } = event;
+  const { occasion, conversationId, name } = event;
   const isBorrowed = isBorrowedByCopilot(agentId);
   if (occasion.kind === 'start' || occasion.kind === 'other' || (isBorrowed && occasion.kind !== 'edit'))
     return undefined;
   if (occasion.kind === 'prompt' && !hooks.prompt) return undefined;
   const conversationIn = (root: string): Conversation =>
-    openConversation(root, isBorrowed ? 'copilot' : agentId, listener);
+    openConversation(root, isBorrowed ? 'copilot' : agentId, conversationId);
   if (occasion.kind === 'forgetting') {
-    const project = nearestProject({ cwd: folder }) ?? projectInWorkingFolder({ cwd: folder });
+    const project = nearestOrNewProject({ cwd: folder });
     conversationIn(project.root).forget();
     return undefined;
   }

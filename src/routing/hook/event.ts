@@ -20,7 +20,7 @@ export interface HookEvent {
   readonly name: string | undefined;
   readonly cwd: string | undefined;
   /** This id tells one conversation from another, and a sub-agent from the main agent. */
-  readonly listener: string | undefined;
+  readonly conversationId: string | undefined;
 }
 
 const PATCHED_FILE = /(?<=^\*\*\* (?:Add File|Update File|Move to): ).+/gm;
@@ -74,6 +74,6 @@ export function readEvent(event: unknown, hooks: Hooks): HookEvent {
     occasion: occasionOf(event, name, hooks),
     name,
     cwd: firstText(event, 'cwd'),
-    listener: session && `${session} ${firstText(event, 'agent_id', 'agentId') ?? ''}`,
+    conversationId: session && `${session} ${firstText(event, 'agent_id', 'agentId') ?? ''}`,
   };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { sha256 } from '../../base/hash.js';
+import { hashContent } from '../../base/hash.js';
 import { statisticsPath } from '../../statistics/path.js';
 import { openMatchIndex } from '../match-index/open.js';
 import type { MatchableSkill } from '../types.js';
@@ -22,13 +22,13 @@ async function countLoads(root: string, skills: readonly MatchableSkill[]): Prom
       id: name,
       category,
       path: file,
-      hash: sha256(bytes),
+      hash: hashContent(bytes),
       size: bytes.length,
       lastLoaded: new Date().toISOString(),
       loads: 1,
     };
   });
-  // The hook has nobody to tell of a damaged database, which is set aside in any case.
+  // The hook cannot show a warning, so the message about a damaged database is discarded. The store starts a new one.
   const store = await openStore(statisticsPath(root), () => {});
   await recordUsage(store, rows, { hits: 0, misses: rows.length, evictions: 0, memoryBytes: 0 });
 }

@@ -7,10 +7,16 @@ import { SKILL_FILE, type SkillInfo } from '../../model/skill.js';
 import { loadNearestOrEmpty } from '../../project/load.js';
 import type { ProjectOptions } from '../../project/locate.js';
 import { readDisabled, withPersonalLock } from '../../project/personal.js';
+import {
+  type AllScopes,
+  readAllScopes,
+  readEntry,
+  type ScopedCatalog,
+  type ScopedEntry,
+} from '../../scopes/all-scopes.js';
+import { scopesOf } from '../../scopes/command-scopes.js';
+import type { LoaderEntry } from '../../scopes/served-skills.js';
 import { areCopies } from '../../scopes/skill-files.js';
-import type { LoaderEntry } from '../../scopes/snapshot.js';
-import { type AllScopes, readAllScopes, readEntry, type ScopedCatalog, type ScopedEntry } from '../all-scopes.js';
-import { scopesOf } from '../scopes.js';
 import type { MatchIndex } from '../types.js';
 import { createMatchIndex, type SkillContent } from './create.js';
 import type { IndexWithOrigins, Origins } from './stored.js';

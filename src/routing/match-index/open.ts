@@ -1,6 +1,6 @@
 import { ProbedResult } from '../../base/cache/probed-result.js';
 import type { Probe } from '../../base/probe.js';
-import { nearestProject, type ProjectOptions, projectInWorkingFolder } from '../../project/locate.js';
+import { nearestOrNewProject, type ProjectOptions } from '../../project/locate.js';
 import type { MatchIndex } from '../types.js';
 import { parseIndex, parseIndexWithOrigins, sectionsAfterEdits, sectionsOf } from './stored.js';
 
@@ -21,7 +21,7 @@ function changedFiles(changes: Iterable<Probe>): string[] | undefined {
  * one. After any other change all scopes are searched again, and only the skills whose text is new are indexed.
  */
 export async function openMatchIndex(options: ProjectOptions): Promise<MatchIndex> {
-  const project = nearestProject(options) ?? projectInWorkingFolder(options);
+  const project = nearestOrNewProject(options);
   const cache = new ProbedResult(project.root, 'match-index', [project.config]);
   const stored = cache.read();
   const edited = stored?.hasSameInputs ? changedFiles(stored.probes.changed()) : undefined;

@@ -18,7 +18,7 @@ export interface IndexedCopy {
 /** What one skill of the index was made from. */
 export interface SkillOrigin {
   readonly found: FoundSkill;
-  /** The hash of the copy that speaks for the skill. */
+  /** The hash of the copy whose text was indexed. */
   readonly hash: string;
   /** The copies, in order of precedence. */
   readonly copies: readonly IndexedCopy[];

@@ -63,7 +63,7 @@ export async function takeEdits(
   paths: readonly string[],
 ): Promise<{ index: MatchIndex; origins: EditedOrigins; probes: Probe[] } | undefined> {
   const disk = new Disk(index.root);
-  // If a file has gone or cannot be read any more, another copy or another scope may now speak for its skill.
+  // If a file is gone or unreadable, another copy or another scope may now provide its skill, so the index is rebuilt.
   const edits = await readEdits(paths, origins.skills, disk).catch(() => undefined);
   if (!edits) return undefined;
 

@@ -3,9 +3,10 @@ import { sortBy } from '../../base/collections.js';
 import { entriesOf, remove, rename, temporaryName } from '../../base/files.js';
 import { type OnWait, withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
+import { throwUnlessDamage } from '../failures.js';
 import { keepOnlyCommits } from '../git/packs.js';
 import { cachedRepositories, labelOfRepository, lastUseOf, lastUseOfRepository, sizeOf } from './contents.js';
-import { commitMarksFolder, DAY_MS, downloadsMutex, readUsage, repositoryMutex } from './usage.js';
+import { commitMarksFolder, DAY_MS, downloadsMutex, readProjectNeeds, repositoryMutex } from './usage.js';
 
 export interface PruneOptions {
   /** Whatever has not been used for this many days is removed. Below 1, a running sync could lose a download. */
@@ -47,7 +48,7 @@ function judgeProjects(cutoff: number, sparesProjects = false): { unused: string
   const unused: string[] = [];
   const needed = new Set<string>();
   for (const folder of entriesOf(cacheFolder('projects'))) {
-    const usage = readUsage(folder);
+    const usage = readProjectNeeds(folder);
     const isRecent = lastUseOf([folder, ...entriesOf(folder)]) >= cutoff;
     const stays = usage ? !usage.isProjectGone && (isRecent || sparesProjects) : isRecent;
     if (stays) for (const path of usage?.paths ?? []) needed.add(path);
@@ -71,7 +72,7 @@ function judgeRepository(repository: string, { cutoff, isUnused }: Rules): Repos
   return { isUnused: isWholeUnused, kept, dropped };
 }
 
-/** A sync that finds a commit gone from under it fetches that commit again, so only writers have to be kept out. */
+/** Prunes one repository under its mutex. Readers take no mutex, since they fetch again any commit that has gone. */
 async function pruneRepository(repository: string, rules: Rules): Promise<RepositoryVerdict> {
   const expected = judgeRepository(repository, rules);
   if (rules.dryRun || !(expected.isUnused || expected.dropped.length > 0)) return expected;
@@ -82,8 +83,11 @@ async function pruneRepository(repository: string, rules: Rules): Promise<Reposi
     if (verdict.isUnused) removeWhole(repository);
     else if (verdict.dropped.length > 0) {
       const commits = verdict.kept.map((mark) => basename(mark));
-      // If Git cannot read the repository, it is damaged, and the next sync would have to fetch it again anyway.
-      await keepOnlyCommits(repository, commits).catch(() => removeWhole(repository));
+      await keepOnlyCommits(repository, commits).catch((error: unknown) => {
+        throwUnlessDamage(error);
+        // The next sync would have to fetch a damaged repository again anyway.
+        removeWhole(repository);
+      });
       for (const mark of verdict.dropped) remove(mark);
     }
     return verdict;

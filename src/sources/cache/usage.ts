@@ -63,7 +63,7 @@ export interface ProjectUsage {
 }
 
 /** Reads the record in a project's folder of the cache. A project that was only matched or checked has none. */
-export function readUsage(folder: string): ProjectUsage | undefined {
+export function readProjectNeeds(folder: string): ProjectUsage | undefined {
   const usage = parseJson(readIfPresent(join(folder, USAGE_FILE))?.toString() ?? '');
   const [config, paths] = [valueAt(usage, 'config'), valueAt(usage, 'paths')];
   if (typeof config !== 'string' || !Array.isArray(paths)) return undefined;

@@ -1,9 +1,9 @@
 import { matchesSkill } from '../../model/skill-pattern.js';
-import type { SourceSkill } from '../discover.js';
+import type { SourceSkill } from '../contents.js';
 
 /** Whether a request for a whole source takes this skill. */
-export function isTakenByDefault({ unpublished, isHeld }: SourceSkill): boolean {
-  return unpublished === undefined || isHeld === true;
+export function isTakenByDefault({ unpublished, isRetained }: SourceSkill): boolean {
+  return unpublished === undefined || isRetained === true;
 }
 
 function narrowed<T>(matches: readonly T[], isBetter: (match: T) => boolean): T[] {

@@ -52,7 +52,10 @@ function originalOf<T extends Unnamed>(namesakes: readonly T[]): T | undefined {
   return nearest.length === 1 ? nearest[0] : undefined;
 }
 
-/** Puts a skill's category before its name where another skill has that name, or one of `categories` that is not its own. */
+/**
+ * Renames a skill to `category-name` if another skill has its name. It does the same if the name is one of `categories`
+ * other than the skill's own.
+ */
 export function withDistinctNames<T extends Unnamed>(skills: readonly T[], categories: ReadonlySet<string>): T[] {
   const keepsName = new Set(
     [...groupBy(skills, ({ name }) => name).values()]

@@ -6,13 +6,13 @@ import { nearestEnclosing } from './skill-files.js';
 import { isInAgentFolder, isTestFixture, releaseOf, type UnpublishedReason, unpublishedByPath } from './unpublished.js';
 
 /** What a skill's front matter says about its name and its audience. */
-export interface SkillHeader {
+export interface DeclaredFacts {
   readonly name: string | undefined;
   readonly isInternal: boolean;
 }
 
 /** What the lock says about a skill that was installed without being asked for by name. */
-export interface HeldSkill {
+export interface RetainedSkill {
   readonly category: string;
   /** The folders inside it that were installed with a `SKILL.md` of their own. */
   readonly nestedSkills: readonly string[];
@@ -24,8 +24,8 @@ export interface Evidence {
   readonly isPackage?: boolean;
   readonly base: string;
   readonly marketplace: Marketplace;
-  readonly headers: ReadonlyMap<string, SkillHeader>;
-  readonly held: ReadonlyMap<string, HeldSkill>;
+  readonly headers: ReadonlyMap<string, DeclaredFacts>;
+  readonly retained: ReadonlyMap<string, RetainedSkill>;
   /** The skills that stay installed as they were, with the skills below them as their files. */
   readonly keptWhole: ReadonlySet<string>;
   /** An id that is equal for two skills with the same `SKILL.md`. */
@@ -33,7 +33,7 @@ export interface Evidence {
   isLinked(folder: string): boolean;
 }
 
-export interface FoundSkill {
+export interface JudgedSkill {
   readonly path: string;
   /** Why it is not installed unless it is asked for. */
   readonly unpublished?: UnpublishedReason;
@@ -74,7 +74,7 @@ export function outermostSkills(folders: readonly string[], base: string, plugin
 
 interface Membership {
   /** The plugin that each skill is a part of. */
-  readonly pluginOf: ReadonlyMap<string, FoundSkill['plugin']>;
+  readonly pluginOf: ReadonlyMap<string, JudgedSkill['plugin']>;
   /** The skills that a manifest lists one by one. */
   readonly named: ReadonlySet<string>;
   /** The skills that lie in a plugin whose manifest lists others. */
@@ -83,9 +83,9 @@ interface Membership {
 
 function membershipOf(folders: readonly string[], marketplace: Marketplace): Membership {
   const plugins = localPluginFolders(marketplace).map((plugin) => ({ ...plugin, ...skillsOfPlugin(plugin, folders) }));
-  const pluginOf = new Map<string, FoundSkill['plugin']>();
+  const pluginOf = new Map<string, JudgedSkill['plugin']>();
   for (const { name, root, named, contained } of plugins.toReversed()) {
-    // A plugin that only borrows a skill from beside the catalogue is not that skill's home.
+    // A plugin may list a skill outside its own folder. Such a skill does not count as a part of that plugin.
     for (const folder of [...named, ...contained]) if (isWithin(root, folder)) pluginOf.set(folder, { name, root });
   }
   const byRoot = groupBy(plugins, ({ root }) => root);
@@ -101,14 +101,14 @@ function membershipOf(folders: readonly string[], marketplace: Marketplace): Mem
  * A repository often holds a copy of the same skill for each agent. This keeps one of them, and gives its copies.
  * It prefers the one that the lock holds, then a published one, one that is no mirror, a plugin's, and the shallowest.
  */
-function groupCopies(
+function chooseAmongCopies(
   folders: readonly string[],
   { isPublished, isInPlugin }: Record<'isPublished' | 'isInPlugin', (folder: string) => boolean>,
   evidence: Evidence,
 ): Map<string, string[]> {
   const isMirror = (folder: string): boolean => isInAgentFolder(folder) || evidence.isLinked(folder);
   const preferences = [
-    (folder: string) => evidence.held.has(folder),
+    (folder: string) => evidence.retained.has(folder),
     isPublished,
     (folder: string) => !isMirror(folder),
     isInPlugin,
@@ -129,7 +129,7 @@ function groupCopies(
       const contentId = ranked.length > 1 ? evidence.contentIdOf(folder) : undefined;
       const original =
         keptByContent.get(contentId) ?? (isMirror(folder) && folder !== ranked[0] ? ranked[0] : undefined);
-      if (original !== undefined && !evidence.held.has(folder)) copies.get(original)?.push(folder);
+      if (original !== undefined && !evidence.retained.has(folder)) copies.get(original)?.push(folder);
       else {
         copies.set(folder, []);
         keptByContent.set(contentId, folder);
@@ -140,8 +140,8 @@ function groupCopies(
 }
 
 /** Decides which of a source's outermost skills its author publishes, and why the others do not count. */
-export function judgeSkills(folders: readonly string[], evidence: Evidence): FoundSkill[] {
-  const { base, headers, held, keptWhole, marketplace } = evidence;
+export function judgeSkills(folders: readonly string[], evidence: Evidence): JudgedSkill[] {
+  const { base, headers, retained, keptWhole, marketplace } = evidence;
   const { pluginOf, named, unlisted } = membershipOf(folders, marketplace);
   const belowBase = (folder: string): string => pathBelow(base, folder);
   const byPath = unpublishedByPath(folders.map(belowBase));
@@ -169,15 +169,15 @@ export function judgeSkills(folders: readonly string[], evidence: Evidence): Fou
   });
 
   const heldFromOlderRelease = new Set(
-    folders.filter((folder) => held.has(folder) && reasonOf(folder) === 'older-release').map(nameOf),
+    folders.filter((folder) => retained.has(folder) && reasonOf(folder) === 'older-release').map(nameOf),
   );
   const facts = {
     isPublished: (folder: string) => !reasonOf(folder),
     isInPlugin: (folder: string) => pluginOf.has(folder),
   };
-  return [...groupCopies(folders, facts, evidence)].map(([path, copies]) => {
+  return [...chooseAmongCopies(folders, facts, evidence)].map(([path, copies]) => {
     const isSuperseded =
-      heldFromOlderRelease.has(nameOf(path)) && !held.has(path) && releaseOf(belowBase(path)) !== undefined;
+      heldFromOlderRelease.has(nameOf(path)) && !retained.has(path) && releaseOf(belowBase(path)) !== undefined;
     return {
       path,
       copies,

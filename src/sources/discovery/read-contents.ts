@@ -7,19 +7,20 @@ import { fieldOf, readFrontMatter } from '../../model/front-matter/read.js';
 import { isMarkedInternal } from '../../model/skill.js';
 import { matchesSkill } from '../../model/skill-pattern.js';
 import type { SourceAddress } from '../address.js';
-import { discoverSkills, locateSkillFiles, type SourceContents } from '../discover.js';
+import type { SourceContents } from '../contents.js';
 import { findMarketplaceFiles, readMarketplace } from '../plugins/marketplace.js';
 import type { BlobLoader, Tree, TreeEntry } from '../tree.js';
+import { discoverSkills, locateSkillFiles } from './discover.js';
 import { ownerNameOf } from './names.js';
-import type { HeldSkill, SkillHeader } from './published.js';
+import type { DeclaredFacts, RetainedSkill } from './published.js';
 import { isGenericName } from './skill-files.js';
 
 export interface ContentsRequest {
   readonly address: SourceAddress;
   readonly base: string;
   readonly aliases: ReadonlySet<string>;
-  readonly held: ReadonlyMap<string, HeldSkill>;
-  /** Whether nothing may be read. */
+  readonly retained: ReadonlyMap<string, RetainedSkill>;
+  /** Whether to go by the paths alone, without reading any manifest or front matter. */
   readonly listingOnly?: boolean;
   /**
    * It is given if only categories of a registry are asked for, and lists those and the skills that the config names.
@@ -45,16 +46,19 @@ export function frontMatterOf(entry: TreeEntry, blobs: BlobLoader): Record<strin
   return read instanceof SkillsError ? undefined : read.data;
 }
 
-function headerOf(entry: TreeEntry, blobs: BlobLoader): SkillHeader {
+function headerOf(entry: TreeEntry, blobs: BlobLoader): DeclaredFacts {
   const data = frontMatterOf(entry, blobs) ?? {};
   const name = fieldOf(data, 'name');
   return { name: typeof name === 'string' ? detached(name.trim()) : undefined, isInternal: isMarkedInternal(data) };
 }
 
-/** A source called `skills` gives its owner's name to a category, unless the project already uses the source's own. */
-function ownerNameFor({ address, held, onlyCategories }: ContentsRequest): string | undefined {
+/**
+ * The category of a source with a generic name is named after its owner, as `acme` for `acme/skills`. A project that
+ * already uses the generic name as a category keeps it.
+ */
+function ownerNameFor({ address, retained, onlyCategories }: ContentsRequest): string | undefined {
   const categoriesInUse = [
-    ...[...held.values()].map(({ category }) => category),
+    ...[...retained.values()].map(({ category }) => category),
     ...(onlyCategories?.categories ?? []),
   ];
   return isGenericName(address.name) && !categoriesInUse.includes(address.name)
@@ -64,8 +68,15 @@ function ownerNameFor({ address, held, onlyCategories }: ContentsRequest): strin
 
 /** Finds what a source offers. It reads the manifests and each skill's front matter, which say what is published. */
 export async function readContents(tree: Tree, request: ContentsRequest, blobs: BlobLoader): Promise<SourceContents> {
-  const { address, base, aliases, held, onlyCategories } = request;
-  const search = { base, aliases, held, name: address.name, label: address.label, ownerName: ownerNameFor(request) };
+  const { address, base, aliases, retained, onlyCategories } = request;
+  const search = {
+    base,
+    aliases,
+    retained,
+    name: address.name,
+    label: address.label,
+    ownerName: ownerNameFor(request),
+  };
   const skillFiles = locateSkillFiles(tree, base);
   if (request.listingOnly) return discoverSkills(tree, search, skillFiles);
   if (skillFiles.registry !== undefined && onlyCategories) {

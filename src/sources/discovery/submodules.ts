@@ -2,7 +2,7 @@ import { type Notice, warning } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { isWithin } from '../../base/paths.js';
 import { redact, type SourceAddress } from '../address.js';
-import type { SourceContents } from '../discover.js';
+import type { SourceContents } from '../contents.js';
 import type { BlobLoader, Tree } from '../tree.js';
 import { loadSmallFiles } from './read-contents.js';
 

@@ -7,16 +7,17 @@ import { withMutex } from '../../base/mutex.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Credentials, SourceAddress } from '../address.js';
 import { LABEL_FILE, repositoryMutex } from '../cache/usage.js';
+import { tokenFor, usernameAsToken } from '../credentials.js';
 import {
   failureOfGit,
   fetchFailure,
   gitErrorSummary,
   notCached,
+  throwUnlessDamage,
   timeoutMs,
   unexplainedGitFailure,
 } from '../failures.js';
 import { type NetworkOptions, whileFetching } from '../network.js';
-import { tokenFor, usernameAsToken } from '../tokens.js';
 import { mergePacksIfMany } from './packs.js';
 import { type Quirk, QuirkFound, quirkShownBy } from './quirks.js';
 import { type GitCall, type GitConfig, git } from './run.js';
@@ -174,7 +175,7 @@ export class GitCache {
           await mergePacksIfMany(this.folder);
           return await work();
         } catch (error) {
-          if (error instanceof SkillsError) throw error;
+          throwUnlessDamage(error);
           const isQuirk = error instanceof QuirkFound;
           if (wasDamaged && !isQuirk) throw unexplainedGitFailure(this.address, gitErrorSummary(messageOf(error)));
           wasDamaged ||= !isQuirk;

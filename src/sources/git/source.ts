@@ -6,12 +6,12 @@ import { shortHash } from '../../base/hash.js';
 import { enforceLimit } from '../../base/limits.js';
 import { didYouMean } from '../../base/suggest.js';
 import { firstFew, parseJson } from '../../base/text.js';
-import { isCommitId } from '../../model/commit-id.js';
+import { isCommitId, shortCommit } from '../../model/commit-id.js';
 import type { SourceAddress } from '../address.js';
 import { markCommitAsUsed } from '../cache/usage.js';
 import { notCached } from '../failures.js';
 import type { NetworkOptions } from '../network.js';
-import type { FetchedTree, Pin, Store, TakeBytes, Tree, TreeEntry, WantedRef } from '../tree.js';
+import type { FetchedTree, Revision, Store, TakeBytes, Tree, TreeEntry, WantedRef } from '../tree.js';
 import { GitCache } from './cache.js';
 import { commitDate, parseBatch, parseRefs, parseTree, type RemoteRefs } from './output.js';
 import { requireUsableGit } from './version.js';
@@ -25,9 +25,13 @@ const REF_NOT_SERVED =
   /couldn't find remote ref|not our ref|unadvertised object|want \w+ not valid|Unable to find \w+ under/;
 
 /** The error for a ref or a locked commit that the server does not have. */
-export function missingRefError(address: SourceAddress, { ref, pin, where }: WantedRef, refs: RemoteRefs): SkillsError {
-  if (pin?.commit) {
-    const message = `${address.label} no longer has the locked commit ${pin.commit.slice(0, 7)}`;
+export function missingRefError(
+  address: SourceAddress,
+  { ref, revision, where }: WantedRef,
+  refs: RemoteRefs,
+): SkillsError {
+  if (revision?.commit) {
+    const message = `${address.label} no longer has the locked commit ${shortCommit(revision.commit)}`;
     return new SkillsError(
       'source_changed',
       message,
@@ -42,7 +46,9 @@ export function missingRefError(address: SourceAddress, { ref, pin, where }: Wan
     );
   }
   const names = [...refs.branches.keys(), ...refs.tags.keys()].reverse();
-  const hint = didYouMean(ref, names) || (names.length > 0 ? `it has ${firstFew(names, 5)}.` : 'it is empty.');
+  const hint =
+    didYouMean(ref, names) ||
+    (names.length > 0 ? `name one that it has: ${firstFew(names, 5)}.` : 'it is empty, so push a commit to it first.');
   return new SkillsError(
     'ref_not_found',
     `${where}: no branch, tag or commit "${ref}" in ${address.label}`,
@@ -51,8 +57,8 @@ export function missingRefError(address: SourceAddress, { ref, pin, where }: Wan
 }
 
 /** The name or commit id to request from the server. */
-function requestedName({ ref, pin }: WantedRef): string {
-  return pin?.commit ?? ref ?? 'HEAD';
+function requestedName({ ref, revision }: WantedRef): string {
+  return revision?.commit ?? ref ?? 'HEAD';
 }
 
 interface FetchResult {
@@ -81,16 +87,18 @@ export class GitSource implements Store {
     if (network.offline) {
       // This throws if Git is not installed. The caller then looks for the commits among the downloaded archives.
       await requireUsableGit();
-      const names = missing.map(({ ref, pin }) => pin?.commit?.slice(0, 7) ?? ref ?? 'the default branch');
+      const names = missing.map(({ ref, revision }) =>
+        revision?.commit ? shortCommit(revision.commit) : (ref ?? 'the default branch'),
+      );
       throw notCached(address, unique(names).join(', '));
     }
     const fetched = await this.cache.withWriteAccess(async () => {
       const result = await this.fetch(missing);
-      const [pins, trees] = await allInOrder([
-        this.resolvePins(missing, result),
+      const [revisions, trees] = await allInOrder([
+        this.resolveRevisions(missing, result),
         allInOrder(result.revisions.map((revision) => this.listTree(revision))),
       ]);
-      return pins.map((pin, index) => this.markOpened(pin, trees[index] as Tree));
+      return revisions.map((revision, index) => this.markOpened(revision, trees[index] as Tree));
     });
     return cached.map((tree) => tree ?? (fetched.shift() as FetchedTree));
   }
@@ -128,19 +136,19 @@ export class GitSource implements Store {
     });
   }
 
-  /** Opens a pinned commit if the cache has it. Offline, a ref without a pin is opened where it was last fetched. */
-  private async openFromCache({ ref, pin: lockedPin }: WantedRef): Promise<FetchedTree | undefined> {
-    const useLastFetch = !lockedPin?.commit && this.cache.network.offline;
-    const pin = useLastFetch ? this.lastFetchedPin(ref) : lockedPin;
-    if (!pin?.commit || !this.cache.exists()) return undefined;
-    return this.listTree(pin.commit).then((tree) => this.markOpened(pin, tree), asCacheMiss);
+  /** Opens a locked commit if the cache has it. Offline, a ref that is not locked opens at its last fetched commit. */
+  private async openFromCache({ ref, revision: lockedRevision }: WantedRef): Promise<FetchedTree | undefined> {
+    const useLastFetch = !lockedRevision?.commit && this.cache.network.offline;
+    const revision = useLastFetch ? this.lastFetchedRevision(ref) : lockedRevision;
+    if (!revision?.commit || !this.cache.exists()) return undefined;
+    return this.listTree(revision.commit).then((tree) => this.markOpened(revision, tree), asCacheMiss);
   }
 
   /** Remembers the commit, so that it can be fetched again if the cache is lost while its files are being read. */
-  private markOpened(pin: Pin, tree: Tree): FetchedTree {
-    this.openedCommits.add(pin.commit as string);
-    markCommitAsUsed(this.cache.folder, pin.commit as string);
-    return { tree, pin };
+  private markOpened(revision: Revision, tree: Tree): FetchedTree {
+    this.openedCommits.add(revision.commit as string);
+    markCommitAsUsed(this.cache.folder, revision.commit as string);
+    return { tree, revision };
   }
 
   private async listTree(revision: string): Promise<Tree> {
@@ -183,8 +191,8 @@ export class GitSource implements Store {
     let present = await this.readSizes([...this.openedCommits, ...ids]);
     const lost = [...this.openedCommits].filter((commit) => !present.has(commit));
     if (lost.length > 0) {
-      const wanted = lost.map((commit) => ({ ref: undefined, pin: { commit }, where: '' }));
-      await this.resolvePins(wanted, await this.fetch(wanted));
+      const wanted = lost.map((commit) => ({ ref: undefined, revision: { commit }, where: '' }));
+      await this.resolveRevisions(wanted, await this.fetch(wanted));
       present = await this.readSizes(ids);
     }
     const missing = ids.filter((id) => !present.has(id));
@@ -218,7 +226,10 @@ export class GitSource implements Store {
   }
 
   /** Resolves each fetched ref to its commit, and notes the result for later use offline. */
-  private async resolvePins(wanted: readonly WantedRef[], { revisions, refs, isBranch }: FetchResult): Promise<Pin[]> {
+  private async resolveRevisions(
+    wanted: readonly WantedRef[],
+    { revisions, refs, isBranch }: FetchResult,
+  ): Promise<Revision[]> {
     const names = revisions.map((revision) => `${revision}^{commit}`);
     const commits = parseBatch(await this.cache.runLocal(['cat-file', '--batch'], names));
     return wanted.map((wantedRef, index) => {
@@ -227,24 +238,24 @@ export class GitSource implements Store {
         throw refs
           ? missingRefError(this.cache.address, wantedRef, refs)
           : new Error(`${requestedName(wantedRef)} is not a commit`);
-      if (wantedRef.pin?.commit) return wantedRef.pin;
-      const pin = {
+      if (wantedRef.revision?.commit) return wantedRef.revision;
+      const revision = {
         commit: commit.id,
         date: commitDate(commit.bytes),
         branch: wantedRef.ref === undefined || isBranch(wantedRef.ref) || undefined,
       };
-      writeAtomic(this.lastFetchedPinPath(wantedRef.ref), JSON.stringify(pin));
-      return pin;
+      writeAtomic(this.lastFetchedRevisionPath(wantedRef.ref), JSON.stringify(revision));
+      return revision;
     });
   }
 
-  private lastFetchedPinPath(ref: string | undefined): string {
+  private lastFetchedRevisionPath(ref: string | undefined): string {
     return join(this.cache.folder, 'seen', shortHash(ref ?? 'HEAD'));
   }
 
-  /** The pin that a ref had when it was last fetched. */
-  private lastFetchedPin(ref: string | undefined): Pin | undefined {
-    return parseJson(readIfPresent(this.lastFetchedPinPath(ref))?.toString() ?? '') as Pin | undefined;
+  /** The revision that a ref had when it was last fetched. */
+  private lastFetchedRevision(ref: string | undefined): Revision | undefined {
+    return parseJson(readIfPresent(this.lastFetchedRevisionPath(ref))?.toString() ?? '') as Revision | undefined;
   }
 }
 

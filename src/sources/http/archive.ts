@@ -8,7 +8,7 @@ import { leavesRoot, nameOf, parentOf, pathBelow, relativePath } from '../../bas
 import { SKILL_FILE } from '../../model/skill.js';
 import type { SourceAddress } from '../address.js';
 import type { NetworkOptions } from '../network.js';
-import type { FetchedTree, Pin, Store, TakeBytes, Tree, TreeEntry } from '../tree.js';
+import type { FetchedTree, Revision, Store, TakeBytes, Tree, TreeEntry } from '../tree.js';
 import { cachedDownload, type Download, download } from './downloads.js';
 import { type ArchiveMember, type MemberVisitor, walkArchive } from './unpack.js';
 
@@ -33,7 +33,7 @@ class ArchiveStore implements Store {
       if (error instanceof SkillsError) throw error;
       throw new SkillsError(
         'source_refused',
-        `${this.label} is not a sound archive: ${messageOf(error)}`,
+        `${this.label} cannot be read as an archive: ${messageOf(error)}`,
         'check that it is a whole .zip or .tar.gz without a password, and not a web page.',
       );
     }
@@ -119,9 +119,9 @@ export function stripTopFolder(tree: Tree, isWrapper: (folder: string) => boolea
 }
 
 /** Refuses content that differs from what the lock names. */
-export function requireLockedDigest(pin: Pin | undefined, digest: string, address: SourceAddress): void {
-  if (!pin?.digest || pin.digest === digest) return;
-  const message = `${address.label} no longer serves the locked content (${pin.digest.slice(0, 19)}, now ${digest.slice(0, 19)})`;
+export function requireLockedDigest(revision: Revision | undefined, digest: string, address: SourceAddress): void {
+  if (!revision?.digest || revision.digest === digest) return;
+  const message = `${address.label} no longer serves the locked content (${revision.digest.slice(0, 19)}, now ${digest.slice(0, 19)})`;
   throw new SkillsError(
     'source_changed',
     message,
@@ -138,21 +138,21 @@ async function archiveContent(file: Download, label: string): Promise<Tree> {
 
 export async function openArchive(
   address: SourceAddress,
-  pin: Pin | undefined,
+  revision: Revision | undefined,
   network: NetworkOptions,
 ): Promise<FetchedTree> {
   const file =
-    (await cachedDownload(pin?.digest)) ??
+    (await cachedDownload(revision?.digest)) ??
     (await download({ url: address.location + (address.query ?? ''), address }, 'sourceBytes', network));
-  requireLockedDigest(pin, file.digest, address);
-  return { tree: await archiveContent(file, address.label), pin: { digest: file.digest } };
+  requireLockedDigest(revision, file.digest, address);
+  return { tree: await archiveContent(file, address.label), revision: { digest: file.digest } };
 }
 
-/** Opens an archive on this machine. Like a folder it has no pin of its own, so a sync follows its changes. */
+/** Opens an archive on this machine. As with a folder, every sync takes whatever it holds now. */
 export async function openLocalArchive(path: string, label: string, disk: Disk): Promise<FetchedTree> {
   enforceLimit('sourceBytes', disk.size(path), label, 'source_refused');
   const file = disk.file(path);
   if (typeof file === 'string')
     throw new SkillsError('source_changed', `${label} disappeared while it was being read`, 'try again.');
-  return { tree: await archiveContent({ path, digest: `sha256:${file.hash}` }, label), pin: {} };
+  return { tree: await archiveContent({ path, digest: `sha256:${file.hash}` }, label), revision: {} };
 }

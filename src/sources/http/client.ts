@@ -46,7 +46,7 @@ async function followRedirects({ url, address, secretHeaders, etag }: HttpReques
       throw new SkillsError(
         'source_refused',
         `${address.label} leads to ${redact(currentUrl.href)}, which is not HTTPS`,
-        'plain HTTP is allowed only on loopback.',
+        'use an address that stays on HTTPS. Plain HTTP is allowed only on this machine.',
       );
     }
     const headers = { 'user-agent': `skillsrc/${VERSION}`, ...(etag && { 'if-none-match': etag }), ...secrets };

@@ -8,9 +8,9 @@ import { parseJson } from '../../base/text.js';
 import { cacheFolder } from '../../base/user-folders.js';
 import type { Credentials, SourceAddress } from '../address.js';
 import { downloadsMutex, markAsUsed } from '../cache/usage.js';
+import { tokenFor, usernameAsToken } from '../credentials.js';
 import { notCached } from '../failures.js';
 import type { NetworkOptions } from '../network.js';
-import { tokenFor, usernameAsToken } from '../tokens.js';
 import type { HttpRequest, HttpResponse } from './client.js';
 
 /** A file in the cache, named by its digest. */

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import type { SourceAddress } from '../address.js';
+import { forgeOf, tokenFor, usernameAsToken } from '../credentials.js';
 import { isoDateOf, parseRefs, type RemoteRefs } from '../git/output.js';
 import { missingRefError } from '../git/source.js';
 import type { NetworkOptions } from '../network.js';
-import { forgeOf, tokenFor, usernameAsToken } from '../tokens.js';
 import type { FetchedTree, WantedRef } from '../tree.js';
 import { listArchive, stripTopFolder } from './archive.js';
 import { authorizationFor, basicAuthorization, download, lastDownload } from './downloads.js';
 
-// Where Git is not installed, GitHub and GitLab still list their refs and pack any commit over HTTPS. The pin is the
+// Where Git is not installed, GitHub and GitLab still list their refs and pack any commit over HTTPS. The revision is the
 // commit, as with Git, so the lock is the same either way. An archive's own bytes are not stable enough to lock.
 
 export async function hostedRefs(address: SourceAddress, network: NetworkOptions): Promise<RemoteRefs> {
@@ -44,11 +44,11 @@ export async function openHosted(
   wanted: readonly WantedRef[],
   network: NetworkOptions,
 ): Promise<FetchedTree[]> {
-  const refs = wanted.every(({ pin }) => pin?.commit) ? undefined : await hostedRefs(address, network);
+  const refs = wanted.every(({ revision }) => revision?.commit) ? undefined : await hostedRefs(address, network);
   const secretHeaders = authorizationFor(address, address.location);
   const open = async (wantedRef: WantedRef): Promise<FetchedTree> => {
-    const { ref, pin } = wantedRef;
-    const commit = pin?.commit ?? commitOf(ref, refs);
+    const { ref, revision } = wantedRef;
+    const commit = revision?.commit ?? commitOf(ref, refs);
     if (!commit) throw missingRefError(address, wantedRef, refs as RemoteRefs);
     const url = archiveUrl(address, commit, secretHeaders !== undefined);
     const file = (await lastDownload(url)) ?? (await download({ url, address, secretHeaders }, 'sourceBytes', network));
@@ -56,7 +56,7 @@ export async function openHosted(
     const branch = ref === undefined || (refs?.branches.has(ref) && !refs.tags.has(ref)) || undefined;
     return {
       tree: stripTopFolder(tree),
-      pin: pin?.commit ? pin : { commit, date: isoDateOf(modifiedAt ?? -1), branch },
+      revision: revision?.commit ? revision : { commit, date: isoDateOf(modifiedAt ?? -1), branch },
     };
   };
   return Promise.all(wanted.map(open));

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { sortBy, valueAt } from '../../base/collections.js';
+import { limitedTo, sortBy, valueAt } from '../../base/collections.js';
 import { decode } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
 import { enforceLimit, type Limit } from '../../base/limits.js';
@@ -11,7 +11,7 @@ import { SKILL_FILE } from '../../model/skill.js';
 import { SITE_INDEX_PATH, type SourceAddress } from '../address.js';
 import type { NetworkOptions } from '../network.js';
 import { BROKEN_LINK, followLinks } from '../symlinks.js';
-import { BlobLoader, type FetchedTree, type Pin, type Store, type TreeEntry } from '../tree.js';
+import { BlobLoader, type FetchedTree, type Revision, type Store, type TreeEntry } from '../tree.js';
 import { listArchive, requireLockedDigest, stripTopFolder } from './archive.js';
 import { cachedDownload, type Download, download, lastDownload, storeAsDownload } from './downloads.js';
 
@@ -41,7 +41,7 @@ interface SiteFile {
   readonly url?: string;
 }
 
-/** Everything that a site offers. The lock pins the digest of this listing's JSON, so its keys must not change. */
+/** Everything that a site offers. The lock has the digest of this listing's JSON, so its keys must not change. */
 interface Listing {
   readonly artifacts: readonly SiteFile[];
   readonly problems: readonly string[];
@@ -81,13 +81,13 @@ async function fetchIndex(url: string, address: SourceAddress, network: NetworkO
     throw new SkillsError(
       'source_refused',
       `${address.label} is not an index of skills`,
-      'it should be JSON with a "skills" list.',
+      'check the address. It should serve JSON with a "skills" list.',
     );
   if (schema !== undefined && schema !== SCHEMA_V2)
     throw new SkillsError(
       'source_refused',
       `${address.label} has the unknown format ${JSON.stringify(schema)}`,
-      'a newer skillsrc may read it.',
+      'upgrade skillsrc, since a newer one may read it.',
     );
   enforceLimit('sourceSkills', skills.length, address.label, 'source_refused');
   const problems: string[] = [];
@@ -124,26 +124,20 @@ function sizeLimitOf({ path }: SiteFile): Limit {
 /** Downloads the index and every file that it lists. */
 async function fetchListing(address: SourceAddress, network: NetworkOptions): Promise<Listing> {
   const { artifacts, problems } = await fetchEitherIndex(address, network);
-  const queue = [...artifacts];
-  const fetched: SiteFile[] = [];
   let totalBytes = 0;
-  const downloadQueued = async (): Promise<void> => {
-    for (let next = queue.pop(); next; next = queue.pop()) {
-      const { url = '', skill, path, digest } = next;
-      const file = (await cachedDownload(digest)) ?? (await download({ url, address }, sizeLimitOf(next), network));
-      totalBytes += statSync(file.path).size;
-      enforceLimit('sourceBytes', totalBytes, address.label, 'source_refused');
-      fetched.push({ skill, path, digest: digest ?? file.digest });
-    }
+  const fetchFile = async (file: SiteFile): Promise<SiteFile> => {
+    const { url = '', skill, path, digest } = file;
+    const stored = (await cachedDownload(digest)) ?? (await download({ url, address }, sizeLimitOf(file), network));
+    totalBytes += statSync(stored.path).size;
+    enforceLimit('sourceBytes', totalBytes, address.label, 'source_refused');
+    return { skill, path, digest: digest ?? stored.digest };
   };
-  // A worker that fails empties the queue, so that the others stop too.
-  await Promise.all(
-    Array.from({ length: MAX_PARALLEL_DOWNLOADS }, () => downloadQueued().finally(() => queue.splice(0))),
-  );
+  const inTurn = limitedTo(MAX_PARALLEL_DOWNLOADS);
+  const fetched = await Promise.all(artifacts.map((file) => inTurn(() => fetchFile(file))));
   return { artifacts: sortBy(fetched, ({ skill, path }) => `${skill}/${path}`), problems };
 }
 
-async function entriesOf({ skill, path }: SiteFile, file: Download): Promise<[string, TreeEntry][]> {
+async function treeEntriesOf({ skill, path }: SiteFile, file: Download): Promise<[string, TreeEntry][]> {
   if (path !== undefined) {
     const entry = {
       ...file,
@@ -173,27 +167,27 @@ async function treeOf(listing: Listing, digest: string): Promise<FetchedTree & {
     isComplete &&= file !== undefined;
     try {
       if (!file) throw new SkillsError('source_refused', `${siteFile.skill} does not match the digest in the index`);
-      for (const [path, entry] of await entriesOf(siteFile, file)) tree.set(path, entry);
+      for (const [path, entry] of await treeEntriesOf(siteFile, file)) tree.set(path, entry);
     } catch (error) {
       if (!(error instanceof SkillsError)) throw error;
       problems.push(error.message);
     }
   }
-  return { tree, pin: { digest }, problems, isComplete };
+  return { tree, revision: { digest }, problems, isComplete };
 }
 
 export async function openSite(
   address: SourceAddress,
-  pin: Pin | undefined,
+  revision: Revision | undefined,
   network: NetworkOptions,
 ): Promise<FetchedTree> {
   const cacheKey = `listing of ${address.location}`;
-  const useLastDownload = !pin?.digest && network.offline;
-  const stored = useLastDownload ? await lastDownload(cacheKey) : await cachedDownload(pin?.digest);
+  const useLastDownload = !revision?.digest && network.offline;
+  const stored = useLastDownload ? await lastDownload(cacheKey) : await cachedDownload(revision?.digest);
   const cached = stored && (await treeOf(JSON.parse(readFileSync(stored.path, 'utf8')) as Listing, stored.digest));
   if (cached?.isComplete) return cached;
   const listing = await fetchListing(address, network);
   const digest = storeAsDownload(cacheKey, JSON.stringify(listing));
-  requireLockedDigest(pin, digest, address);
+  requireLockedDigest(revision, digest, address);
   return treeOf(listing, digest);
 }

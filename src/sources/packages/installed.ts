@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import type { Disk } from '../../base/disk.js';
 import type { SkillsError } from '../../base/errors.js';
 import type { Tree } from '../tree.js';
@@ -21,11 +20,6 @@ export interface PackageFinder {
   notFound(disk: Disk, name: string, from: string): SkillsError;
   /** Matches the path of each `SKILL.md` that a package offers to its users. */
   readonly skillFiles: RegExp;
-}
-
-/** An absolute folder and all those above it, nearest first. */
-export function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 /** The absolute path of a folder with its links resolved, if there is such a folder. */

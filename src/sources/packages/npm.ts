@@ -3,10 +3,11 @@ import { valueAt } from '../../base/collections.js';
 import { type Disk, FOLDERS } from '../../base/disk.js';
 import { decode } from '../../base/encoding.js';
 import { SkillsError } from '../../base/errors.js';
+import { foldersUpFrom } from '../../base/paths.js';
 import { parseJson } from '../../base/text.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import { readWholeFolder } from '../folder.js';
-import { foldersUpFrom, type InstalledPackage, type PackageFinder, plainVersion, realFolder } from './installed.js';
+import { type InstalledPackage, type PackageFinder, plainVersion, realFolder } from './installed.js';
 
 const SKILLS_FOLDERS = ['skills', 'dist/skills', '.agents/skills'];
 const SKILL_FILES = /^(?:(?:skills|dist\/skills|\.agents\/skills)\/.+\/)?SKILL\.md$/i;

@@ -20,7 +20,7 @@ const MARKDOWN_PATH = /(?<![\w./-])[\w./-]{1,300}\.(?:mdx?|markdown)\b/gi;
 const NESTED_PATH = /(?<![\w./@-])(?:\.\/)?(\w[\w.-]{0,100}(?:\/[\w.-]{0,100}\w){1,10})/g;
 const SCRIPT_RUN =
   /\b(?:node|bun|tsx|deno run|python3?|(?:ba|z)?sh) (?:-[\w=-]{1,40} ){0,5}["']?(?:\.\/)?(\w[\w./-]{0,200}\w)/g;
-/** A text that names a file in one of these folders means the user's, unless it runs the file. */
+/** A path in one of these folders is taken for a file of the user's project, unless the skill runs that file. */
 const CODE_FOLDER = /^(?:src|lib|app|dist|build|tests?)\//;
 const HIDDEN_PATH = /(?:^|\/)\./;
 const IMPORT_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '.json', '/index.js'];

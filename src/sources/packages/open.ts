@@ -41,7 +41,7 @@ export function openPackage(wanted: PackageName, context: PackageContext): Fetch
   }
   return {
     tree: used.listFiles(installed),
-    pin: { package: used.version },
+    revision: { package: used.version },
     narrow: (tree, blobs) => offeredFiles(tree, finder.skillFiles, packageAddress(wanted), blobs),
   };
 }

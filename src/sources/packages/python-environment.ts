@@ -2,7 +2,8 @@ import { join, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
 import { decode } from '../../base/encoding.js';
-import { foldersUpFrom, realFolder } from './installed.js';
+import { foldersUpFrom } from '../../base/paths.js';
+import { realFolder } from './installed.js';
 
 /**
  * The first environment that exists, of uv's setting, the nearest `.venv` and the two kinds of active environment.
@@ -25,7 +26,7 @@ export function findEnvironment(disk: Disk, from: string): string | undefined {
 
 /** An environment that was made again with another Python keeps the old one's folder, which is then not in use. */
 function foldersInUse(disk: Disk, environment: string, folders: readonly string[]): readonly string[] {
-  const settings = decode(disk.read(join(environment, 'pyvenv.cfg')) ?? Buffer.alloc(0));
+  const settings = decode(disk.readOrEmpty(join(environment, 'pyvenv.cfg')));
   const version = /^version(?:_info)? *= *(\d+\.\d+)/m.exec(settings)?.[1];
   const matching = folders.filter((folder) => /\d+\.\d+/.exec(folder)?.[0] === version);
   return matching.length > 0 ? matching : folders;

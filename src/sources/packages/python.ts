@@ -14,7 +14,7 @@ const SKILL_FILES = /(?:^|\/)\.agents\/skills\/.+\/SKILL\.md$/i;
 const RECORDED_PATH = /^(?:"((?:[^"\n]|"")*)"|([^",\r\n]+))/gm;
 
 function readText(disk: Disk, path: string): string {
-  return decode(disk.read(path) ?? Buffer.alloc(0));
+  return decode(disk.readOrEmpty(path));
 }
 
 /** The files of a package below `site-packages`. Its scripts lie outside, and its records differ between installers. */

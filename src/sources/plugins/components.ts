@@ -100,7 +100,8 @@ export function skillsOfPlugin(plugin: PluginFolder, skillFolders: readonly stri
   });
   const named = found.filter((path) => skillFolders.includes(path));
   const listedFolders = found.filter((path) => !named.includes(path));
-  // A list of single skills is a choice among them. A listed folder only adds to the usual one.
+  // A manifest that lists single skills, or folders within `skills/`, gets only those. Any other folder that it lists
+  // is searched in addition to `skills/`.
   const usualFolder = joinPath(plugin.root, 'skills');
   const isChoice =
     named.some((path) => path !== plugin.root) || listedFolders.some((path) => isWithin(usualFolder, path));

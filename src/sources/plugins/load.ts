@@ -56,7 +56,7 @@ interface PromptFile {
   readonly entry: TreeEntry;
 }
 
-/** The name of a command or a sub-agent, from its path below the folder that holds them. */
+/** The name of a workflow or a sub-agent, from its path below the folder that holds them. */
 export function promptNameOf(path: string): string {
   return toValidName(path.replace(PROMPT_SUFFIX, ''), 'prompt');
 }

@@ -3,7 +3,7 @@ import { resultOrError, SkillsError } from '../../base/errors.js';
 import { joinPath, leavesRoot, pathProblem } from '../../base/paths.js';
 import { isFullCommitId } from '../../model/commit-id.js';
 import { isFolderAddress, isLoopback, isSafeRef, parseAddress, redact, type SourceAddress } from '../address.js';
-import type { Pin } from '../tree.js';
+import type { Revision } from '../tree.js';
 import type { CatalogueEntry } from './formats.js';
 
 // A catalogue is untrusted input. This module is the only place where its text becomes an address or a path.
@@ -13,7 +13,7 @@ export interface RemoteLocation {
   readonly address: SourceAddress;
   readonly ref: string | undefined;
   /** The commit or digest that the catalogue names, if it names one. */
-  readonly pin: Pin | undefined;
+  readonly revision: Revision | undefined;
   readonly path: string;
 }
 
@@ -79,7 +79,7 @@ function addressProblem(address: SourceAddress, catalogue: SourceAddress): strin
   return isOnThisMachine ? 'is on this machine, which a remote catalogue may not name' : undefined;
 }
 
-function pinOf({ sha, sha256, source }: SourceObject): Pin | 'invalid' | undefined {
+function revisionOf({ sha, sha256, source }: SourceObject): Revision | 'invalid' | undefined {
   const hash = (source === 'archive' ? sha256 : sha)?.toLowerCase();
   if (hash === undefined) return undefined;
   if (source === 'archive') return /^[\da-f]{64}$/.test(hash) ? { digest: `sha256:${hash}` } : 'invalid';
@@ -97,14 +97,14 @@ function remoteLocation(source: SourceObject, written: string, place: CatalogueP
   if (isArchive ? !/^https?:/.test(parsed.location) : parsed.kind !== 'git')
     return refused(`${subject} is not ${isArchive ? 'an https URL' : 'a Git repository'}`);
 
-  const pin = pinOf(source);
-  if (pin === 'invalid') return refused(`its ${isArchive ? '`sha256`' : '`sha`'} is not a whole hash`);
-  const ref = pin || isArchive ? undefined : source.ref || undefined;
+  const revision = revisionOf(source);
+  if (revision === 'invalid') return refused(`its ${isArchive ? '`sha256`' : '`sha`'} is not a whole hash`);
+  const ref = revision || isArchive ? undefined : source.ref || undefined;
   if (ref !== undefined && !isSafeRef(ref)) return refused(`its ref "${ref}" is not a valid name`);
   const path = pathInside('', source.path || '.');
   if (path === undefined) return escapes(source.path ?? '');
   const address: SourceAddress = { ...parsed, kind: isArchive ? 'archive' : 'git', similarFolder: undefined };
-  return { kind: 'remote', address, ref, pin, path };
+  return { kind: 'remote', address, ref, revision, path };
 }
 
 /** Reads an entry's `source`. */

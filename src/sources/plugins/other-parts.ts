@@ -58,5 +58,7 @@ export function describeOtherParts(folder: PluginFolder, tree: Tree, blobs: Blob
     const names = unique([...inline.flatMap(namesIn), ...files.flatMap(namesInFile)]);
     return names.length > 0 ? `${part.label} (${firstFew(names, 5)})` : [];
   });
-  return inlineCommands.length > 0 ? [...phrases, `commands without a file (${firstFew(inlineCommands, 5)})`] : phrases;
+  return inlineCommands.length > 0
+    ? [...phrases, `workflows without a file (${firstFew(inlineCommands, 5)})`]
+    : phrases;
 }

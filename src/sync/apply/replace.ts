@@ -28,7 +28,7 @@ function holdsWhatWasPlanned(target: string, stats: Stats, expected: DiskEntry):
   return typeof expected !== 'string' && hashContent(readFileSync(target)) === expected.hash;
 }
 
-/** Gives a file a second name. Some file systems cannot, and the check before the change is then the only one. */
+/** Makes a hard link. On a file system without hard links, the check before the change is the only one. */
 function tryToLink(path: string, secondName: string): boolean {
   try {
     linkSync(path, secondName);

@@ -16,7 +16,7 @@ import { writeFailure } from './write-failure.js';
 export interface Prepared {
   readonly disk: Disk;
   readonly transaction: Transaction;
-  /** The files that are as they should be. An edit to one of them during the run is like an edit just after it. */
+  /** The files that the plan leaves unchanged. An edit to one of them during the run does not invalidate the plan. */
   readonly untouched?: readonly string[];
 }
 
@@ -77,7 +77,7 @@ export async function planAndApply<P extends Prepared>(
         throw new SkillsError(
           'busy',
           'the files keep changing while sync looks at them',
-          'try again when they are still.',
+          'stop the program that is changing them, then run the command again.',
         );
       prepared = await prepare();
     }

@@ -2,9 +2,8 @@ import { realProjectPath } from '../../agents/layout.js';
 import type { Bridge } from '../../agents/table.js';
 import { groupBy, unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
-import { SkillsError } from '../../base/errors.js';
 import { hashContent, sha256 } from '../../base/hash.js';
-import { leavesRoot, parentOf } from '../../base/paths.js';
+import { leavesRoot } from '../../base/paths.js';
 import {
   COMMENT_MARKERS,
   MARKDOWN_MARKERS,
@@ -15,6 +14,7 @@ import {
 } from '../../indexes/managed-block.js';
 import { ROUTER_FILE } from '../../indexes/router.js';
 import type { FileChange } from '../../model/transaction.js';
+import { requireRoomForFile } from './cannot-write.js';
 import type { GeneratedFiles } from './indexes.js';
 
 /** Our part of a file that is otherwise the user's. */
@@ -66,10 +66,7 @@ function planBlock(path: string, block: Block, writtenHash: string | undefined, 
   const before = disk.read(path);
   if (!before) {
     if (body === undefined) return undefined;
-    if (disk.kind(path) !== 'missing' || disk.obstacle(parentOf(path))) {
-      const message = `cannot write ${path}: something that is not a file is in its way`;
-      throw new SkillsError('write_failed', message, 'move it, then sync again.');
-    }
+    requireRoomForFile(path, disk);
     return { path, bytes: withBlock(preamble ? Buffer.from(preamble) : undefined, body, markers, path) };
   }
   if (isLinkAsText(before)) return undefined;

@@ -1,5 +1,5 @@
 import type { Hooks } from '../../agents/hooks.js';
-import { COMMAND_MODULE, type CommandForm, launcherFor, PACKAGE_NAME } from '../../project/package-use.js';
+import { COMMAND_MODULE, type CommandForm, launcherFor, PACKAGE_NAME } from '../../project/launcher.js';
 
 // Settings files are committed, so one command line has to serve every teammate's system, shell and working folder.
 

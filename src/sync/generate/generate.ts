@@ -22,7 +22,7 @@ import { registrationFile } from './registrations.js';
 import type { SettingsOptions, SettingsPlan, UpgradeMode } from './settings.js';
 
 /** What the generated files describe. */
-export interface Installation {
+export interface ToGenerate {
   readonly catalog: Catalog;
   /** The skills that the router describes, if they are not quite those of the indexes. */
   readonly routerCatalog?: Catalog;
@@ -74,7 +74,7 @@ function routerBlocks(
 
 /** Files are ignored one by one, so that an override, or a file that the user adds to a skill, stays tracked. */
 function gitignoreBlocks(
-  installation: Installation | undefined,
+  installation: ToGenerate | undefined,
   indexPaths: Iterable<string>,
   { config, disk }: GenerateInput,
 ): Block[] {
@@ -86,7 +86,7 @@ function gitignoreBlocks(
 /** The patterns fit the folder of any agent, so the block is written once and is then the user's to keep or delete. */
 const GENERATED_FILES = ['**/skills/skill-index.json', '**/skills/_INDEX.md', '**/skills/*/_INDEX*.md'];
 
-function gitattributesBlocks(installation: Installation | undefined, { disk }: GenerateInput): Block[] {
+function gitattributesBlocks(installation: ToGenerate | undefined, { disk }: GenerateInput): Block[] {
   if (installation && !installation.marksIndexes) return [];
   const patterns = installation ? GENERATED_FILES : [];
   return commentBlock(
@@ -107,9 +107,9 @@ async function planRegistrations(
   return (await import('./settings.js')).planSettings(disk, wanted, former, options);
 }
 
-/** Tells a check why it fails, and a locked run why it writes, in a project whose router an earlier release wrote. */
-function upgradeNotices(changes: readonly FileChange[], installation: Installation | undefined, disk: Disk): Notice[] {
-  const isChecking = installation?.upgradeMode === 'named' || installation?.upgradeMode === 'held';
+/** If release 0.1.0 wrote the router, warns a dry or `--locked` run that the upgrade causes these changes. */
+function upgradeNotices(changes: readonly FileChange[], installation: ToGenerate | undefined, disk: Disk): Notice[] {
+  const isChecking = installation?.upgradeMode === 'upgrade-and-warn' || installation?.upgradeMode === 'warn-only';
   if (!isChecking || !hasEarlierRouter(disk.read(ROUTER_FILE)?.toString() ?? '')) return [];
   const paths = changes.map(({ path }) => path).filter((path) => disk.kind(path) !== 'missing' || !path.includes('/'));
   const message = `since the upgrade from skillsrc 0.1.0, the router and the indexes are written differently, which changes ${firstFew(paths, MAX_NAMED_FILES)}`;
@@ -124,7 +124,7 @@ function sizeOf(router: string): SyncReport['router'] {
 }
 
 /** Plans the indexes, the router, the bridges and the settings. Without an installation, all of them are removed. */
-export async function generateFiles(installation: Installation | undefined, input: GenerateInput): Promise<Generated> {
+export async function generateFiles(installation: ToGenerate | undefined, input: GenerateInput): Promise<Generated> {
   const { layout, disk, lock, state, records } = input;
   const inProject = layout.global ? undefined : installation;
   const hasSkills = Boolean(inProject?.catalog.skills.length);

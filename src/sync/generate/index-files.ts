@@ -1,7 +1,7 @@
 import type { Layout } from '../../agents/layout.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin, pathBelow, relativePath } from '../../base/paths.js';
-import type { IndexedSkill, SortedSkills } from '../../indexes/catalog.js';
+import type { CategorizedSkills, IndexedSkill } from '../../indexes/catalog.js';
 import { categoryIndex, INDEX_FILE } from '../../indexes/category-index.js';
 import { SKILL_INDEX_FILE, skillIndex } from '../../indexes/skill-index.js';
 import type { SkillPathOf } from '../../indexes/skills-page.js';
@@ -22,7 +22,7 @@ function indexFile(text: string): IndexFile {
 
 function newestDate({ sources, categories }: DatedLock): string | null {
   const newest = (dates: (string | undefined)[]): string | undefined => dates.filter(Boolean).sort().at(-1);
-  const commitDates = [...sources.values()].map((pin) => pin.date);
+  const commitDates = [...sources.values()].map((revision) => revision.date);
   return newest(commitDates) ?? newest([...categories.values()].map((routing) => routing.updated)) ?? null;
 }
 
@@ -33,7 +33,7 @@ function linkToNearestCopy(root: string, { folders }: IndexedSkill): string {
 }
 
 /** The indexes of one skills folder, by their paths within it. `locate` gives links from that folder. */
-function indexesOfFolder(catalog: SortedSkills, lock: DatedLock, locate: SkillPathOf): Map<string, IndexFile> {
+function indexesOfFolder(catalog: CategorizedSkills, lock: DatedLock, locate: SkillPathOf): Map<string, IndexFile> {
   const files = new Map([[SKILL_INDEX_FILE, indexFile(skillIndex(catalog, newestDate(lock), locate))]]);
   for (const category of catalog.categories) {
     for (const [name, text] of categoryIndex(category, (skill) => `../${locate(skill)}`, 'agents'))
@@ -47,7 +47,7 @@ function indexesOfFolder(catalog: SortedSkills, lock: DatedLock, locate: SkillPa
  * `routerOverflow` is the list of categories for which the router has no room.
  */
 export function buildIndexFiles(
-  catalog: SortedSkills,
+  catalog: CategorizedSkills,
   { roots, primary }: Layout,
   lock: DatedLock,
   routerOverflow: string | undefined,

@@ -78,11 +78,17 @@ export function planIndexes(
     const actualHash = typeof actual === 'string' ? undefined : actual.hash;
     const isAsWritten = actual === 'missing' || (actualHash !== undefined && actualHash === state.generated.get(path));
     const isGenerated = (): boolean =>
-      actualHash !== undefined &&
-      (actualHash === index?.hash || looksGenerated(path, disk.read(path) ?? Buffer.alloc(0)));
+      actualHash !== undefined && (actualHash === index?.hash || looksGenerated(path, disk.readOrEmpty(path)));
     if (!isAsWritten && !isGenerated()) {
       const message = `${path} was not written, since ${disk.obstacle(parentOf(path)) ?? path} is yours`;
-      if (index) notices.push({ level: 'error', code: 'index_blocked', message, hint: 'rename yours.', path });
+      if (index)
+        notices.push({
+          level: 'error',
+          code: 'index_blocked',
+          message,
+          hint: 'rename your file or folder, then sync again.',
+          path,
+        });
       continue;
     }
     // Match exact paths only; otherwise overriding a category would stop its index from updating.

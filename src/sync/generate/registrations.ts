@@ -3,9 +3,11 @@ import { HOOKS, type Hooks } from '../../agents/hooks.js';
 import type { Layout } from '../../agents/layout.js';
 import { AGENTS, type Agent, type McpFile } from '../../agents/table.js';
 import { uniqueBy, valueAt } from '../../base/collections.js';
+import type { Disk } from '../../base/disk.js';
+import { decode } from '../../base/encoding.js';
 import { type Notice, warning } from '../../base/errors.js';
 import { ALL_CORRECTIONS, type Corrections } from '../../model/corrections.js';
-import { PACKAGE_NAME } from '../../project/package-use.js';
+import { PACKAGE_NAME } from '../../project/launcher.js';
 import { hookCommands, KNOWN_FORMS, type KnownForm, SERVER_COMMANDS } from './command-lines.js';
 
 // This file says what our hook and MCP entries hold, and how to recognise them. An entry is ours for as long as its
@@ -142,6 +144,7 @@ export function wantedRegistrations(
       return warning(
         'nothing_registered',
         `\`${kind}\` has no effect: it is for projects that use ${agents.join(', ')}`,
+        'remove the key, or add one of those agents.',
       );
     });
   return { keys: wanted.map(({ key }) => key), notices };
@@ -150,4 +153,14 @@ export function wantedRegistrations(
 /** Gives the settings file that a registration's key names, or `undefined` for a string that is no such key. */
 export function registrationFile(key: string): string | undefined {
   return registrationsOf().find((registration) => registration.key === key)?.file;
+}
+
+/** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */
+export function settingsFilesOf(disk: Disk, file: string): string[] {
+  const withComments = `${file}c`;
+  if (file !== 'opencode.json' || disk.kind(withComments) === 'missing') return [file];
+  const withEntry = [file, withComments].filter((path) =>
+    new RegExp(`"${PACKAGE_NAME}"\\s*:`).test(decode(disk.readOrEmpty(path))),
+  );
+  return withEntry.length > 0 ? withEntry : [withComments];
 }

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../base/collections.js';
 import { decodeForParsing, encodeLike } from '../../base/encoding.js';
-import { SkillsError } from '../../base/errors.js';
 import {
   countComments,
   insertJson,
@@ -13,7 +12,8 @@ import {
   replaceJson,
 } from '../../base/json-edit.js';
 import { toLf } from '../../base/text.js';
-import type { CommandForm } from '../../project/package-use.js';
+import type { CommandForm } from '../../project/launcher.js';
+import { cannotEdit } from './cannot-write.js';
 import { isEarlierForm, KNOWN_FORMS, type KnownForm } from './command-lines.js';
 import {
   anyServerRunsSkillsrc,
@@ -29,10 +29,6 @@ import {
 /** Cursor and Copilot require a version in a hooks file, so a file that we create starts like this. */
 const EMPTY_FLAT_HOOKS = '{\n  "version": 1\n}\n';
 
-function unusable(file: string, reason: string): SkillsError {
-  return new SkillsError('file_unreadable', `cannot edit ${file}: ${reason}`, 'mend it, then try again.');
-}
-
 function valueIn(text: string | undefined, path: JsonPath): unknown {
   return text === undefined ? undefined : jsonAt(text, path);
 }
@@ -43,7 +39,7 @@ function insert(text: string | undefined, path: JsonPath, value: unknown, file: 
     return `${JSON.stringify(document, null, 2)}\n`;
   }
   const result = insertJson(text, path, value);
-  if (result === undefined) throw unusable(file, `"${path[0]}" has an unexpected shape`);
+  if (result === undefined) throw cannotEdit(file, `"${path[0]}" has an unexpected shape`);
   return result;
 }
 
@@ -89,7 +85,7 @@ interface Handler {
   readonly ownGroup?: { readonly path: JsonPath; readonly value: unknown };
 }
 
-function listOf(value: unknown): unknown[] {
+function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
@@ -101,11 +97,11 @@ function eventsIn(text: string | undefined): [name: string, items: unknown][] {
 /** Lists the handlers of every event, since the user may have copied ours to an event that we do not use. */
 export function handlersIn(text: string | undefined, { flat }: HookRegistration): Handler[] {
   return eventsIn(text).flatMap(([event, items]) =>
-    listOf(items).flatMap((item, itemIndex): Handler[] => {
+    asArray(items).flatMap((item, itemIndex): Handler[] => {
       const itemPath = ['hooks', event, itemIndex];
       const matcher = valueAt(item, 'matcher');
       if (flat) return [{ event, matcher, path: itemPath, value: item }];
-      const handlers = listOf(valueAt(item, 'hooks'));
+      const handlers = asArray(valueAt(item, 'hooks'));
       const ownGroup = handlers.length === 1 ? { path: itemPath, value: item } : undefined;
       return handlers.map((value, index) => ({ event, matcher, path: [...itemPath, 'hooks', index], value, ownGroup }));
     }),
@@ -135,7 +131,9 @@ function eventOf({ event: name, matcher }: Handler, { events }: HookRegistration
   return named.find((event) => event.matcher === matcher) ?? named.find(({ isForStats }) => !isForStats);
 }
 
-/** Tells whether all that a removal of the handler would take is exactly what we write. */
+/**
+ * Whether a handler, with its group if it has its own, is exactly as we write it, so removing it loses no user text.
+ */
 function isUnchanged(handler: Handler, hooks: HookRegistration): boolean {
   const { value, ownGroup } = handler;
   const event = eventOf(handler, hooks);
@@ -199,13 +197,13 @@ function removeUnwantedHooks(text: string, hooks: HookRegistration, isRegistered
 }
 
 function requireEditable(text: string, registration: Registration, file: string): void {
-  if (!isJsonObject(text)) throw unusable(file, 'it has a syntax error, or is not a JSON object');
+  if (!isJsonObject(text)) throw cannotEdit(file, 'it has a syntax error, or is not a JSON object');
   const paths =
     registration.kind === 'mcp'
       ? [registration.path.slice(0, 1), registration.path]
       : [['hooks'], ...eventsIn(text).map(([event]) => ['hooks', event])];
   const repeated = paths.find((path) => isRepeatedKey(text, path));
-  if (repeated) throw unusable(file, `it has the key "${repeated.join('.')}" twice`);
+  if (repeated) throw cannotEdit(file, `it has the key "${repeated.join('.')}" twice`);
 }
 
 function editText(

@@ -2,10 +2,10 @@ import { parse as parseValues, TomlError } from 'smol-toml';
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser';
 import { valueAt } from '../../base/collections.js';
 import { decode, encodeLike } from '../../base/encoding.js';
-import { SkillsError } from '../../base/errors.js';
 import { toLf } from '../../base/text.js';
 import { COMMENT_MARKERS, readBlock, withBlock, withoutBlock, withoutMarkers } from '../../indexes/managed-block.js';
-import type { CommandForm } from '../../project/package-use.js';
+import type { CommandForm } from '../../project/launcher.js';
+import { cannotEdit } from './cannot-write.js';
 import { isEarlierForm, KNOWN_FORMS, type KnownForm } from './command-lines.js';
 import { anyServerRunsSkillsrc, commandFormOf, type ServerRegistration, type SettingsEdit } from './registrations.js';
 
@@ -56,10 +56,6 @@ function isValid(toml: TomlFile | InvalidToml): toml is TomlFile {
   return 'tree' in toml;
 }
 
-function unusable(file: string, reason: string): SkillsError {
-  return new SkillsError('file_unreadable', `cannot edit ${file}: ${reason}`, 'mend it, then try again.');
-}
-
 function keyValueStatement(parentPath: Statement['path'], { key, range, value }: AST.TOMLKeyValue): Statement {
   return { path: [...parentPath, ...getStaticTOMLValue(key)], range, value };
 }
@@ -105,7 +101,7 @@ function addTable(bytes: Buffer | undefined, server: ServerRegistration, form: C
   // Markers that are left from an earlier table may stand around text of the user's, which a new block would replace.
   const unmarked = bytes && withoutMarkers(bytes, COMMENT_MARKERS, file);
   const result = withBlock(unmarked, tableText(server, form), COMMENT_MARKERS, file);
-  if (!isValid(parse(result))) throw unusable(file, `"${server.path[0]}" cannot take another table`);
+  if (!isValid(parse(result))) throw cannotEdit(file, `"${server.path[0]}" cannot take another table`);
   return result;
 }
 
@@ -168,7 +164,7 @@ export function editTomlSettings(
 ): SettingsEdit<Buffer> {
   const bytes = original && withoutDuplicateBlock(original, server, file);
   const toml = parse(bytes);
-  if (!isValid(toml)) throw unusable(file, `line ${toml.invalidLine} is not valid TOML`);
+  if (!isValid(toml)) throw cannotEdit(file, `line ${toml.invalidLine} is not valid TOML`);
   const entry = valueAt(toml.data, ...server.path);
   // An entry inside an inline table of all the servers has no lines of its own. We never write one like that.
   const currentForm = statementsOf(toml, server).length > 0 ? commandFormOf(entry, server) : undefined;

@@ -1,12 +1,11 @@
 import { realProjectPath } from '../../agents/layout.js';
 import { groupBy, unique } from '../../base/collections.js';
 import type { Disk } from '../../base/disk.js';
-import { decode } from '../../base/encoding.js';
 import { messageOf, type Notice, SkillsError, systemCode, warning } from '../../base/errors.js';
-import { parentOf } from '../../base/paths.js';
 import type { FileChange } from '../../model/transaction.js';
-import { type CommandForm, commandFormFor, PACKAGE_NAME } from '../../project/package-use.js';
-import { type HookEvent, type Registration, registrationsOf } from './registrations.js';
+import { type CommandForm, commandFormFor, PACKAGE_NAME } from '../../project/launcher.js';
+import { requireRoomForFile } from './cannot-write.js';
+import { type HookEvent, type Registration, registrationsOf, settingsFilesOf } from './registrations.js';
 import { editJsonSettings } from './settings-json.js';
 import { editTomlSettings } from './settings-toml.js';
 
@@ -21,26 +20,16 @@ export interface SettingsPlan {
 
 /**
  * What a run does with an entry that release 0.1.0 wrote, which has an older command and lacks some events.
- * - `added`: it upgrades the entry.
- * - `named`: it upgrades the entry, and warns that the upgrade causes this change.
- * - `held`: it gives that warning, and leaves the entry as it is.
+ * - `upgrade`: it upgrades the entry.
+ * - `upgrade-and-warn`: it upgrades the entry, and warns that the upgrade causes this change.
+ * - `warn-only`: it gives that warning, and leaves the entry as it is.
  */
-export type UpgradeMode = 'added' | 'named' | 'held';
+export type UpgradeMode = 'upgrade' | 'upgrade-and-warn' | 'warn-only';
 
 export interface SettingsOptions {
   readonly upgradeMode?: UpgradeMode;
   /** Whether the hook is to count the skills that an agent opens. */
   readonly countsLoads?: boolean;
-}
-
-/** OpenCode reads two files. Our entry is edited in whichever has it, and a new one goes into the `.jsonc` file. */
-export function filesOf(disk: Disk, { file }: Registration): string[] {
-  const withComments = `${file}c`;
-  if (file !== 'opencode.json' || disk.kind(withComments) === 'missing') return [file];
-  const withEntry = [file, withComments].filter((path) =>
-    new RegExp(`"${PACKAGE_NAME}"\\s*:`).test(decode(disk.read(path) ?? Buffer.alloc(0))),
-  );
-  return withEntry.length > 0 ? withEntry : [withComments];
 }
 
 /** One registration, with the form that its command should have. Without a form, it is removed. */
@@ -49,9 +38,9 @@ interface Goal {
   readonly form: CommandForm | undefined;
 }
 
-type FilePlan = SettingsPlan & { readonly upgradesCommand: boolean };
+type SettingsFilePlan = SettingsPlan & { readonly upgradesCommand: boolean };
 
-function planFile(disk: Disk, path: string, goals: readonly Goal[]): FilePlan {
+function planFile(disk: Disk, path: string, goals: readonly Goal[]): SettingsFilePlan {
   const before = disk.read(path);
   const notices: Notice[] = [];
   let after = before;
@@ -71,10 +60,7 @@ function planFile(disk: Disk, path: string, goals: readonly Goal[]): FilePlan {
       notices.push({ ...warning('entry_kept', message, 'remove it by hand if you no longer want it.'), path });
     }
   }
-  if (after && !before && (disk.kind(path) !== 'missing' || disk.obstacle(parentOf(path)))) {
-    const message = `cannot write ${path}: something that is not a file is in its way`;
-    throw new SkillsError('write_failed', message, 'move it, then try again.');
-  }
+  if (after && !before) requireRoomForFile(path, disk);
   const isUnchanged = after && before ? after.equals(before) : after === before;
   return {
     changes: isUnchanged ? [] : [{ path, bytes: after ?? null, backup }],
@@ -115,12 +101,12 @@ function isFromFirstRelease(disk: Disk, path: string, goals: readonly Goal[]): b
   return lacksNothing(({ isNew }) => !isNew) && !lacksNothing(({ isForStats }) => !isForStats);
 }
 
-function isUpgrade(plan: FilePlan, disk: Disk, path: string, goals: readonly Goal[]): boolean {
+function isUpgrade(plan: SettingsFilePlan, disk: Disk, path: string, goals: readonly Goal[]): boolean {
   return plan.changes.length > 0 && (plan.upgradesCommand || isFromFirstRelease(disk, path, goals));
 }
 
 function upgradeNotices(paths: readonly string[]): Notice[] {
-  const message = `since the upgrade from skillsrc 0.1.0, our entries work in more shells and folders, and the hook runs on more events, which changes ${paths.join(', ')}`;
+  const message = `since the upgrade from skillsrc 0.1.0, skillsrc's entries work in more shells and folders, and the hook runs on more events, which changes ${paths.join(', ')}`;
   const notice = {
     ...warning('lock_predates_upgrade', message, 'run `skills sync` and commit the result.'),
     path: paths[0],
@@ -133,7 +119,7 @@ export function planSettings(
   disk: Disk,
   wanted: readonly string[],
   former: readonly string[],
-  { upgradeMode = 'added', countsLoads }: SettingsOptions = {},
+  { upgradeMode = 'upgrade', countsLoads }: SettingsOptions = {},
 ): SettingsPlan {
   const form: CommandForm = wanted.length > 0 ? commandFormFor(disk) : 'on-path';
   const goals = registrationsOf()
@@ -145,7 +131,10 @@ export function planSettings(
   const upgraded: string[] = [];
   const located = goals.flatMap((goal) => {
     try {
-      return filesOf(disk, goal.registration).map((file) => ({ ...goal, path: realProjectPath(disk, file, false) }));
+      return settingsFilesOf(disk, goal.registration.file).map((file) => ({
+        ...goal,
+        path: realProjectPath(disk, file, false),
+      }));
     } catch (error) {
       plans.push(failedPlan(error, goal.registration.file, [goal]));
       return [];
@@ -157,9 +146,9 @@ export function planSettings(
     const effectiveGoals = goalsOfFile.filter((goal) => goal.form || !wantedPlaces.includes(placeOf(goal)));
     try {
       const plan = planFile(disk, path, effectiveGoals);
-      const isNamed = upgradeMode !== 'added' && isUpgrade(plan, disk, path, effectiveGoals);
+      const isNamed = upgradeMode !== 'upgrade' && isUpgrade(plan, disk, path, effectiveGoals);
       if (isNamed) upgraded.push(path);
-      plans.push(isNamed && upgradeMode === 'held' ? { ...plan, changes: [] } : plan);
+      plans.push(isNamed && upgradeMode === 'warn-only' ? { ...plan, changes: [] } : plan);
     } catch (error) {
       plans.push(failedPlan(error, path, goalsOfFile));
     }

@@ -4,7 +4,7 @@ import { type Disk, FOLDERS } from '../../base/disk.js';
 import { SkillsError } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { LIMITS } from '../../base/limits.js';
-import { joinPath, nameOf, parentOf, pathBelow } from '../../base/paths.js';
+import { joinPath, leavesRoot, nameOf, parentOf, pathBelow } from '../../base/paths.js';
 import { toLf } from '../../base/text.js';
 import { INDEX_FILE } from '../../indexes/category-index.js';
 import { looksGenerated } from '../../indexes/generated-files.js';
@@ -12,6 +12,7 @@ import type { Written } from '../../installed/ownership.js';
 import { withoutCategory } from '../../model/names.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { LoadedProject } from '../../project/load.js';
+import { lockExists } from '../../project/lock/lock.js';
 import { GitSource } from '../../sources/git/source.js';
 import type { Snapshot } from '../../sources/snapshot.js';
 import type { BlobLoader } from '../../sources/tree.js';
@@ -39,13 +40,13 @@ const NO_MIGRATION: Migration = { written: new Map(), bases: new Map(), folders:
 type MigrationInput = Pick<LoadedProject, 'project' | 'disk' | 'layout' | 'lock' | 'state'>;
 
 /** The registry's folder that an installed one was copied from. `name` is set if it holds a selected skill. */
-interface Original {
+interface RegistryFolder {
   readonly snapshot: Snapshot;
   readonly sourcePath: string;
   readonly name?: string;
 }
 
-interface NestedCopy extends Original {
+interface NestedCopy extends RegistryFolder {
   readonly path: string;
   readonly skillsFolder: string;
 }
@@ -58,8 +59,8 @@ function looseKey(category: string, folder: string): string {
 }
 
 /** Everything that the registries offer, by `category/folder`. Later entries are the better matches. */
-function originalsOf({ snapshots, skills, references }: Selection): Map<string, Original> {
-  const originals = new Map<string, Original>();
+function originalsOf({ snapshots, skills, sharedReferences }: Selection): Map<string, RegistryFolder> {
+  const originals = new Map<string, RegistryFolder>();
   for (const snapshot of snapshots.filter(({ contents }) => contents.metadata)) {
     for (const { category, folder, path } of snapshot.contents.skills)
       originals.set(looseKey(category, folder), { snapshot, sourcePath: path });
@@ -71,7 +72,7 @@ function originalsOf({ snapshots, skills, references }: Selection): Map<string, 
     for (const key of [looseKey(category, folder), `${category}/${folder}`])
       originals.set(key, { snapshot, sourcePath: path, name });
   }
-  for (const { category, artifact, snapshot } of references)
+  for (const { category, artifact, snapshot } of sharedReferences)
     originals.set(looseKey(category, 'references'), { snapshot, sourcePath: artifact.path });
   return originals;
 }
@@ -79,7 +80,7 @@ function originalsOf({ snapshots, skills, references }: Selection): Map<string, 
 function findNestedCopies(selection: Selection, desired: Desired, { disk, layout }: MigrationInput): NestedCopy[] {
   const agentFolders = layout.agents.flatMap((agent) => [agent.folder, ...(agent.formerFolders ?? [])]);
   const categoryFolders = unique(agentFolders.map((folder) => disk.realPath(folder)))
-    .filter((folder) => !folder.startsWith('..') && disk.obstacle(folder) === undefined)
+    .filter((folder) => !leavesRoot(folder) && disk.obstacle(folder) === undefined)
     .flatMap((skillsFolder) => disk.list(skillsFolder, FOLDERS).map(({ name }) => ({ skillsFolder, category: name })))
     .filter(
       ({ skillsFolder, category }) =>
@@ -149,7 +150,7 @@ async function identifyFiles(
   );
   const pastIds = await pastBlobIds(unique(differing.map(({ snapshot }) => snapshot)));
   for (const { path, hash } of differing) {
-    if (gitBlobIds(disk.read(path) ?? Buffer.alloc(0)).some((id) => pastIds.has(id))) written.set(path, { base: hash });
+    if (gitBlobIds(disk.readOrEmpty(path)).some((id) => pastIds.has(id))) written.set(path, { base: hash });
   }
   return { written, bases };
 }
@@ -162,7 +163,7 @@ function findLeftovers(copies: readonly NestedCopy[], { disk, layout }: Migratio
       disk.list(folder, { kinds: ['file'], name: BRIDGE_NAME }).map(({ name }) => `${folder}/${name}`),
     );
   const indexes = unique(copies.map(({ path }) => `${parentOf(path)}/${INDEX_FILE}`)).filter((path) =>
-    looksGenerated(path, disk.read(path) ?? Buffer.alloc(0)),
+    looksGenerated(path, disk.readOrEmpty(path)),
   );
   return [...bridges, ...indexes];
 }
@@ -178,7 +179,7 @@ export async function findMigration(
   blobs: BlobLoader,
 ): Promise<Migration> {
   const { disk, layout, lock, state, tracked } = input;
-  const hasLock = lock.agents.length > 0;
+  const hasLock = lockExists(lock);
   if (layout.global || input.project.personal || (hasLock && state.generated.size > 0)) return NO_MIGRATION;
   const isLeftToMigrate = (path: string): boolean => !hasLock || !tracked?.has(path);
 

@@ -7,10 +7,10 @@ import type { Sharing } from '../../installed/sharing.js';
 import type { LoadedProject } from '../../project/load.js';
 import { isPrivate } from '../../project/locate.js';
 import type { Lock, LockedBase } from '../../project/lock/lock.js';
-import type { PlannedActions } from './plan.js';
+import type { PlannedActions } from './plan-actions.js';
 import type { PlannedFile } from './planned-file.js';
 
-/** What is desired, and the locked files that stay without being wanted, so that a later sync can still prune them. */
+/** The next lock's files, skills and categories. Retained files are listed too, so that a later sync can prune them. */
 function installedContents(
   { desired, retained, installed }: PlannedActions,
   plannedFiles: readonly PlannedFile[],
@@ -29,7 +29,7 @@ function installedContents(
     const owner = installed.ownerOf(path);
     const skill = owner && (skills.get(owner.name) ?? previous.skills.get(owner.name));
     if (!skill) continue;
-    // A plugin's command or sub-agent needs its entry too, since that says which plugin keeps it.
+    // A plugin's workflow or sub-agent needs its entry too, since that says which plugin keeps it.
     const isCopy = previous.files.has(skillFileOf(owner) ?? '');
     if (!isCopy && !skill.plugin) continue;
     skills.set(owner.name, isCopy ? { ...skill, folders: unique([...skill.folders, owner.folder]) } : skill);
@@ -49,7 +49,7 @@ function laggingBases(
   const bases = new Map<string, LockedBase>();
   for (const { path, from, base, outcome } of plannedFiles) {
     if (base === undefined || base === lockedFiles.get(path) || outcome === 'not-ours') continue;
-    const { commit, digest } = locateVersion(from ?? path, base, records, ownerOf)?.pin ?? {};
+    const { commit, digest } = locateVersion(from ?? path, base, records, ownerOf)?.revision ?? {};
     bases.set(path, { hash: base, commit, digest });
   }
   return bases;

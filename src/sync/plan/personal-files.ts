@@ -3,7 +3,7 @@ import type { Notice } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { pathBelow } from '../../base/paths.js';
 import { isIndexName } from '../../indexes/category-index.js';
-import { contentsOf } from '../../installed/own-skills.js';
+import { filesOfOwnSkill } from '../../installed/own-skills.js';
 import { ownersIn } from '../../installed/owners.js';
 import { type Written, writtenInLock } from '../../installed/ownership.js';
 import type { Records } from '../../installed/records.js';
@@ -45,7 +45,7 @@ export async function withTeamEdits(
   for (const [name, { folders }] of team.lock.skills) {
     const targets = furtherFolders.filter((folder) => desired.skills.get(name)?.folders.includes(folder));
     const teamCopy = `${folders[0]}/${name}`;
-    for (const path of folders[0] && targets.length > 0 ? contentsOf(teamCopy, loaded) : []) {
+    for (const path of folders[0] && targets.length > 0 ? filesOfOwnSkill(teamCopy, loaded) : []) {
       const [actual, source, innerPath] = [
         disk.fileWithoutLinks(path),
         desired.files.get(path),
@@ -56,7 +56,7 @@ export async function withTeamEdits(
       for (const target of targets.map((folder) => `${folder}/${name}/${innerPath}`)) {
         const own = desired.files.get(target);
         const bytesOf = await loadDesired([source ?? [], own ?? []].flat(), blobs);
-        const edited = disk.read(path) ?? Buffer.alloc(0);
+        const edited = disk.readOrEmpty(path);
         const content = source && own ? carryEdit(bytesOf(source), edited, bytesOf(own)) : edited;
         files.set(target, {
           path: target,

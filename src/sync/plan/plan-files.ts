@@ -30,7 +30,7 @@ export type Action = { readonly path: string } & (
   | { readonly kind: 'forget' }
 );
 
-export interface RemovalPolicy {
+export interface RemovalRules {
   /** Whether the file stays although it is no longer wanted. */
   isRetained(path: string): boolean;
   /** Whether the user has chosen the source's version over their own, with `--force`. */
@@ -41,7 +41,7 @@ export interface RemovalPolicy {
   skillFileOf(path: string): string | undefined;
 }
 
-export interface Policy extends RemovalPolicy {
+export interface FileRules extends RemovalRules {
   /** Whether the run bit that a file has is wrong for the version that is wanted. */
   hasWrongRunBit(path: string, actual: boolean, wanted: boolean): boolean;
 }
@@ -58,7 +58,7 @@ export interface Facts {
   filesBelow(folder: string): string[];
 }
 
-function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, facts: Facts, policy: Policy): Action {
+function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, facts: Facts, policy: FileRules): Action {
   const { state, actual, base } = file;
   const from = facts.moves.get(path);
   if (actual === 'missing') return { kind: 'write', path };
@@ -82,7 +82,7 @@ function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, fact
   return { kind: 'merge', path, from, base: base ?? UNKNOWN_BASE };
 }
 
-function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, policy: RemovalPolicy): Action {
+function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, policy: RemovalRules): Action {
   if (typeof actual === 'string') return { kind: 'forget', path };
   if (state === 'overridden') return { kind: 'keep', path, base, because: 'overridden' };
   if (policy.isRetained(path)) return { kind: 'keep', path, base, because: 'retained' };
@@ -92,7 +92,7 @@ function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, pol
 }
 
 /** Decides what becomes of the files that a sync wrote and that are no longer wanted. */
-export function planRemovals(paths: readonly string[], classify: Facts['classify'], policy: RemovalPolicy): Action[] {
+export function planRemovals(paths: readonly string[], classify: Facts['classify'], policy: RemovalRules): Action[] {
   const actions = new Map(paths.map((path) => [path, planUnwanted(path, classify(path), policy)]));
   return [...actions.values()].map((action): Action => {
     // A SKILL.md that stays keeps the rest of its skill, since its links would otherwise lead nowhere.
@@ -104,7 +104,7 @@ export function planRemovals(paths: readonly string[], classify: Facts['classify
   });
 }
 
-/** Makes the test of whether something that stands at a wanted path will be gone once `deleted` are. */
+/** Returns a predicate that tells whether deleting the `deleted` files frees a wanted path. */
 function clearedBy(deleted: readonly string[], facts: Facts): (path: string, file: ClassifiedFile) => boolean {
   const deletedPaths = new Set(deleted);
   const byFoldedPath = new Map(deleted.map((path) => [foldPath(path), path]));
@@ -120,7 +120,7 @@ function clearedBy(deleted: readonly string[], facts: Facts): (path: string, fil
 }
 
 /** Gives one action for every path that is wanted, recorded or moved. */
-export function planFiles(facts: Facts, policy: Policy): Action[] {
+export function planFiles(facts: Facts, policy: FileRules): Action[] {
   const { wanted, moves } = facts;
   // A file that moves to several folders names the first of them as its destination.
   const leaving = new Map([...facts.duplicates, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);

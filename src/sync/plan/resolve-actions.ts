@@ -8,7 +8,7 @@ import { UNKNOWN_BASE } from '../../installed/ownership.js';
 import { type DesiredFile, spoolDesired } from '../../sources/desired-file.js';
 import type { BlobLoader } from '../../sources/tree.js';
 import { mergeFile } from './merge.js';
-import type { PlannedActions } from './plan.js';
+import type { PlannedActions } from './plan-actions.js';
 import type { Action } from './plan-files.js';
 import type { PlannedFile } from './planned-file.js';
 

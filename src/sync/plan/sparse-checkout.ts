@@ -3,7 +3,7 @@ import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { hashContent } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
-import { committedFiles, isOutsideSparseCheckout, isSparseCheckout } from '../../project/checkout.js';
+import { committedFiles, isOutsideSparseCheckout, isSparseCheckout } from '../../project/git-queries.js';
 import type { LoadedProject } from '../../project/load.js';
 import { baseInLock } from '../../project/lock/lock.js';
 import type { PlannedFile } from './planned-file.js';

@@ -11,7 +11,7 @@ import type { Compromise } from '../render/restrictions/compromises.js';
 import type { PlannedFile } from './planned-file.js';
 
 export interface PlannedFinding extends Finding {
-  /** The path in the source of a command or a sub-agent, whose `file` is the `SKILL.md` that it may be installed as. */
+  /** The path in the source of a workflow or a sub-agent, whose `file` is the `SKILL.md` that it may be installed as. */
   readonly sourceFile?: string;
 }
 

@@ -19,7 +19,8 @@ function findEmptyFolders(layout: Layout, disk: Disk): string[] {
       ...formatFoldersOf(agent, disk, layout.global).map(({ folder }) => folder),
     ]),
   ];
-  // Only the deepest folder that exists can be empty. One further up may be busy, and listing it would void the plan.
+  // Only the deepest existing folder can be empty. Its parents are not listed, since any change in a listed folder
+  // invalidates the plan.
   const deepestOf = (path: string): string | undefined =>
     [path, ...ancestorsOf(path)].find((part) => disk.kind(part) !== 'missing');
   const folders = unique(places.flatMap((path) => (path && deepestOf(path)) || []));

@@ -6,7 +6,7 @@ import type { FileChange } from '../../model/transaction.js';
 import type { Project } from '../../project/locate.js';
 import { formatLock } from '../../project/lock/format.js';
 import type { Lock } from '../../project/lock/lock.js';
-import { rewrite } from './own-files.js';
+import { writeIfChanged } from './record-files.js';
 
 /** Deletes the receipts of these folders. */
 export function removeReceipts(folders: Iterable<string>, disk: Disk): FileChange[] {
@@ -27,8 +27,8 @@ export function planReceipts(
     .map(receiptPaths)
     .filter((paths) => disk.obstacle(parentOf(paths.receipt)) === undefined)
     .flatMap((paths) => [
-      ...rewrite(paths.gitignore, Buffer.from('*\n'), project, disk),
-      ...rewrite(paths.receipt, bytes(), project, disk),
+      ...writeIfChanged(paths.gitignore, Buffer.from('*\n'), project, disk),
+      ...writeIfChanged(paths.receipt, bytes(), project, disk),
     ]);
   const others = [...managedFolders].filter((folder) => !folders.has(folder));
   return [...writes, ...removeReceipts(others, disk)];

@@ -9,12 +9,12 @@ import type { Lock } from '../../project/lock/lock.js';
 import { formatState, statePath } from '../../project/state.js';
 import type { BlobLoader } from '../../sources/tree.js';
 import type { Generated } from '../generate/generate.js';
-import type { PlannedActions } from '../plan/plan.js';
+import type { PlannedActions } from '../plan/plan-actions.js';
 import type { PlannedFile } from '../plan/planned-file.js';
 import { planBasePacks } from './base-packs.js';
 import { journalOf, nextState } from './next-state.js';
-import { ignoreLocalFolder, rewrite, vanishedFiles } from './own-files.js';
 import { planReceipts } from './receipts.js';
+import { ignoreLocalFolder, vanishedFiles, writeIfChanged } from './record-files.js';
 
 /** The results of the earlier stages that a sync has to record. */
 export interface ToRecord {
@@ -86,14 +86,19 @@ export async function buildTransaction(
   const next = nextState(outcome, input);
   const journal =
     files.length > 0
-      ? rewrite(statePath(project), spool.keepText(formatState(journalOf(plannedFiles, state, next))), project, disk)
+      ? writeIfChanged(
+          statePath(project),
+          spool.keepText(formatState(journalOf(plannedFiles, state, next))),
+          project,
+          disk,
+        )
       : [];
   const stateContent = spool.keepText(formatState(next));
   // Once a journal has replaced the state on disk, the final state must be written even if it equals the old one.
   const stateChange =
     journal.length > 0
       ? [{ path: statePath(project), bytes: stateContent }]
-      : rewrite(statePath(project), stateContent, project, disk);
+      : writeIfChanged(statePath(project), stateContent, project, disk);
 
   // The old versions stay packed too, in case this run is cut short or is undone with Git.
   const versions = new Set([
@@ -106,8 +111,8 @@ export async function buildTransaction(
   const hasNewVersions = stateChange.length > 0 || receipts.length > 0;
   const packs = hasNewVersions && !options.dryRun ? await planBasePacks(versions, atHand, input, blobs) : [];
   const configBytes = configText !== undefined && encodeLike(disk.read(project.config), configText, project.config);
-  const configChange = configBytes ? rewrite(project.config, configBytes, project, disk) : [];
-  const lockChange = rewrite(project.lock, lockContent, project, disk);
+  const configChange = configBytes ? writeIfChanged(project.config, configBytes, project, disk) : [];
+  const lockChange = writeIfChanged(project.lock, lockContent, project, disk);
   const transaction: Transaction = {
     journal: [...ignoreLocalFolder(project, disk), ...packs, ...journal],
     files,

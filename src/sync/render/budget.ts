@@ -3,7 +3,7 @@ import { type Notice, warning } from '../../base/errors.js';
 import { pathBelow } from '../../base/paths.js';
 import { firstFew } from '../../base/text.js';
 import type { InstalledFiles } from '../../installed/files.js';
-import { copyHasManualOnlyPolicy, readPolicyFile } from '../../installed/manual-only.js';
+import { copyHasManualOnlyPolicy } from '../../installed/manual-only.js';
 import { findCopies, readSkillInfo, type ScanContext } from '../../installed/scan.js';
 import type { Corrections } from '../../model/corrections.js';
 import { listingTokens, SKILL_FILE } from '../../model/skill.js';
@@ -20,17 +20,17 @@ export function tokensOfOtherSkills(
   installed: InstalledFiles,
   corrections: Corrections,
 ): number {
-  const listed = findCopies(context, new Map()).filter(({ skillsFolder: root, folder }) => {
-    const name = pathBelow(root, folder);
+  const listed = findCopies(context, new Map()).filter(({ skillsFolder, folder }) => {
+    const name = pathBelow(skillsFolder, folder);
     const isPruned = prune && installed.classify(`${folder}/${SKILL_FILE}`).state === 'ours';
-    return root !== context.layout.deferredFolder && !name.includes('/') && !wantedNames.has(name) && !isPruned;
+    return skillsFolder !== context.layout.deferredFolder && !name.includes('/') && !wantedNames.has(name) && !isPruned;
   });
   return sum(
-    uniqueBy(listed, ({ skillsFolder: root, folder }) => pathBelow(root, folder)),
+    uniqueBy(listed, ({ skillsFolder, folder }) => pathBelow(skillsFolder, folder)),
     (copy) => {
       const info = readSkillInfo(copy, context, new Map());
       if (typeof info === 'string') return 0;
-      const readPolicy = (path: string): Buffer | undefined => readPolicyFile(context.disk, path);
+      const readPolicy = (path: string): Buffer | undefined => context.disk.readIfPermitted(path);
       const isManualOnly = info.manualOnly || copyHasManualOnlyPolicy(copy.folder, undefined, readPolicy);
       if (isManualOnly && corrections.has('restrictions')) return 0;
       return listingTokens(pathBelow(copy.skillsFolder, copy.folder), info);
@@ -72,13 +72,16 @@ export function chooseDeferred(
   otherTokens: () => number,
 ): { deferred: Set<SelectedSkill>; notices: Notice[] } {
   const { skills: selected, callees, corrections } = selection;
-  // A manual-only skill costs no listing. Deferred, it could not be started at all, so only its own name defers it.
+  // A manual-only skill takes no tokens, and could not be started if deferred. So it is deferred only if
+  // `context.deferred` has its exact name.
   const staysInPlace = ({ name, inspection }: SelectedSkill): boolean =>
     inspection.manualOnly === true && corrections.has('restrictions') && !neverListed.some(({ text }) => text === name);
   const skills = listable.filter((skill) => !staysInPlace(skill));
   const notices = [...always, ...neverListed]
     .filter((pattern) => !listable.some((skill) => matches(pattern, skill, corrections)))
-    .map(({ where, text }) => warning('context_unused', `${where}: "${text}" matches no installed skill`));
+    .map(({ where, text }) =>
+      warning('context_unused', `${where}: "${text}" matches no installed skill`, 'correct the name, or remove it.'),
+    );
   const matching = (patterns: readonly Pattern[]): SelectedSkill[] =>
     skills.filter((skill) => patterns.some((pattern) => matches(pattern, skill, corrections)));
   const alwaysListed = new Set(matching(always));

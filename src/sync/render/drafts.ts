@@ -40,7 +40,7 @@ function draftCopiedFiles(placement: Placement, context: RenderContext): Draft[]
   );
 }
 
-/** Every file of an artifact in the project. Copies equal the source, but for repaired front matter and links. */
+/** Drafts every file of an artifact: its copies, the files copied in from outside it, and the agents' own formats. */
 export function draftArtifact(selected: Drafted, placement: Placement, context: RenderContext): Draft[] {
   const { artifact, inspection, name } = selected;
   const isFlawed = needsRepair(selected);

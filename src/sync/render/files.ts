@@ -49,7 +49,9 @@ export function linksInCopy(
   return linkContext(placement, innerPath, place, context);
 }
 
-/** The skills folders that get the files which are copied into an artifact. Without any, they go into the library. */
+/**
+ * The skills folders that get the files copied into an artifact. If the artifact has none, the deferred folder does.
+ */
 export function foldersForCopies({ folders }: Placement, { deferredFolder }: Layout): readonly string[] {
   return folders.length > 0 ? folders : [deferredFolder];
 }
@@ -75,7 +77,7 @@ export function referencesInFile(
   };
 }
 
-/** Renders an artifact's `SKILL.md` as one agent's command or sub-agent file. */
+/** Renders an artifact's `SKILL.md` as one agent's workflow or sub-agent file. */
 export function renderAgentFile(
   source: Buffer,
   placement: Placement,

@@ -14,7 +14,7 @@ export function lockEntries(
 ): Pick<Lock, 'sources' | 'categories' | 'skills'> {
   const finder = lazy(() => skillFinder(skills.map(namedFolderOf)));
   const lockedSkillOf = (skill: SelectedSkill): LockedSkill => {
-    const { kind, isSingleFile, unpublished, isHeld } = skill.artifact;
+    const { kind, isSingleFile, unpublished, isRetained } = skill.artifact;
     const isUnpublished = unpublished !== undefined || (skill.info.isInternal && skill.snapshot.contents.metadata);
     const foundations = isSingleFile ? [] : foundationsOf(namedFolderOf(skill), skill.metadata, (id) => finder()(id));
     return {
@@ -25,7 +25,7 @@ export function lockEntries(
       workflow: kind === 'workflow' || undefined,
       subagent: (kind === 'subagent' && isSingleFile) || undefined,
       plugin: skill.plugin,
-      unpublished: (isUnpublished && !isHeld) || undefined,
+      unpublished: (isUnpublished && !isRetained) || undefined,
       preset: skill.request.preset?.identity,
       paths: skill.files,
       foundations: foundations.length > 0 ? foundations : undefined,
@@ -34,7 +34,7 @@ export function lockEntries(
   };
   const members = groupBy(skills.map(namedFolderOf), (skill) => skill.category);
   return {
-    sources: new Map(snapshots.map(({ key, pin }) => [key, pin])),
+    sources: new Map(snapshots.map(({ key, revision }) => [key, revision])),
     categories: new Map(
       categoryLeads.map(({ category, metadata }) => [
         category,

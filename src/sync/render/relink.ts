@@ -1,4 +1,4 @@
-import { isWithin, joinPath, parentOf, pathBelow, relativePath } from '../../base/paths.js';
+import { isWithin, joinPath, leavesRoot, parentOf, pathBelow, relativePath } from '../../base/paths.js';
 import { leadsOutward, resolveLink, rewriteLinks, SKILLS_PLACEHOLDER } from '../../model/links.js';
 
 /** For each installed folder or file of a source, by its path there, the paths of its copies in the project. */
@@ -20,7 +20,7 @@ export interface LinkContext {
   readonly primary: string;
   /** The text before a `<SKILLS>` path, which is `~/` for a user-wide install. */
   readonly rootPrefix: string;
-  /** Whether links start at the home folder. An agent is not told where a user-wide command or sub-agent lies. */
+  /** Whether links start at the home folder. An agent is not told where a user-wide workflow or sub-agent lies. */
   readonly linksFromHome?: boolean;
 }
 
@@ -57,9 +57,7 @@ export function relink(target: string, context: LinkContext): string | undefined
   }
   if (movesWith !== undefined && !leadsOutward(parentOf(pathBelow(movesWith, from)), target)) return undefined;
   const path = resolveLink(parentOf(from), target, '');
-  const found = path.startsWith('..')
-    ? undefined
-    : installedPathOf(path, targets, context.nearestFolder, context.primary);
+  const found = leavesRoot(path) ? undefined : installedPathOf(path, targets, context.nearestFolder, context.primary);
   return found && linkTo(found, context);
 }
 

@@ -50,8 +50,8 @@ function place(
   const placeable = placeableOf(artifact);
   const skillsFolders = skillsFoldersFor(placeable, layout);
   // A sub-agent is installed as a single file, so any other files in its folder need a place too.
-  const needsLibrary = isDeferred || (skillsFolders.length === 0 && inspection.files.length > 1);
-  const folders = needsLibrary ? [layout.deferredFolder] : skillsFolders;
+  const needsDeferredFolder = isDeferred || (skillsFolders.length === 0 && inspection.files.length > 1);
+  const folders = needsDeferredFolder ? [layout.deferredFolder] : skillsFolders;
   const agentFiles = agentFilesFor({ name, folders, ...placeable }, layout, disk, corrections).filter(
     (file) => !isTheSourceItself(file, snapshot.address, sourcePath, disk),
   );
@@ -81,7 +81,7 @@ function firstAtEachPath(
     const first = byPath.get(path);
     if (!first) byPath.set(path, file);
     else if (first.hash !== hash && isWithin(layout.primary, path)) {
-      const message = `two different files want to be ${path}; the first is installed`;
+      const message = `two different files would be installed at ${path}, and only the first is`;
       const hint = 'give one source another `category`, or `rename` the skill.';
       notices.push({ level: 'error', code: 'path_clash', path, message, hint });
     }
@@ -97,7 +97,7 @@ export async function renderDesiredFiles(
   blobs: BlobLoader,
 ): Promise<Rendered> {
   const { config, layout, disk } = input;
-  const { skills, references, categoryLeads, corrections } = selection;
+  const { skills, sharedReferences, categoryLeads, corrections } = selection;
 
   const listable = skills.filter(({ artifact }) => skillsFoldersFor(placeableOf(artifact), layout).length > 0);
   const otherTokens = (): number =>
@@ -105,7 +105,7 @@ export async function renderDesiredFiles(
   const budget = layout.global ? undefined : chooseDeferred(listable, selection, config.context, otherTokens);
   const deferred: ReadonlySet<SelectedArtifact> = budget?.deferred ?? new Set();
 
-  const artifacts = [...skills, ...references];
+  const artifacts = [...skills, ...sharedReferences];
   const placementOf = memoized((selected: SelectedArtifact) =>
     place(selected, deferred.has(selected), layout, disk, corrections),
   );

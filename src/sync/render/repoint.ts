@@ -16,7 +16,7 @@ export interface RepointContext extends LinkContext {
   readonly renamedParts: RenamedParts | undefined;
   /** The folders that hold the files which were copied into the file's artifact. */
   readonly copyFolders: readonly string[];
-  /** Whether the file is a command or a sub-agent. An agent gets such a text without being told where it lies. */
+  /** Whether the file is a workflow or a sub-agent. An agent gets such a text without being told where it lies. */
   readonly isAgentFile: boolean;
   /** Whether only Claude Code reads the file, and as a skill, so that it fills in `${CLAUDE_SKILL_DIR}` itself. */
   readonly keepsSkillVariable: boolean;

@@ -15,7 +15,7 @@ export interface ArtifactFiles {
   readonly files: readonly PlannedFile[];
 }
 
-/** The artifacts that are not simply as they should be, in the order of their names. */
+/** The artifacts with any file whose outcome is not `unchanged`, sorted by name. */
 export function affectedArtifacts({ files }: SyncPlan): ArtifactFiles[] {
   const owned = files.filter((file): file is PlannedFile & { owner: Owner } => file.owner !== undefined);
   const groups = groupBy(owned, ({ owner }) => `${owner.name} ${owner.singleFileOf ?? 'skill'}`);
@@ -29,9 +29,12 @@ function kindOf({ owner, files }: ArtifactFiles, { lockBefore, lockAfter }: Sync
   const locked = lockAfter.skills.get(owner.name) ?? lockBefore.skills.get(owner.name);
   if (locked?.workflow) return 'workflow';
   if (locked) return locked.subagent ? 'subagent' : 'skill';
-  return files.some((file) => file.path.endsWith(`/${SKILL_FILE}`) && !file.path.includes('/references/'))
-    ? 'skill'
-    : 'references';
+  // A SKILL.md deeper in a category's folder is a nested skill of another installer, and does not make that folder a skill.
+  const isMainFile = ({ path }: PlannedFile): boolean =>
+    lockAfter.categories.has(owner.name)
+      ? path.endsWith(`/${owner.name}/${SKILL_FILE}`)
+      : path.endsWith(`/${SKILL_FILE}`) && !path.includes('/references/');
+  return files.some(isMainFile) ? 'skill' : 'references';
 }
 
 function detailsOf(name: string, stays: boolean, { lockBefore, lockAfter, deferredFolder }: SyncPlan): string[] {

@@ -48,7 +48,8 @@ export function compromiseNotices({ news, lockBefore }: SyncPlan, changes: reado
     warning('restriction_lost', `${agents} cannot keep these restrictions: ${text}`),
   );
   const droppedKeys = byKind.get('dropped-key');
-  if (droppedKeys) notices.push(warning('keys_dropped', `dropped keys that widen rights: ${itemize(droppedKeys)}`));
+  if (droppedKeys)
+    notices.push(warning('keys_dropped', `dropped keys that would give an agent more rights: ${itemize(droppedKeys)}`));
   const unreadable = byKind.get('unreadable-policy');
   if (unreadable) {
     const message = `these files cannot be read as settings, so they now hold only the manual-only policy, and the rest as comments: ${itemize(unreadable)}`;

@@ -8,10 +8,10 @@ import { isWithin, joinPath } from '../../base/paths.js';
 import { ROUTER_FILE } from '../../indexes/router.js';
 import type { Origin } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
-import { type Pin, WORKFLOW_FOLDERS } from '../../sources/tree.js';
+import { type Revision, WORKFLOW_FOLDERS } from '../../sources/tree.js';
 
 /** An older skillsrc would replace a teammate's newer built-in skills with its own. */
-export async function refuseDowngrade(locked: Pin | undefined, lockPath: string): Promise<void> {
+export async function refuseDowngrade(locked: Revision | undefined, lockPath: string): Promise<void> {
   if (!locked?.package || locked.package === VERSION || !/^\d+\.\d+\.\d+/.test(locked.package)) return;
   const { default: compareVersions } = await import('semver/functions/compare.js');
   if (compareVersions(locked.package, VERSION, true) <= 0) return;

@@ -5,8 +5,8 @@ import { whileFetching } from '../../sources/network.js';
 import { type LoadedPlugin, type LocatedPlugin, loadPlugins } from '../../sources/plugins/load.js';
 import type { Plugin } from '../../sources/plugins/marketplace.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
-import { keyOfOrigin } from './requests.js';
-import { type ResolveInput, resolveOne } from './resolve.js';
+import { keyOfOrigin } from './locked-requests.js';
+import { type ResolveInput, resolveOne } from './resolve-sources.js';
 
 /** Each fetch is a Git process, so a catalogue of hundreds is not fetched all at once. */
 const MAX_FETCHES = 16;
@@ -38,25 +38,26 @@ async function locate(
     base: path,
     refPath: [],
     refWhere,
-    pinnedSeparately: plugin.name,
+    lockedSeparately: plugin.name,
     isPlugin: true,
   };
-  const pin = location.pin ?? (isUpdated ? undefined : input.lock.sources.get(keyOfOrigin(origin)));
-  try {
-    const snapshot = await whileFetching(address, access.network, () =>
-      inTurn(() => resolveOne(origin, pin, input, access)),
-    );
-    return snapshot.isFolderGone
-      ? `there is no folder "${path}" in ${address.label}`
-      : { plugin, snapshot, root: path };
-  } catch (error) {
-    if (!(error instanceof SkillsError)) throw error;
-    // These are faults of the catalogue's entry, which must not spoil the other plugins.
-    if (error.code === 'ref_not_found') return `${address.label} has no ref "${ref ?? 'HEAD'}"`;
-    if (error.code === 'source_changed' && location.pin)
-      return `${address.label} does not have the ${location.pin.commit ? 'commit' : 'content'} that the catalogue names`;
-    throw new SkillsError(error.code, `${refWhere}: ${error.message}`, error.hint, error);
-  }
+  const revision = location.revision ?? (isUpdated ? undefined : input.lock.sources.get(keyOfOrigin(origin)));
+  const open = async (): ReturnType<typeof locate> => {
+    try {
+      const snapshot = await resolveOne(origin, revision, input, access);
+      return snapshot.isFolderGone
+        ? `there is no folder "${path}" in ${address.label}`
+        : { plugin, snapshot, root: path };
+    } catch (error) {
+      if (!(error instanceof SkillsError)) throw error;
+      // These are faults of the catalogue's entry, which must not spoil the other plugins.
+      if (error.code === 'ref_not_found') return `${address.label} has no ref "${ref ?? 'HEAD'}"`;
+      if (error.code === 'source_changed' && location.revision)
+        return `${address.label} does not have the ${location.revision.commit ? 'commit' : 'content'} that the catalogue names`;
+      throw new SkillsError(error.code, `${refWhere}: ${error.message}`, error.hint, error);
+    }
+  };
+  return whileFetching(address, access.network, () => inTurn(open));
 }
 
 /** Fetches plugins side by side and reads them. In place of one that must not be installed, it gives the reason. */

@@ -17,7 +17,7 @@ import { readPresetFile } from '../../project/presets/layers.js';
 import { whileFetching } from '../../sources/network.js';
 import { openSource } from '../../sources/open.js';
 import type { SourceAccess } from '../../sources/snapshot.js';
-import type { FetchedTree, Pin } from '../../sources/tree.js';
+import type { FetchedTree, Revision } from '../../sources/tree.js';
 
 /** A project that was loaded with its presets as their repositories have them. */
 export interface WithPresets {
@@ -40,13 +40,13 @@ function readFromFolder({ address, base, label }: Preset, disk: Disk): Buffer | 
 
 function openRepository(
   { address, ref, refWhere }: Preset,
-  pin: Pin | undefined,
+  revision: Revision | undefined,
   disk: Disk,
   { network }: SourceAccess,
 ): Promise<FetchedTree[]> {
   // A lock never overrides a commit that the config names.
-  const isContradicted = ref !== undefined && isFullCommitId(ref) && pin?.commit !== ref;
-  const wanted = { ref, pin: isContradicted ? undefined : pin, where: refWhere };
+  const isContradicted = ref !== undefined && isFullCommitId(ref) && revision?.commit !== ref;
+  const wanted = { ref, revision: isContradicted ? undefined : revision, where: refWhere };
   return openSource(address, [wanted], { disk, network, installed: new Set(), notices: [] });
 }
 
@@ -54,23 +54,23 @@ async function readFromGit(
   { base, label }: Preset,
   [fetched]: readonly FetchedTree[],
   { blobs }: SourceAccess,
-): Promise<{ bytes: Buffer | undefined; pin: Pin }> {
+): Promise<{ bytes: Buffer | undefined; revision: Revision }> {
   const entry = fetched?.tree.get(base);
-  if (!fetched || entry?.kind !== 'file') return { bytes: undefined, pin: {} };
+  if (!fetched || entry?.kind !== 'file') return { bytes: undefined, revision: {} };
   await blobs.measure([entry]);
   enforceLimit('settings', entry.size ?? 0, label, 'preset_invalid');
   await blobs.load([entry]);
-  return { bytes: blobs.get(entry), pin: fetched.pin };
+  return { bytes: blobs.get(entry), revision: fetched.revision };
 }
 
 interface PresetText {
   readonly text: string;
-  readonly pin: Pin;
+  readonly revision: Revision;
 }
 
-/** Gives a function that reads a preset. `pinOf` gives the commit to read it at, unless that is the newest. */
+/** Gives a function that reads a preset. `revisionOf` gives the commit to read it at, unless that is the newest. */
 function presetReader(
-  pinOf: (preset: Preset) => Pin | undefined,
+  revisionOf: (preset: Preset) => Revision | undefined,
   disk: Disk,
   access: SourceAccess,
 ): (preset: Preset) => Promise<PresetText> {
@@ -78,7 +78,7 @@ function presetReader(
   const opened = new Map<string, Promise<FetchedTree[]>>();
   const fetchPreset = async (preset: Preset): ReturnType<typeof readFromGit> => {
     const atRef = `${preset.address.id} ${preset.ref}`;
-    const trees = opened.get(atRef) ?? openRepository(preset, pinOf(preset), disk, access);
+    const trees = opened.get(atRef) ?? openRepository(preset, revisionOf(preset), disk, access);
     opened.set(atRef, trees);
     return readFromGit(preset, await trees, access);
   };
@@ -86,10 +86,10 @@ function presetReader(
     const { address, ref, base, label, refWhere } = preset;
     const isPlainFolder =
       address.kind === 'folder' && ref === undefined && disk.kind(join(address.location, 'HEAD')) !== 'file';
-    const { bytes, pin } = isPlainFolder
-      ? { bytes: readFromFolder(preset, disk), pin: {} }
+    const { bytes, revision } = isPlainFolder
+      ? { bytes: readFromFolder(preset, disk), revision: {} }
       : await whileFetching(address, access.network, () => fetchPreset(preset));
-    if (bytes) return { text: decodeForParsing(bytes, label, 'preset_invalid'), pin };
+    if (bytes) return { text: decodeForParsing(bytes, label, 'preset_invalid'), revision };
     const message = `${refWhere}: there is no file ${base} in ${address.label}${ref ? ` at ${ref}` : ''}`;
     throw new SkillsError('preset_invalid', message, 'check the address, or name the file with `{from, ref, path}`.');
   };
@@ -114,9 +114,9 @@ async function readPresets(
       if (!reads.has(other.key) && !sourceRefusal(other.address, policy)) reads.set(other.key, read(other));
     // A failure counts only when its preset's turn comes, so the error never depends on timing.
     await Promise.allSettled(reads.values());
-    const { text, pin } = await (reads.get(preset.key) as Promise<PresetText>);
+    const { text, revision } = await (reads.get(preset.key) as Promise<PresetText>);
     texts.set(preset.key, text);
-    presets.set(preset.key, { ...pin, settings: readPresetFile(preset, text).raw });
+    presets.set(preset.key, { ...revision, settings: readPresetFile(preset, text).raw });
   }
 }
 
@@ -129,7 +129,8 @@ export async function loadWithPresets(
   if (!configText.includes('extends'))
     return { loaded: loadProject(project, { disk, configText, presets: new Map() }), presets: new Map() };
   const locked = parseLock(disk.read(project.lock), project.lock).presets;
-  const pinOf = (preset: Preset): Pin | undefined => (isUpdated?.(preset) ? undefined : locked.get(preset.key));
-  const { texts, presets } = await readPresets(project, configText, presetReader(pinOf, disk, access));
+  const revisionOf = (preset: Preset): Revision | undefined =>
+    isUpdated?.(preset) ? undefined : locked.get(preset.key);
+  const { texts, presets } = await readPresets(project, configText, presetReader(revisionOf, disk, access));
   return { loaded: loadProject(project, { disk, configText, presets: texts }), presets };
 }

@@ -4,8 +4,8 @@ import { isGlob } from '../../base/glob-syntax.js';
 import { ancestorsOf, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../base/paths.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Origin, SourceRequest } from '../../project/config/types.js';
-import { type Lock, sourceOfKey } from '../../project/lock/lock.js';
-import type { HeldSkill } from '../../sources/discovery/published.js';
+import { type Lock, parseSourceKey } from '../../project/lock/lock.js';
+import type { RetainedSkill } from '../../sources/discovery/published.js';
 import { type ContentsRequest, readContents } from '../../sources/discovery/read-contents.js';
 import { submoduleNotices } from '../../sources/discovery/submodules.js';
 import { isTestFixture, unpublishedByPath } from '../../sources/discovery/unpublished.js';
@@ -14,43 +14,45 @@ import { localPluginFolders } from '../../sources/plugins/components.js';
 import type { Snapshot } from '../../sources/snapshot.js';
 import { followLinks } from '../../sources/symlinks.js';
 import type { BlobLoader, FetchedTree, Tree } from '../../sources/tree.js';
-import { keyOfOrigin } from './requests.js';
+import { keyOfOrigin } from './locked-requests.js';
 
 function skillFoldersIn(files: ReadonlyMap<string, unknown>): string[] {
   return [...files.keys()].filter((path) => nameOf(path) === SKILL_FILE).map(parentOf);
 }
 
 /** The skills of a source that stay installed whatever their author publishes, by their folder there. */
-function heldSkills(lock: Lock, sourceId: string): Map<string, HeldSkill> {
+function retainedSkills(lock: Lock, sourceId: string): Map<string, RetainedSkill> {
   const skillFolders = new Set(skillFoldersIn(lock.files));
   const byOuterSkill = groupBy(skillFolders, (folder) =>
     ancestorsOf(folder).findLast((above) => skillFolders.has(above)),
   );
   const nestedIn = (copy: string): string[] => byOuterSkill.get(copy)?.map((folder) => pathBelow(copy, folder)) ?? [];
-  const held = [...lock.skills].filter(
-    ([, { source, plugin, unpublished }]) => sourceOfKey(source).id === sourceId && !plugin && !unpublished,
+  const retained = [...lock.skills].filter(
+    ([, { source, plugin, unpublished }]) => parseSourceKey(source).id === sourceId && !plugin && !unpublished,
   );
   return new Map(
-    held.map(([name, { path, category, folders }]) => [
+    retained.map(([name, { path, category, folders }]) => [
       path,
       { category, nestedSkills: folders.flatMap((folder) => nestedIn(joinPath(folder, name))) },
     ]),
   );
 }
 
-/** A held skill stays held if its author moves it, even to a folder such as `deprecated/`. */
-function followMoves(held: Map<string, HeldSkill>, tree: Tree): Map<string, HeldSkill> {
-  const gone = [...held].filter(([path]) => !tree.has(joinPath(path, SKILL_FILE)) && !tree.has(path));
-  if (gone.length === 0) return held;
+/**
+ * Follows an installed skill that its author has moved, so that it stays installed even in a folder like `deprecated/`.
+ */
+function followMoves(retained: Map<string, RetainedSkill>, tree: Tree): Map<string, RetainedSkill> {
+  const gone = [...retained].filter(([path]) => !tree.has(joinPath(path, SKILL_FILE)) && !tree.has(path));
+  if (gone.length === 0) return retained;
   const newFolders = groupBy(
-    skillFoldersIn(tree).filter((folder) => !held.has(folder)),
+    skillFoldersIn(tree).filter((folder) => !retained.has(folder)),
     nameOf,
   );
   const moved = gone.flatMap(([path, skill]) => {
     const [only, ...others] = newFolders.get(nameOf(path)) ?? [];
     return only !== undefined && others.length === 0 && !isTestFixture(only) ? [[only, skill] as const] : [];
   });
-  return new Map([...held, ...moved]);
+  return new Map([...retained, ...moved]);
 }
 
 function isCategoryRequest(origin: Origin): origin is SourceRequest {
@@ -84,7 +86,9 @@ function locateBase(origin: Origin, tree: Tree, lock: Lock): { base: string; isG
   if (!base || [...tree.keys()].some((path) => isWithin(base, path))) return { base, isGone: false, notices: [] };
   if (isPlugin) return { base, isGone: true, notices: [] };
   const message = `${refWhere}: there is no folder "${base}" in ${address.label}`;
-  const wasLocked = [...lock.sources.keys()].map(sourceOfKey).some((key) => key.id === address.id && key.base === base);
+  const wasLocked = [...lock.sources.keys()]
+    .map(parseSourceKey)
+    .some((key) => key.id === address.id && key.base === base);
   const moved = findMovedFolder(tree, base);
   if (!wasLocked)
     throw new SkillsError(
@@ -118,18 +122,19 @@ export async function snapshotOf(
   const { tree: wholeTree, aliases } = await followLinks(fetched.tree, blobs, address.label);
   const tree = fetched.narrow && !origin.base ? await fetched.narrow(wholeTree, blobs) : wholeTree;
   const { base, isGone, notices } = locateBase(origin, tree, lock);
-  const held = followMoves(heldSkills(lock, address.id), tree);
+  const retained = followMoves(retainedSkills(lock, address.id), tree);
   const contents = await readContents(
     tree,
-    { address, base, aliases, held, listingOnly, onlyCategories: onlyCategoriesOf(origins) },
+    { address, base, aliases, retained, listingOnly, onlyCategories: onlyCategoriesOf(origins) },
     blobs,
   );
 
-  // The files of a skill inside the root's are in the digest already, as the root's own.
+  // A skill nested in a skill at the source's root is left out, since the digest has its files as the root skill's.
   const skills = contents.skills.filter(({ unpublished }) => unpublished !== 'inside-root');
-  const pin = withDigest(fetched.pin, { ...contents, skills });
+  const revision = withDigest(fetched.revision, { ...contents, skills });
   const locked = lock.sources.get(key);
-  const isNews = !locked || locked.commit !== pin.commit || locked.digest !== pin.digest || skills.length === 0;
+  const isNews =
+    !locked || locked.commit !== revision.commit || locked.digest !== revision.digest || skills.length === 0;
   if (isNews) {
     notices.push(...(await submoduleNotices({ tree, base, contents, address }, blobs)));
     const { marketplace } = contents;
@@ -141,7 +146,7 @@ export async function snapshotOf(
       notices.push(warning('catalogue_ignored', `${address.label}: ${problem}, so it is ignored`));
   }
   return {
-    snapshot: { key, address, ref, pin, tree, storedTree: fetched.tree, contents, isFolderGone: isGone },
+    snapshot: { key, address, ref, revision, tree, storedTree: fetched.tree, contents, isFolderGone: isGone },
     notices,
   };
 }

@@ -4,7 +4,7 @@ import { countOf, firstFew, listOf } from '../../base/text.js';
 import type { SourceRequest } from '../../project/config/types.js';
 import type { SourceAccess } from '../../sources/snapshot.js';
 import { openPlugins } from './open-plugins.js';
-import type { Resolved, ResolveInput } from './resolve.js';
+import type { Resolved, ResolveInput } from './resolve-sources.js';
 
 /** When a whole source is first installed without `plugins`, this says what its plugins hold besides their skills. */
 export async function unusedPluginNotices(

@@ -1,6 +1,6 @@
 import type { Config, Preset, SourceRequest } from '../../project/config/types.js';
 import type { Lock } from '../../project/lock/lock.js';
-import { lockedRequests } from './requests.js';
+import { lockedRequests } from './locked-requests.js';
 
 /** The categories and sources that an update names. An empty list means all of them. */
 export type UpdateTargets = readonly string[];

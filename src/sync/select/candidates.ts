@@ -12,8 +12,8 @@ import { identityOf } from '../../project/lock/lock.js';
 import { type Artifact, skillArtifacts, workflowArtifacts } from '../../sources/artifacts.js';
 import { exactMatches, isTakenByDefault, preferredMatches } from '../../sources/discovery/matching.js';
 import { describeSnapshot, type Snapshot } from '../../sources/snapshot.js';
-import type { ResolvedRequest } from '../resolve/plugins.js';
-import type { Resolved } from '../resolve/resolve.js';
+import type { ResolvedRequest } from '../resolve/resolve-requests.js';
+import type { Resolved } from '../resolve/resolve-sources.js';
 
 /** A skill, workflow or sub-agent that the config asks for, before it has been read. */
 export interface Candidate {
@@ -42,6 +42,8 @@ export interface Candidates {
   /** The sources in which a name under `include` matches nothing. */
   readonly incomplete: readonly Snapshot[];
   readonly notices: readonly Notice[];
+  /** Those notices that say that a name matches no skill, each with the name as the config writes it. */
+  readonly unmatched?: ReadonlyMap<Notice, string>;
 }
 
 /** Whether the candidate's own category asks for it, and not the `include` of another category. */
@@ -128,6 +130,11 @@ function skillCandidates(
   const inScope = isRegistry ? offered.filter(({ category }) => coversCategory(category)) : offered;
   const fromPlugins = pluginCandidates(resolved);
   const notices: Notice[] = [];
+  const unmatched = new Map<Notice, string>();
+  const reportUnmatched = ({ text }: Pattern, notice: Notice): void => {
+    notices.push(notice);
+    unmatched.set(notice, text);
+  };
 
   const matching = ({ text }: Pattern, among: readonly Candidate[]): Candidate[] => {
     const found = among.filter(
@@ -165,7 +172,7 @@ function skillCandidates(
       const ways = wasInstalled
         ? ` It stays installed until you write its new name there, or \`skills remove\` it.`
         : '';
-      notices.push({
+      reportUnmatched(pattern, {
         level: isIncludedByName ? 'error' : 'warning',
         code: 'skill_not_found',
         message,
@@ -183,11 +190,17 @@ function skillCandidates(
 
   for (const pattern of request.exclude) {
     if (matching(pattern, known).length === 0)
-      notices.push({ level: 'warning', code: 'exclude_unused', where: pattern.where, ...noMatch(pattern) });
+      reportUnmatched(pattern, { level: 'warning', code: 'exclude_unused', where: pattern.where, ...noMatch(pattern) });
   }
   for (const oldName of request.rename.keys()) {
     if (!known.some(({ artifact }) => matchesSkill(oldName, artifact)))
-      notices.push(warning('rename_unused', `${request.where}: no skill "${oldName}" to rename in ${request.name}`));
+      notices.push(
+        warning(
+          'rename_unused',
+          `${request.where}: no skill "${oldName}" to rename in ${request.name}`,
+          'correct the name, or remove it from `rename`.',
+        ),
+      );
   }
   if (offered.length === 0 && !request.plugins && !snapshot.isFolderGone) {
     const message = `${request.where}: there is no SKILL.md in ${describeSnapshot(snapshot)}`;
@@ -199,6 +212,7 @@ function skillCandidates(
     unpublished,
     incomplete: notices.some(({ code, level }) => code === 'skill_not_found' && level === 'error') ? [snapshot] : [],
     notices,
+    unmatched,
   };
 }
 
@@ -222,6 +236,7 @@ export function findCandidates(
     (candidate) => candidate.identity,
   );
   return {
+    unmatched: new Map(parts.flatMap(({ unmatched = [] }) => [...unmatched])),
     // A skill that is asked for twice comes from the ref of its own category.
     candidates: [...byIdentity.values()].map((repeats) => ({
       ...(repeats.find(isRequestedByOwnCategory) ?? repeats[0]),

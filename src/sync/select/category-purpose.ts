@@ -4,7 +4,7 @@ import { toValidName } from '../../model/names.js';
 import type { CategoryRouting } from '../../model/routing.js';
 import type { ProjectSurvey } from '../../project/detect/survey.js';
 import { frameworkOf, workspacesUsing } from '../../project/detect/workspaces.js';
-import type { ResolvedRequest } from '../resolve/plugins.js';
+import type { ResolvedRequest } from '../resolve/resolve-requests.js';
 import { categoryRuleOf, type RuleSubject } from './dependency-rules.js';
 
 /** What the router needs to know of a category, beyond its registry's file routes. */

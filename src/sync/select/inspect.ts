@@ -20,7 +20,7 @@ import {
   requireSafePaths,
   requireSizeLimits,
 } from '../../sources/bundle-check.js';
-import type { Bundle } from '../../sources/discover.js';
+import type { Bundle } from '../../sources/contents.js';
 import type { BlobLoader, TreeEntry } from '../../sources/tree.js';
 
 export interface FileFacts {

@@ -50,7 +50,7 @@ function clashNotice(name: string, { request, artifact, category }: Candidate, w
   };
 }
 
-/** The name for a workflow, or for a plugin's command or sub-agent, whose own name `holder` has. */
+/** The name for a workflow, or for a plugin's workflow or sub-agent, whose own name `holder` has. */
 function alternativeName({ artifact, plugin }: Candidate, holder: Candidate | undefined): string {
   const { name, kind } = artifact;
   if (plugin === undefined) return toValidName(`${name}-workflow`);
@@ -71,7 +71,7 @@ export function assignNames<T extends Candidate>(
   // The plugins of one marketplace count as one source, wherever their files are.
   const namesInSource = memoized((_sourceId: string) => new Set<string | undefined>());
   for (const candidate of candidates) namesInSource(candidate.request.address.id).add(fixedName(candidate, locked));
-  // A plugin's command or sub-agent that is installed keeps its name, even against a skill that arrives later.
+  // A plugin's workflow or sub-agent that is installed keeps its name, even against a skill that arrives later.
   const winners = new Map(
     candidates.flatMap((candidate) => {
       const isPart = candidate.plugin !== undefined && candidate.artifact.isSingleFile;

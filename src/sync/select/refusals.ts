@@ -1,7 +1,9 @@
 import { type Notice, warning } from '../../base/errors.js';
 import { joinPath } from '../../base/paths.js';
+import { type Lock, type LockedSkill, parseSourceKey } from '../../project/lock/lock.js';
 import type { Artifact } from '../../sources/artifacts.js';
 import type { Snapshot } from '../../sources/snapshot.js';
+import type { ResolvedRequest } from '../resolve/resolve-requests.js';
 import type { Inspection } from './inspect.js';
 
 interface Inspected {
@@ -21,7 +23,7 @@ export function judgeInspection(
   const notices: Notice[] = warnings.map((text) => ({ ...warning('file_skipped', text), name }));
   if (failure) {
     const message = `not installed: ${artifact.path || '.'} in ${snapshot.address.label}: ${failure.message}`;
-    const hint = "ask the source's maintainers to mend it, or add it to `exclude`.";
+    const hint = "ask the source's maintainers to correct it, or add it to `exclude`.";
     return {
       refusal: failure.message,
       notices: [...notices, { level: 'error', code: failure.code, name, message, hint }],
@@ -36,4 +38,28 @@ export function judgeInspection(
     refusal: 'it holds hidden text',
     notices: [...notices, { level: 'error', code: 'hidden_text', name, message, hint }],
   };
+}
+
+/**
+ * The installed artifacts whose plugin or folder cannot be read now, or which have left one of the `incomplete` sources
+ * while the config still names them. They stay as they are.
+ */
+export function strandedNames(
+  resolved: readonly ResolvedRequest[],
+  incomplete: readonly Snapshot[],
+  lock: Lock,
+): string[] {
+  const hasLeft = ({ source, path, plugin, workflow }: LockedSkill): boolean =>
+    !plugin &&
+    !workflow &&
+    incomplete.some(
+      ({ address, contents }) =>
+        address.id === parseSourceKey(source).id && !contents.skills.some((skill) => skill.path === path),
+    );
+  const refusedPlugins = new Set<string | undefined>(resolved.flatMap((source) => source.refusedPlugins));
+  const goneSources = new Set(resolved.flatMap(({ snapshot }) => (snapshot.isFolderGone ? snapshot.key : [])));
+  const stranded = [...lock.skills].filter(
+    ([, skill]) => refusedPlugins.has(skill.plugin) || goneSources.has(skill.source) || hasLeft(skill),
+  );
+  return stranded.map(([name]) => name);
 }

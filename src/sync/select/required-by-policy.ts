@@ -2,7 +2,7 @@ import type { InstalledFiles } from '../../installed/files.js';
 import { SKILL_FILE } from '../../model/skill.js';
 import type { Config } from '../../project/config/types.js';
 import type { LoadedProject } from '../../project/load.js';
-import { sourceOfKey } from '../../project/lock/lock.js';
+import { parseSourceKey } from '../../project/lock/lock.js';
 import { requirementRefusal } from '../../project/policy.js';
 import type { Selection } from './select.js';
 
@@ -21,7 +21,7 @@ export function checkRequiredInConfig({ config, layout, lock }: LoadedProject, f
   const { policy, requests } = config;
   for (const rule of policy.require) {
     // Another source may have a skill of the same name, which a project is free to exclude.
-    const sourceId = sourceOfKey(lock.skills.get(rule.text)?.source ?? '').id;
+    const sourceId = parseSourceKey(lock.skills.get(rule.text)?.source ?? '').id;
     const exclusion = requests
       .filter(({ address }) => address.id === sourceId || requests.every((other) => other.address.id === address.id))
       .flatMap(({ exclude }) => exclude)
@@ -34,7 +34,7 @@ export function checkRequiredInConfig({ config, layout, lock }: LoadedProject, f
   checkRequiredOverrides([...skillFiles, ...lock.files.keys()], config, files);
 }
 
-/** Refuses a selection that lacks a required skill. One that a source offers in a broken form is reported as such. */
+/** Refuses a selection that lacks a required skill. A required skill that was refused has its own error already. */
 export function checkRequiredSelected({ skills, refused }: Selection, { policy }: Config): void {
   const missing = policy.require.find(({ text }) => !refused.has(text) && !skills.some(({ name }) => name === text));
   if (missing)

@@ -9,20 +9,21 @@ import type { LoadedProject } from '../../project/load.js';
 import { type Artifact, referenceArtifacts } from '../../sources/artifacts.js';
 import { metadataEntries, readMetadata } from '../../sources/read-metadata.js';
 import type { Snapshot, SourceAccess } from '../../sources/snapshot.js';
-import type { ResolvedRequest } from '../resolve/plugins.js';
+import type { ResolvedRequest } from '../resolve/resolve-requests.js';
 import { type Candidate, type Candidates, findCandidates, isRequestedByOwnCategory } from './candidates.js';
 import { type CategoryPurpose, findCategoryPurposes } from './category-purpose.js';
 import { applyDependencyRules } from './dependency-rules.js';
-import { type Hold, unusedPinNotices, withHolds } from './holds.js';
 import { type Inspection, inspectBundles } from './inspect.js';
 import { assignNames, fixedName, type InstalledName, lockedNames } from './naming.js';
-import { strandedNames, summarizePlugins } from './plugins.js';
+import { findNeededSkills, withNeededSkills, withRequirementNotices } from './needed-skills.js';
+import { summarizePlugins } from './plugins.js';
 import { findCallees } from './references/callees.js';
 import { withCopiesInDigest } from './references/digest.js';
 import { type Followed, followReferences } from './references/follow.js';
 import type { Installing } from './references/installed.js';
-import { judgeInspection } from './refusals.js';
-import { findRequiredSkills, withRequiredSkills, withRequirementNotices } from './required-skills.js';
+import { judgeInspection, strandedNames } from './refusals.js';
+import { type SeparateCommit, withSeparateCommits } from './separate-commits.js';
+import { unusedPinNotices } from './unused-pins.js';
 import { isInternalToRegistry, reasonToWithhold, withheldNotices } from './withheld.js';
 
 /** An artifact of any kind that is to be installed. */
@@ -46,7 +47,7 @@ export type SelectedSkill = ReadCandidate & InstalledName;
 
 export interface Selection extends Required<Pick<SyncReport, 'unpublished' | 'plugins'>> {
   readonly skills: readonly SelectedSkill[];
-  readonly references: readonly SelectedArtifact[];
+  readonly sharedReferences: readonly SelectedArtifact[];
   /** For each category, the skill whose source decides how the category is routed. */
   readonly categoryLeads: readonly SelectedSkill[];
   readonly categoryPurposes: ReadonlyMap<string, CategoryPurpose>;
@@ -73,7 +74,7 @@ function leadsOf(skills: readonly SelectedSkill[]): SelectedSkill[] {
 /** The opened sources, and the skills that come from other commits of them. */
 export interface Sources {
   readonly resolved: readonly ResolvedRequest[];
-  readonly holds?: readonly Hold[];
+  readonly separateCommits?: readonly SeparateCommit[];
 }
 
 type SelectInput = Pick<LoadedProject, 'config' | 'lock' | 'disk' | 'layout'>;
@@ -81,16 +82,16 @@ type SelectInput = Pick<LoadedProject, 'config' | 'lock' | 'disk' | 'layout'>;
 /** Reads and checks the candidates, and names those that can be installed. */
 async function selectAmong(
   { candidates, excluded, unpublished, incomplete, notices: candidateNotices }: Candidates,
-  { resolved, holds = [] }: Sources,
+  { resolved, separateCommits = [] }: Sources,
   { config, lock, disk, layout }: SelectInput,
   { blobs, network }: SourceAccess,
   inspectionCache: Memo<Inspection>,
   corrections: Corrections,
 ): Promise<Selection> {
-  const usedHolds = holds.filter(
+  const usedSeparateCommits = separateCommits.filter(
     (hold) => hold.staysLocked || candidates.some(({ snapshot }) => snapshot === hold.snapshot),
   );
-  const opened = [...resolved.flatMap((source) => [source, ...source.plugins]), ...usedHolds];
+  const opened = [...resolved.flatMap((source) => [source, ...source.plugins]), ...usedSeparateCommits];
   const snapshots = unique(opened.map(({ snapshot }) => snapshot));
   const locked = lockedNames(lock);
   const notices = [...candidateNotices];
@@ -154,7 +155,7 @@ async function selectAmong(
 
   // Each source gives a category the shared references of the commit that its leading skill comes from.
   const leadsInEachSource = [...groupBy(skills, ({ snapshot }) => snapshot.address.id).values()].flatMap(leadsOf);
-  const references = leadsInEachSource.flatMap((lead): SelectedArtifact[] => {
+  const sharedReferences = leadsInEachSource.flatMap((lead): SelectedArtifact[] => {
     const { category, snapshot } = lead;
     const artifact = referencesOf(lead);
     if (!artifact || refusalOf(category, artifact, snapshot) !== undefined) return [];
@@ -162,7 +163,7 @@ async function selectAmong(
   });
 
   const { followed, notices: referenceNotices } = await followReferences(
-    corrections.has('references') ? [...skills, ...references] : [],
+    corrections.has('references') ? [...skills, ...sharedReferences] : [],
     config,
     { blobs, cache: inspectionCache },
   );
@@ -185,7 +186,7 @@ async function selectAmong(
       reason: reasonToWithhold(candidate),
     })),
     skills,
-    references,
+    sharedReferences,
     categoryLeads: leadsOf(skills),
     categoryPurposes: await findCategoryPurposes(skills, {
       resolved,
@@ -212,15 +213,15 @@ export async function selectArtifacts(
   corrections: Corrections = ALL_CORRECTIONS,
 ): Promise<Selection> {
   const { config, lock } = input;
-  const { resolved, holds = [] } = sources;
-  const asked = findCandidates(resolved, config.disabled, lockedNames(lock));
+  const { resolved, separateCommits = [] } = sources;
+  const asked = findCandidates(resolved, config.disabledCategories, lockedNames(lock));
   const select = (candidates: Candidates): Promise<Selection> =>
-    selectAmong(withHolds(candidates, holds), sources, input, access, inspectionCache, corrections);
+    selectAmong(withSeparateCommits(candidates, separateCommits), sources, input, access, inspectionCache, corrections);
   const direct = await select(asked);
   if (!corrections.has('dependencies') || !direct.skills.some(({ info }) => info.requires)) return direct;
 
   // Only a skill that is installed brings its dependencies, so they are known only once the others have been selected.
-  const required = await findRequiredSkills(direct.skills, { resolved, config, asked, blobs: access.blobs });
-  const selection = required.candidates.length > 0 ? await select(withRequiredSkills(asked, required)) : direct;
+  const required = await findNeededSkills(direct.skills, { resolved, config, asked, blobs: access.blobs });
+  const selection = required.candidates.length > 0 ? await select(withNeededSkills(asked, required)) : direct;
   return { ...selection, notices: withRequirementNotices(selection.notices, required) };
 }

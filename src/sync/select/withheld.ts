@@ -13,7 +13,7 @@ export function isInternalToRegistry(
   { artifact, snapshot, plugin, isIncludedByName }: Candidate,
   info: SkillInfo | undefined,
 ): boolean {
-  const isAskedFor = artifact.isHeld || isIncludedByName || plugin !== undefined;
+  const isAskedFor = artifact.isRetained || isIncludedByName || plugin !== undefined;
   return snapshot.contents.metadata !== undefined && info?.isInternal === true && !isAskedFor;
 }
 
@@ -31,7 +31,7 @@ export function withheldNotices(
   return [...groupBy(missing, ({ snapshot }) => snapshot)].flatMap(([snapshot, skills]): Notice[] => {
     const locked = lock.sources.get(snapshot.key);
     const hasNewSkills = selected.some((skill) => skill.snapshot === snapshot && !lock.skills.has(skill.name));
-    if (locked && locked.commit === snapshot.pin.commit && !hasNewSkills) return [];
+    if (locked && locked.commit === snapshot.revision.commit && !hasNewSkills) return [];
     const message = `Left out ${countOf(skills.length, 'skill')} that ${snapshot.address.label} does not publish; \`skills list --available\` says why.`;
     return [{ level: 'info', code: 'unpublished', message }];
   });

@@ -45,7 +45,7 @@ describe('a whole plugin', () => {
     ]);
     expect(p.installed('.agents/skills')).toContain('git-push');
     expect(stdout).toContain('Not installed: hooks (SessionStart), MCP servers (tracker), rules (style.mdc).');
-    expect(stdout).toContain('Plugin notes, which release needs: 1 skill, 1 command.');
+    expect(stdout).toContain('Plugin notes, which release needs: 1 skill, 1 workflow.');
     expect([p.has('.mcp.json'), p.has('.claude/settings.json')]).toEqual([false, false]);
 
     expect((await p.ok('remove', 'release-checker')).stdout).toContain('- release-checker (sub-agent)');
@@ -168,7 +168,7 @@ describe('a whole plugin', () => {
       },
     );
 
-    expect((await p.ok('sync')).stdout).toContain('Not installed: commands without a file (inline).');
+    expect((await p.ok('sync')).stdout).toContain('Not installed: workflows without a file (inline).');
 
     expect(p.installed()).toEqual(['from-codex', 'from-codex-root', 'from-copilot', 'from-entry', 'from-portable']);
     expect([...p.files('.claude/commands'), ...p.files('.claude/agents')]).toEqual([
@@ -240,4 +240,16 @@ describe('looking first', () => {
       ['.claude/commands/git-push.md'],
     ]);
   });
+});
+
+test("`remove plugin@marketplace` leaves another marketplace's plugin of that name", async () => {
+  const marketplace = (name) => ({
+    [`${name}/.claude-plugin/marketplace.json`]: catalogue([{ name: 'kit', source: './kit' }], { name }),
+    [`${name}/kit/skills/from-${name}/SKILL.md`]: skill(`from-${name}`),
+  });
+  const sources = ['./first', './second'].map((from) => ({ from, plugins: ['kit'] }));
+  const p = project({ agents: ['claude'], sources }, { ...marketplace('first'), ...marketplace('second') });
+  await p.ok('sync');
+  await p.ok('remove', 'kit@second');
+  expect([p.installed(), p.json('.skillsrc').sources]).toEqual([['from-first'], [sources[0]]]);
 });

@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { SkillsError } from '../../../src/base/errors.js';
 import { add } from '../../../src/commands/add/add.js';
 import { disable, enable } from '../../../src/commands/disable.js';
-import { remove } from '../../../src/commands/remove.js';
+import { remove } from '../../../src/commands/remove/remove.js';
 import { HIDING_TEXT } from '../../../src/installed/hiding-file.js';
 import { findProject } from '../../../src/project/locate.js';
 import { skill } from '../../support/world.js';

@@ -4,8 +4,8 @@ import type { Disk } from '../../../base/disk.js';
 import { resultOrError } from '../../../base/errors.js';
 import { portablePath } from '../../../base/paths.js';
 import { COMMENT_MARKERS, withoutBlock } from '../../../indexes/managed-block.js';
+import { manifestIn, specIn } from '../../../project/launcher.js';
 import type { LoadedProject } from '../../../project/load.js';
-import { manifestIn, specIn } from '../../../project/package-use.js';
 import { foldersUpToTop } from '../../../project/work-tree.js';
 import { FORMATTERS, type Formatter } from './table.js';
 

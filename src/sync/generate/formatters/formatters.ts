@@ -22,7 +22,7 @@ interface Protection {
 
 /** A link may lead out of the project, or to `.gitignore`, where our rules would hide the skills from Git. */
 function canEdit(file: string, disk: Disk): boolean {
-  return disk.realPath(file) === file && !isBinary(disk.read(file) ?? Buffer.alloc(0));
+  return disk.realPath(file) === file && !isBinary(disk.readOrEmpty(file));
 }
 
 /** Our blocks in the formatters' ignore files. A formatter that is not in use loses its block. */
@@ -103,7 +103,7 @@ function untoldNotice({ formatter, folder, configFiles }: FormatterUse, paths: P
   if (file === undefined) return [];
   const path = portablePath(disk.root, join(folder, file));
   const prefix = portablePath(folder, disk.root);
-  const named = pathsNamedIn(decode(disk.read(path) ?? Buffer.alloc(0)));
+  const named = pathsNamedIn(decode(disk.readOrEmpty(path)));
   const missing = asGlobs(paths, formatter).filter(
     (glob) => !named.some((word) => isWithin(word, glob) || isWithin(word, joinPath(prefix, glob))),
   );

@@ -7,7 +7,7 @@ import { SKILL_FILE } from '../../../model/skill.js';
 import type { LoadedProject } from '../../../project/load.js';
 import { PERSONAL_CONFIG } from '../../../project/locate.js';
 import type { Lock } from '../../../project/lock/lock.js';
-import { registrationFile } from '../registrations.js';
+import { registrationFile, settingsFilesOf } from '../registrations.js';
 import type { Formatter } from './table.js';
 
 /** What formatters must leave alone. Whole folders are named, so that the list seldom changes. */
@@ -39,8 +39,8 @@ export function protectedPathsOf(
   const inOurStyle = [
     ...listFiles,
     ...layout.agents.flatMap(({ bridge }) => (bridge?.frontMatter ? bridge.path : [])),
-    ...registrations.flatMap((key) => registrationFile(key) ?? []),
-  ].map((path) => disk.realPath(path === 'opencode.json' && disk.kind(`${path}c`) === 'file' ? `${path}c` : path));
+    ...registrations.flatMap((key) => registrationFile(key) ?? []).flatMap((file) => settingsFilesOf(disk, file)),
+  ].map((path) => disk.realPath(path));
   return {
     folders,
     ownSkills: ownSkills.sort(),

@@ -1,9 +1,9 @@
 import { AGENTS } from '../../../agents/table.js';
 import { unique } from '../../../base/collections.js';
 import { type Notice, warning } from '../../../base/errors.js';
-import { isWithin, parentOf } from '../../../base/paths.js';
+import { isWithin, leavesRoot, parentOf } from '../../../base/paths.js';
 import { isHidingFile } from '../../../installed/hiding-file.js';
-import { pathsKeptByRule, trackedFiles } from '../../../project/checkout.js';
+import { pathsKeptByRule, trackedFiles } from '../../../project/git-queries.js';
 import type { LoadedProject } from '../../../project/load.js';
 import type { Lock } from '../../../project/lock/lock.js';
 import type { PlannedFile } from '../../plan/planned-file.js';
@@ -23,7 +23,7 @@ export interface PersonalInstallation extends Omit<Switches, 'isTracked'> {
 
 type Input = LoadedProject & { readonly team: LoadedProject };
 
-/** Warns of the personal files that Git shows whatever we do. */
+/** Warns of personal files that we cannot hide from Git, because it tracks them or a `!` rule includes them. */
 async function visibleFileNotices(
   ignored: readonly string[],
   isTracked: (path: string) => boolean,
@@ -76,7 +76,7 @@ export async function generatePersonalFiles(installation: PersonalInstallation, 
   const changes = [...blocks.changes, ...switches.flatMap((plan) => plan.changes)];
 
   // A file that was there already is left as visible to Git as it was. What the user has put into a folder stays hidden.
-  const created = changes.filter(({ path, bytes }) => bytes && !path.startsWith('..') && disk.kind(path) === 'missing');
+  const created = changes.filter(({ path, bytes }) => bytes && !leavesRoot(path) && disk.kind(path) === 'missing');
   const fileChanges = installation.files.flatMap(({ change }) => change ?? []);
   const deleted = new Set([...fileChanges, ...changes].filter(({ bytes }) => !bytes).map(({ path }) => path));
   const mustRemainHidden = (path: string): boolean => {

@@ -29,7 +29,7 @@ export function planSpareCopies(
   const edits = new Map(
     files
       .filter(({ path, outcome }) => ['edited', 'merged', 'conflict', 'orphaned'].includes(outcome) && !isTracked(path))
-      .map(({ path, change }) => [path, bytesWrittenBy(change) ?? disk.read(path) ?? Buffer.alloc(0)]),
+      .map(({ path, change }) => [path, bytesWrittenBy(change) ?? disk.readOrEmpty(path)]),
   );
   const others = pathsWithSpareCopy(loaded).filter((path) => !edits.has(path));
   // If Git now tracks the path and the file differs from its spare copy, a pull has overwritten the edit.

@@ -6,7 +6,7 @@ import { unique } from '../../../base/collections.js';
 import { decodeForParsing, encodeLike } from '../../../base/encoding.js';
 import { messageOf, type Notice, warning } from '../../../base/errors.js';
 import { insertJson, isJsonObject, jsonAt, removeJson, replaceJson } from '../../../base/json-edit.js';
-import { isWithin } from '../../../base/paths.js';
+import { isWithin, leavesRoot } from '../../../base/paths.js';
 import { lineEndOf } from '../../../base/text.js';
 import { homeFolder } from '../../../base/user-folders.js';
 import type { Catalog } from '../../../indexes/catalog.js';
@@ -114,7 +114,7 @@ export function planSwitches(
   try {
     path = settingsFileOf(agent, setting, input);
     if (isTracked(path)) throw new Error('Git tracks it');
-    if (!setting.isUserWide && path.startsWith('..')) throw new Error('it leads out of the project');
+    if (!setting.isUserWide && leavesRoot(path)) throw new Error('it leads out of the project');
     const bytes = disk.read(path);
     const before = bytes ? decodeForParsing(bytes, path, 'file_unreadable') : '';
     const after = [...on, ...off].reduce(
@@ -128,7 +128,7 @@ export function planSwitches(
     return { changes: after === before ? [] : [change], keys: off.map((entry) => prefix + entry), notices: [] };
   } catch (error) {
     const message = `not told which skills are off, since ${path} cannot be edited: ${messageOf(error).split('\n')[0]}`;
-    const remedy = isTracked(path) ? `run \`git rm --cached ${path}\`` : 'mend the file';
+    const remedy = isTracked(path) ? `run \`git rm --cached ${path}\`` : 'correct the file';
     const notice = { ...warning('not_told', message, `${remedy}, then sync again.`), name: agent.id };
     return { changes: [], keys: former.map((entry) => prefix + entry), notices: [notice] };
   }

@@ -41,7 +41,7 @@ type Decision =
   | { readonly kind: 'clash'; readonly copies: readonly FileCopy[]; readonly isStartKnown: boolean };
 
 function contentOf({ foundAt }: FileCopy, { disk }: Versions): Buffer {
-  return disk.read(foundAt) ?? Buffer.alloc(0);
+  return disk.readOrEmpty(foundAt);
 }
 
 function baseOf({ base, wanted }: FileCopy, { earlier, bytesOf }: Versions): Buffer | undefined {
@@ -157,7 +157,7 @@ export async function mirrorCopies(
   const versions = { disk, earlier, bytesOf };
   const files = new Map(plannedFiles.map((file) => [file.path, file]));
   const [agreed, agreedBytes, notices] = [new Map<string, string>(), new Map<string, Buffer>(), [] as Notice[]];
-  const hold = (paths: readonly string[]): void => {
+  const leaveUnchanged = (paths: readonly string[]): void => {
     for (const file of paths.flatMap((path) => files.get(path) ?? []))
       files.set(file.path, leftAsItIs(file, baseAt(file.path)));
   };
@@ -173,11 +173,12 @@ export async function mirrorCopies(
           isStartKnown,
         ),
       );
-    if (clashes.length > 0) hold(plannedFiles.filter(({ owner }) => owner?.name === name).map(({ path }) => path));
+    if (clashes.length > 0)
+      leaveUnchanged(plannedFiles.filter(({ owner }) => owner?.name === name).map(({ path }) => path));
 
     for (const { group, decision } of decisions) {
       if (clashes.length > 0 || decision.kind === 'wait') {
-        hold(group.map(({ path }) => path));
+        leaveUnchanged(group.map(({ path }) => path));
         for (const { path, agreed: hash, hash: actual, isDeleted } of group)
           if (hash && (actual || isDeleted)) agreed.set(path, hash);
       } else if (decision.kind === 'delete') {

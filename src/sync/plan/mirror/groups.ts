@@ -1,13 +1,13 @@
 import { groupBy, unique } from '../../../base/collections.js';
 import { nameOf, pathBelow } from '../../../base/paths.js';
 import { isIndexName } from '../../../indexes/category-index.js';
-import { contentsOf, findPrivateFiles } from '../../../installed/own-skills.js';
+import { filesOfOwnSkill, findPrivateFiles } from '../../../installed/own-skills.js';
 import { type Owner, skillFileOf, skillFolderOf } from '../../../installed/owners.js';
 import type { Records } from '../../../installed/records.js';
 import { SKILL_FILE } from '../../../model/skill.js';
 import type { LoadedProject } from '../../../project/load.js';
 import type { DesiredFile } from '../../../sources/desired-file.js';
-import type { PlannedActions } from '../plan.js';
+import type { PlannedActions } from '../plan-actions.js';
 import type { PlannedFile } from '../planned-file.js';
 
 /** One file of an installed skill, in one agent's folder. */
@@ -37,7 +37,7 @@ export type FileGroup = readonly [FileCopy, ...FileCopy[]];
 
 type Input = Pick<LoadedProject, 'project' | 'disk' | 'state' | 'gitIgnores'>;
 
-/** The files in installed skills that their sources lack, as paths below a skills folder. */
+/** The project paths of the files in installed skills that their sources lack. Private files are listed apart. */
 async function findExtraFiles(
   { desired, installed }: PlannedActions,
   files: readonly PlannedFile[],
@@ -55,7 +55,7 @@ async function findExtraFiles(
     isIndexName(pathBelow(folder, path)) && desired.categories.has(nameOf(folder));
   const found = copies
     .filter(({ folder }) => disk.obstacle(folder) === undefined)
-    .flatMap((copy) => contentsOf(copy.folder, input).map((path) => ({ path, ...copy })))
+    .flatMap((copy) => filesOfOwnSkill(copy.folder, input).map((path) => ({ path, ...copy })))
     .filter(({ path, folder }) => !desired.files.has(path) && !isCategoryIndex(path, folder));
   const added = found.filter(({ path }) => installed.classify(path).base === undefined);
   const privateFiles = await findPrivateFiles(added, input);
@@ -78,7 +78,7 @@ async function findLeavingFiles(
   const added = inFormerCopies
     .filter(({ path, owner, outcome }) => path === skillFileOf(owner) && ['deleted', 'orphaned'].includes(outcome))
     .map(({ owner }) => ({ owner, folder: skillFolderOf(owner) }))
-    .flatMap((copy) => contentsOf(copy.folder, input).map((path) => ({ path, ...copy })))
+    .flatMap((copy) => filesOfOwnSkill(copy.folder, input).map((path) => ({ path, ...copy })))
     .filter(({ path }) => !plannedPaths.has(path) && !isIndexName(nameOf(path)) && !desired.files.has(path));
   const privateFiles = await findPrivateFiles(added, input);
   return [

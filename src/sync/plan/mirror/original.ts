@@ -1,10 +1,11 @@
+import { unique } from '../../../base/collections.js';
 import { hashContent } from '../../../base/hash.js';
 import { isWithin, pathBelow } from '../../../base/paths.js';
 import type { InstalledFiles } from '../../../installed/files.js';
 import { isInstalledBeside, ownFilePaths } from '../../../installed/originals.js';
 import type { OwnCopies } from '../../../installed/own-skills.js';
 import { SKILL_FILE } from '../../../model/skill.js';
-import { pastVersions } from '../../../project/checkout.js';
+import { pastVersions } from '../../../project/git-queries.js';
 import type { LoadedProject } from '../../../project/load.js';
 import { otherProfileFolders } from '../../../project/profiles.js';
 import type { DesiredFile } from '../../../sources/desired-file.js';
@@ -61,7 +62,7 @@ export async function readOriginal(
   { loaded, installed, desired }: OriginalsInput,
 ): Promise<Original> {
   const { disk, layout, lock } = loaded;
-  // A copy that takes over from its original is still on record, and yet all its files are the skill's.
+  // A copy that is becoming the original is still recorded as installed, but all its files belong to the own skill.
   const isHeir = installed.classify(`${original}/${SKILL_FILE}`).base !== undefined;
   const isSharedReference = (path: string): boolean =>
     lock.categories.has(name) && isWithin('references', pathBelow(original, path));
@@ -194,7 +195,7 @@ export function changesToOriginal(
   after: OwnFiles,
   { loaded, installed }: OriginalsInput,
 ): PlannedFile[] {
-  return [...new Set([...before.keys(), ...after.keys()])].flatMap((innerPath): PlannedFile[] => {
+  return unique([...before.keys(), ...after.keys()]).flatMap((innerPath): PlannedFile[] => {
     const [old, file] = [before.get(innerPath), after.get(innerPath)];
     const hash = file && hashContent(file.bytes);
     if (hash === (old && hashContent(old.bytes))) return [];

@@ -28,7 +28,7 @@ export interface OwnSkillsPlan {
 
 export const NO_OWN_SKILLS: OwnSkillsPlan = { skills: [], postponed: [] };
 
-/** Makes the test of whether a path lies in a copy of one of these own skills. */
+/** Returns a predicate that tells whether a path lies in a copy of one of these own skills. */
 export function isInOwnSkill(names: Iterable<string>, ownerOf: OwnerOf): (path: string) => boolean {
   const all = [...names];
   return (path) => {

@@ -8,7 +8,7 @@ import type { Corrections } from '../../../model/corrections.js';
 import { type PromptSettings, readPromptSettings } from '../../../model/restrictions/settings.js';
 import type { ParsedSkill } from '../../../model/skill.js';
 
-/** The settings of a command or a sub-agent. `manualOnly` is set where a file beside it may be what says so. */
+/** The settings of a workflow or a sub-agent. `manualOnly` is set where a file beside it may be what says so. */
 export function settingsOf({ frontMatter }: ParsedSkill, manualOnly: boolean | undefined): PromptSettings {
   const settings = readPromptSettings(frontMatter.data);
   return manualOnly ? { ...settings, manualOnly } : settings;

@@ -55,7 +55,7 @@ function skillDialectOf({ folders }: Placement, { roots }: Layout): SettingsDial
   return readers.find(({ skillDialect }) => skillDialect)?.skillDialect;
 }
 
-/** A command or a sub-agent also loses the keys that widen rights, and a model that would break it as a skill. */
+/** A workflow or a sub-agent also loses the keys that widen rights, and a model that would break it as a skill. */
 function restrictSkillFile(bytes: Buffer, placement: Placement, layout: Layout): Buffer {
   const parsed = parseSkill(bytes);
   const { data } = parsed.frontMatter;

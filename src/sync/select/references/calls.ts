@@ -1,9 +1,10 @@
 import { isWithin, joinPath, nameOf } from '../../../base/paths.js';
+import { shellWord } from '../../../base/text.js';
 import type { DeadReference } from '../../../model/references/dead.js';
 import type { Reference } from '../../../model/references/reference.js';
 import { SKILL_FILE } from '../../../model/skill.js';
 import { findNeededCalls } from '../../../model/skill-calls.js';
-import type { SourceSkill } from '../../../sources/discover.js';
+import type { SourceSkill } from '../../../sources/contents.js';
 import type { Snapshot } from '../../../sources/snapshot.js';
 import type { BlobLoader, TreeEntry } from '../../../sources/tree.js';
 import { BUILT_IN_COMMANDS } from '../naming.js';
@@ -13,15 +14,14 @@ import { pluginOf, type SourceFiles } from './source-files.js';
 
 export type Missing = Pick<DeadReference, 'reason' | 'command' | 'fix'>;
 
-/** A catalogue may give a plugin another name than its author uses, which is then as a rule its folder's. */
+/** Whether a namespace names a skill's plugin. A catalogue may rename a plugin, so its folder's name counts too. */
 function isInNamespace(namespace: string, skill: SourceSkill, snapshot: Snapshot): boolean {
   const { name, root } = pluginOf(skill, snapshot);
   return namespace === name || namespace === (nameOf(root) || snapshot.address.name);
 }
 
 function addCommand({ address }: Snapshot, option: string): string {
-  const source = /^[\w./:@~-]+$/.test(address.label) ? address.label : JSON.stringify(address.label);
-  return `skills add ${source} ${option}`;
+  return `skills add ${shellWord(address.label)} ${option}`;
 }
 
 /** Describes a skill of the source that is not installed. */
@@ -62,7 +62,7 @@ function partsOfCall({ path }: Reference): { namespace: string | undefined; name
   return rest.length > 0 ? { namespace: first, nameParts: rest } : { namespace: undefined, nameParts: [path] };
 }
 
-/** The plugin's own `/help` was `/plugin:help`, so without a namespace it is the agent's. */
+/** Whether a call such as `/help` means the agent's built-in command. A plugin would call its own as `/plugin:help`. */
 function callsAgentsOwnCommand({ written, path }: Reference, { installed }: InstalledCaller): boolean {
   return written.startsWith('/') && BUILT_IN_COMMANDS.has(path) && !installed.isNameInUse(path);
 }
@@ -96,7 +96,7 @@ function nestedCommand(parts: readonly string[], { item, installed }: InstalledC
   return candidates.find((other) => pluginKeyOf(other) === pluginKeyOf(item)) ?? candidates[0];
 }
 
-/** Finds the skill, command or sub-agent that a call means, among those that are being installed. */
+/** Finds the skill, workflow or sub-agent that a call means, among those that are being installed. */
 export function calleeOf(reference: Reference, caller: InstalledCaller): Installing | undefined {
   if (callsAgentsOwnCommand(reference, caller)) return undefined;
   const { namespace, nameParts } = partsOfCall(reference);
@@ -119,7 +119,7 @@ export function resolveBareName(
   const isForeign = installed.isNameInUse(path) && !siblings.some(({ name }) => name === path);
   if (!part || part === item || !isForeign) return undefined;
   return {
-    reason: `is not its plugin's here: that one is installed as ${part.name}`,
+    reason: `now names something outside its plugin, whose own is installed as ${part.name}`,
     fix: `where the text means ${part.name}, write that into the installed file`,
   };
 }

@@ -1,8 +1,8 @@
 import type { Memo } from '../../../base/cache/memo.js';
-import { memoized, sum } from '../../../base/collections.js';
+import { memoized, sum, unique } from '../../../base/collections.js';
 import { ancestorsOf, foldPath, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../../base/paths.js';
 import type { Finding } from '../../../model/audit.js';
-import type { Bundle } from '../../../sources/discover.js';
+import type { Bundle } from '../../../sources/contents.js';
 import type { BlobLoader, Tree, TreeEntry } from '../../../sources/tree.js';
 import { type FileFacts, type Inspection, inspectBundles } from '../inspect.js';
 import type { SourceFiles } from './source-files.js';
@@ -114,7 +114,7 @@ async function chooseFiles(requests: readonly CopyRequest[], blobs: BlobLoader):
       return isSmall && all.size <= MAX_ARTIFACT_FILES && sizeOf(all.values()) <= MAX_ARTIFACT_BYTES;
     });
     if (fitting) chosen.set(copySet, new Map([...earlier, ...fitting]));
-    else copySet.refusals.set(path, 'is more than is copied into one skill');
+    else copySet.refusals.set(path, 'is past the limit on what is copied into one skill');
   }
   return chosen;
 }
@@ -147,7 +147,7 @@ export async function collectCopies(
       .filter(([path]) => !copySet.copies.has(path))
       .map(([path, entry]) => ({ copySet, path, entry, bundle: bundleOf(entry)(path) })),
   );
-  const inspections = await inspectBundles([...new Set(files.map(({ bundle }) => bundle))], [], blobs, cache);
+  const inspections = await inspectBundles(unique(files.map(({ bundle }) => bundle)), [], blobs, cache);
   for (const { path, entry, bundle, copySet } of files)
     admit(path, entry, inspections.get(bundle) as Inspection, copySet);
 }

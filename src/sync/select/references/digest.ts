@@ -7,11 +7,11 @@ import type { Installing } from './installed.js';
 
 /** A folder's digest covers only its skills, so this extends it to the files that were copied in from beside them. */
 export function withCopiesInDigest(snapshot: Snapshot, followed: ReadonlyMap<Installing, Followed>): Snapshot {
-  const { pin, contents } = snapshot;
+  const { revision, contents } = snapshot;
   const copies = [...followed].flatMap(([item, { copies }]) => (item.snapshot === snapshot ? copies : []));
   // A commit, or the digest of an archive or a site, covers every file already.
-  if (copies.length === 0 || pin.commit || pin.digest !== withDigest({}, contents).digest) return snapshot;
+  if (copies.length === 0 || revision.commit || revision.digest !== withDigest({}, contents).digest) return snapshot;
   const lines = unique(copies.map(({ sourcePath, hash }) => `${sourcePath} ${hash}`)).sort();
-  const digest = `sha256:${sha256([pin.digest, ...lines].join('\n').normalize('NFC'))}`;
-  return { ...snapshot, pin: { ...pin, digest } };
+  const digest = `sha256:${sha256([revision.digest, ...lines].join('\n').normalize('NFC'))}`;
+  return { ...snapshot, revision: { ...revision, digest } };
 }

@@ -1,5 +1,5 @@
 import type { Memo } from '../../../base/cache/memo.js';
-import { memoized, uniqueBy } from '../../../base/collections.js';
+import { memoized, unique, uniqueBy } from '../../../base/collections.js';
 import { type Notice, warning } from '../../../base/errors.js';
 import { ancestorsOf, foldPath, isWithin, joinPath, nameOf, parentOf, pathBelow } from '../../../base/paths.js';
 import type { Finding } from '../../../model/audit.js';
@@ -78,7 +78,7 @@ async function copyInRounds(walks: readonly Walk[], { blobs, cache }: Readers): 
       const paths = traces.flatMap(({ file, need }) =>
         need.kind === 'copy' && !isFrontPage(file, tracer) ? need.path : [],
       );
-      return [...new Set(paths)].map((path) => ({
+      return unique(paths).map((path) => ({
         path,
         artifactPath: tracer.artifact.path,
         source: tracer.source,

@@ -24,7 +24,7 @@ function sourceNamesOf({ artifact, inspection }: Installing): string[] {
 export interface InstalledIndex {
   /** Whether a file or a folder of a source is installed as a part of some artifact. */
   holds(sourceId: string, path: string): boolean;
-  /** The skills, commands and sub-agents that their sources know by this name. */
+  /** The skills, workflows and sub-agents that their sources know by this name. */
   knownAs(name: string): readonly Installing[];
   isNameInUse(name: string): boolean;
 }

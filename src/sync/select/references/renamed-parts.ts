@@ -19,7 +19,7 @@ export function pluginKeyOf({ artifact, snapshot }: Installing): string {
   return `${snapshot.address.id}\n${pluginOf(artifact, snapshot).root}`;
 }
 
-/** Searches the plugins that have a renamed sub-agent or command. No file of any other plugin is read. */
+/** Searches the plugins that have a renamed sub-agent or workflow. No file of any other plugin is read. */
 export async function readBareNames(
   all: readonly Installing[],
   blobs: BlobLoader,

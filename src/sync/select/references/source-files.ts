@@ -1,6 +1,6 @@
-import { groupBy, lazy, memoized } from '../../../base/collections.js';
+import { groupBy, lazy, memoized, unique } from '../../../base/collections.js';
 import { ancestorsOf, isWithin, nameOf, parentOf } from '../../../base/paths.js';
-import type { SourceSkill } from '../../../sources/discover.js';
+import type { SourceSkill } from '../../../sources/contents.js';
 import type { Snapshot } from '../../../sources/snapshot.js';
 import type { Tree, TreeEntry } from '../../../sources/tree.js';
 
@@ -28,7 +28,7 @@ export function sourceFilesOf(snapshot: Snapshot): SourceFiles {
   const skillsByPath = lazy(() => new Map(contents.skills.map((skill) => [skill.path, skill])));
   const skillsByName = lazy(() => {
     const names = contents.skills.flatMap((skill) =>
-      [...new Set([skill.name, skill.folder, skill.declaredName ?? skill.name])].map((name) => ({ name, skill })),
+      unique([skill.name, skill.folder, skill.declaredName ?? skill.name]).map((name) => ({ name, skill })),
     );
     return groupBy(names, ({ name }) => name);
   });

@@ -115,7 +115,7 @@ function needOfAbsentResource(
   return { kind: 'dead', ...missingSkill(owner, item.snapshot, isRegistry), reason };
 }
 
-/** What a path needs that names nothing in the source. */
+/** Decides what to do with a reference whose target does not exist in the source. */
 function needOfAbsent(reference: Reference, file: ReferringFile, teaches: boolean, tracer: Tracer): Need | undefined {
   const paths = pathsMeantBy(reference, file.path, tracer);
   const submodule = paths.map((path) => submoduleAround(path, tracer.source)).find(Boolean);

@@ -22,7 +22,7 @@ test('commands and sub-agents keep their settings, and only the run that install
   expect(messagesOf(await p.report('sync')).filter((message) => !/^\S+\.md:/.test(message))).toEqual([
     'claude, gemini cannot keep these restrictions: the model (scout)',
     'codex cannot keep these restrictions: limits on tools (scout); the model (scout)',
-    'dropped keys that widen rights: permissionMode (scout); hooks (scout, ship)',
+    'dropped keys that would give an agent more rights: permissionMode (scout); hooks (scout, ship)',
     'Left out tools that have no counterpart in copilot, gemini: TaskList (scout).',
     'In gemini, /plan is /plan.workflow, because a built-in command has the name.',
   ]);
