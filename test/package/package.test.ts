@@ -5,25 +5,8 @@ import { Folder } from '../support/scratch.js';
 import { REPO } from '../support/shared.js';
 import { slowSuite, slowTest } from '../support/slow.js';
 import { environment, gitEnvironment, isWindows, project, Repo, start } from '../support/world.js';
-
-// npm itself keeps the real environment, which says where packages come from.
-function npmEnvironment() {
-  const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local)|BUILD_MAPS)/.test(name),
-  );
-  return {
-    ...Object.fromEntries(kept),
-    HOME: process.env.REAL_HOME,
-    npm_config_audit: 'false',
-    npm_config_prefer_offline: 'true',
-  };
-}
-
-async function npm(folder, ...args) {
-  const result = await start('npm', args, { cwd: folder.root, env: npmEnvironment(), shell: isWindows });
-  if (result.code !== 0) throw new Error(result.text);
-  return result.stdout;
-}
+import { codeBlocks, deadLinks } from './manual/pages.js';
+import { npm, npmSettings } from './npm.js';
 
 async function installAndSync(spec) {
   const p = project(
@@ -65,6 +48,9 @@ slowSuite('the package, outside the checkout', () => {
     );
     expect(tarball.files.filter((name) => /^(scripts|src|test|skills)\/|\/evals\//.test(name))).toEqual([]);
     const p = await installAndSync(tarball.path);
+    const installed = new Folder(p.path('node_modules/skillsrc'));
+    expect(installed.files('docs')).toEqual(source.files('docs'));
+    expect(deadLinks(installed)).toEqual([]);
     const { packages } = source.json('package-lock.json');
     expect(p.json('node_modules/skillsrc/dist/bundled-libraries.cdx.json').components).toEqual(
       expect.arrayContaining(
@@ -77,7 +63,7 @@ slowSuite('the package, outside the checkout', () => {
     const checkout = new Folder(REPO);
     const compiler = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipLibCheck: false };
     p.write({
-      'example.ts': checkout.read('docs/library.md').match(/```ts\n([\s\S]*?)```/)[1],
+      'example.ts': checkout.read('docs/reference/library.md').match(/```ts\n([\s\S]*?)```/)[1],
       'tsconfig.json': JSON.stringify({ compilerOptions: compiler }),
     });
     const node = (...args) => start(process.execPath, args, { cwd: p.root, env: environment(p.home.root) });
@@ -142,13 +128,7 @@ slowSuite('the package, outside the checkout', () => {
     runner.git('clone', '-q', registry.url, '.');
     const workflow = '.github/workflows/registry.yml';
     const steps = parse(runner.read(workflow)).jobs.validate.steps.flatMap(({ run }) => run ?? []);
-    const { HOME } = npmEnvironment();
-    const env = {
-      npm_config_userconfig: `${HOME}/.npmrc`,
-      npm_config_cache: `${HOME}/.npm`,
-      ...npmEnvironment(),
-      HOME: runner.home.root,
-    };
+    const env = { ...gitEnvironment(runner.home.root), ...npmSettings() };
     expect(await start('bash', ['-ec', steps.join('')], { cwd: runner.root, env })).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('2 skills: 0 errors, 0 warnings.'),
@@ -177,11 +157,12 @@ slowSuite('the package, outside the checkout', () => {
     "the README's commands work, on a fresh clone and from a git+file URL",
     { timeout: 600_000 },
     async () => {
-      const [tryIt, useIt] = [...source.read('README.md').matchAll(/```sh\n([\s\S]*?)```/g)].map(([, code]) => code);
+      const [tryIt, useIt] = codeBlocks(source.read('README.md'), 'sh');
+      const [pack] = codeBlocks(source.read('docs/getting-started.md'), 'sh');
       const shell = (p, script) =>
         start('bash', ['-ec', script], {
           cwd: p.root,
-          env: { ...npmEnvironment(), XDG_CACHE_HOME: p.home.root, XDG_STATE_HOME: p.home.root, TMPDIR: p.home.root },
+          env: { ...environment(p.home.root), ...npmSettings(), TMPDIR: p.home.root },
         });
       const clone = project();
       clone.git('clone', '-q', source.root, '.');
@@ -189,6 +170,8 @@ slowSuite('the package, outside the checkout', () => {
         code: 0,
         stdout: expect.stringContaining('SKILLS_INDEX_START'),
       });
+      expect(await shell(clone, pack)).toMatchObject({ code: 0 });
+      expect(clone.home.has(`skillsrc-${source.json('package.json').version}.tgz`)).toBe(true);
 
       const p = project(undefined, { 'package.json': '{"private": true}', 'tsconfig.json': '{}' });
       expect(
