@@ -63,7 +63,9 @@ function commandReference(): string[] {
       ];
     }),
   ]);
-  return [['## Every command', flagTable(program.options).join('\n'), ...sections].filter(Boolean).join('\n\n')];
+  return [
+    ['## Flags of every command', flagTable(program.options).join('\n'), ...sections].filter(Boolean).join('\n\n'),
+  ];
 }
 
 function agentTable(): string[] {
@@ -75,7 +77,10 @@ function agentTable(): string[] {
     codeOrBlank(agent.userFolder && `~/${agent.userFolder}`),
     ...[agent.bridge?.path, agent.workflows?.folder, agent.subagents?.folder].map(codeOrBlank),
   ]);
-  return table(['Id', 'Skills', 'Reads `.agents/skills`', 'User-wide', 'Bridge', 'Workflows', 'Sub-agents'], rows);
+  return table(
+    ['Id and aliases', 'Skills', 'Reads `.agents/skills`', 'User-wide', 'Bridge', 'Workflows', 'Sub-agents'],
+    rows,
+  );
 }
 
 function folderVariableTable(): string[] {

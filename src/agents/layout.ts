@@ -30,7 +30,9 @@ export function detectAgents(disk: Disk, global: boolean): { agent: Agent; sign:
     const sign = agent.signs.find((path) => disk.kind(path) !== 'missing');
     return sign && (!global || agent.userFolder) ? [{ agent, sign }] : [];
   });
-  return found.length > 0 ? found : [{ agent: findAgent('universal') as Agent, sign: 'no other agent was found' }];
+  return found.length > 0
+    ? found
+    : [{ agent: findAgent('universal') as Agent, sign: 'no agent was found, and many read .agents/skills' }];
 }
 
 /** An agent's folders for workflows and sub-agents, in a project or user-wide, each with the kind that it holds. */

@@ -19,6 +19,8 @@ export interface Evaluation {
   readonly shouldTrigger: { readonly requests: number; readonly first: number; readonly topThree: number };
   readonly shouldNotTrigger: { readonly requests: number; readonly topThree: number };
   readonly missed: readonly Outcome[];
+  /** The requests whose skill is among the best three, behind another. */
+  readonly outranked: readonly Outcome[];
   readonly wronglyTriggered: readonly Outcome[];
   readonly withoutEvals: readonly string[];
   readonly notices: readonly Notice[];
@@ -80,6 +82,7 @@ export async function evaluate(path: string | undefined, options: ProjectOptions
     },
     shouldNotTrigger: { requests: shouldNot.length, topThree: wronglyTriggered.length },
     missed,
+    outranked: should.filter(({ skill, got }) => got.indexOf(skill) > 0),
     wronglyTriggered,
     withoutEvals: results.filter((skill) => skill.should.length + skill.shouldNot.length === 0).map(({ name }) => name),
     notices,

@@ -59,7 +59,11 @@ export function isInTarget({ within }: Target, skillFolder: string): boolean {
 export function findTarget(path: string | undefined, options: ProjectOptions): Target {
   const absolute = resolve(workingFolder(options), path ?? '.');
   if (!existsSync(absolute))
-    throw new SkillsError('usage', `there is no ${path}`, 'name a registry, a folder of skills or one skill.');
+    throw new SkillsError(
+      'usage',
+      `there is no file or folder ${path}`,
+      "give the path of a registry, of a folder of skills or of one skill's folder.",
+    );
   const folder = realPath(statSync(absolute).isDirectory() ? absolute : dirname(absolute));
   const whole = { within: '', skip: new Set<string>(), installed: [], inProject: false, isFragment: false };
 

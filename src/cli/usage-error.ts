@@ -1,8 +1,8 @@
 import type { CommanderError } from 'commander';
 import { SkillsError } from '../base/errors.js';
 
-/** These remove or replace files, so a guess at what the user meant never leads to one. */
-const NEVER_SUGGESTED = ['uninstall', 'remove', 'rm', 'restore', '--force'];
+/** A guess at what the user meant never leads to something that removes or replaces files. Every hint names `--help`. */
+const NEVER_SUGGESTED = ['uninstall', 'remove', 'rm', 'restore', '--force', '--help'];
 
 /** Maps other package managers' commands and flags to ours, where the spelling is too different for a suggestion. */
 const OUR_WORDS = new Map([
@@ -27,6 +27,7 @@ function questionFor(suggestionLine: string): string {
 function habitHint({ code, message }: CommanderError, commandLine: string): string {
   const ours = code.startsWith('commander.unknown') && OUR_WORDS.get(/'(.*?)'/.exec(message)?.[1] ?? '');
   if (ours) return `did you mean ${ours}? `;
+  if (code === 'commander.unknownOption' && message.includes("'--keep'")) return 'did you mean `skills sync --keep`? ';
   if (code === 'commander.excessArguments' && commandLine === 'skills uninstall')
     return '`skills remove <name>` takes out one skill. ';
   if (code === 'commander.missingArgument' && commandLine === 'skills add')

@@ -46,7 +46,9 @@ function narrowed(scope: FileScope, globs: readonly string[]): FileScope {
     return glob.includes('/') ? folder + glob : `${folder}**/${glob}`;
   };
   return unique(
-    scope.flatMap((part) => (isExclusion(part) ? part : globs.map((glob) => below(part.slice(0, -2), glob)))),
+    scope.flatMap((part) =>
+      isExclusion(part) || globs.includes(part) ? part : globs.map((glob) => below(part.slice(0, -2), glob)),
+    ),
   );
 }
 

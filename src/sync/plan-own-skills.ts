@@ -121,6 +121,14 @@ async function mirrorSkill({ name, candidates }: OwnSkillFolders, input: OwnSkil
   return first as MirroredSkill;
 }
 
+/** Whether an own skill holds nothing but the files that a source's skill would put there, as a copy made by hand does. */
+function equalsWantedSkill({ candidates: [original] }: OwnSkillFolders, { loaded, desired }: OwnSkillsInput): boolean {
+  const paths = filesOfOwnSkill(original, loaded);
+  const isWanted = (path: string): boolean =>
+    desired.files.has(path) && desired.files.get(path)?.hash === loaded.disk.hashAt(path);
+  return paths.length > 0 && paths.every(isWanted);
+}
+
 /** Works out the copies of the own skills, and the edits that their originals take from them. */
 export async function planOwnSkills(copies: readonly SkillCopy[], input: OwnSkillsInput): Promise<OwnSkillsPlan> {
   const { loaded, records, installed, desired } = input;
@@ -128,13 +136,14 @@ export async function planOwnSkills(copies: readonly SkillCopy[], input: OwnSkil
   const postponed: string[] = [];
   for (const skill of findOriginals(copies, records, loaded)) {
     const { name, isRecorded } = skill;
-    // An own skill that is named like a source's wanted skill is skipped, since planning that skill reports the clash.
+    // An own skill that is named like a source's wanted skill is skipped. Planning that skill takes the folder over if
+    // the two are equal, and otherwise reports the clash.
     // If the source's skill is being removed, the own skill is postponed until it is gone.
     const isInstalled = ({ path }: { path: string }): boolean => {
       const { base, actual } = installed.classify(`${path}/${name}/${SKILL_FILE}`);
       return base !== undefined && actual !== 'missing';
     };
-    if (!isRecorded && desired.skills.has(name.split('/')[0] ?? '')) continue;
+    if (desired.skills.has(name.split('/')[0] ?? '') && (!isRecorded || equalsWantedSkill(skill, input))) continue;
     if (!isRecorded && loaded.layout.roots.some(isInstalled)) postponed.push(name);
     else skills.push(await mirrorSkill(skill, input));
   }

@@ -225,6 +225,15 @@ describe('what an author is shown', () => {
     expect(await matched()).toEqual([]);
   });
 
+  test('`eval` names the skill that has taken the first place from another', async () => {
+    const p = registry({
+      'skills/ops/ship/SKILL.md': skill('ship', { description: 'Ship, release or deploy a service.' }),
+      'skills/ops/ship/evals/evals.json': EVALS,
+      ...skills('ops/deploy'),
+    });
+    expect((await p.ok('eval')).stdout).toMatch(/Not in first place\n {2}ship\n.*went to deploy first/);
+  });
+
   test('`eval` takes a path inside a skill', async () => {
     const p = registry({ ...skills('ops/deploy'), 'skills/ops/deploy/evals/evals.json': EVALS });
     expect((await p.report('eval', 'skills/ops/deploy/evals/evals.json')).shouldTrigger.requests).toBe(1);

@@ -316,6 +316,23 @@ slowSuite('an own skill', () => {
     expect(texts(p, copiesOf('ours'))).toEqual([expect.stringContaining('Our text.')]);
   });
 
+  test("becomes a source's skill if that arrives with the very same files", async () => {
+    const { p, registry } = await mirrored({}, { [ORIGINAL]: skill('ours') });
+    registry.commit(skills('common/ours'));
+    await p.ok('update');
+    expect(p.json('.skillsrc.lock').originals).toBeUndefined();
+    await p.commit().clone().ok('sync', '--check', '--strict');
+    registry.commit({ 'skills/common/ours/SKILL.md': skill('ours', { body: 'Newer.' }) });
+    await p.ok('update');
+    expect(texts(p, copiesOf('ours'))).toEqual([expect.stringContaining('Newer.')]);
+  });
+
+  test("stays an own skill if it has a file that the source's skill lacks", async () => {
+    const { p, registry } = await mirrored({}, { [ORIGINAL]: skill('ours'), '.claude/skills/ours/notes.md': 'Mine.' });
+    registry.commit(skills('common/ours'));
+    expect(codes(await p.report('update'))).toEqual(['folder_taken']);
+  });
+
   test("lives on in a copy if its agent is dropped together with that agent's folder", async () => {
     const { p } = await mirrored({}, OWN);
     await p

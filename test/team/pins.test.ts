@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { catalogue } from '../support/marketplaces.js';
 import { runsSlowTests } from '../support/slow.js';
 import { gitRegistry, project, projectOn, Repo, skill, skills, synced } from '../support/world.js';
@@ -307,7 +308,7 @@ describe('a folder with #ref', () => {
     const p = project({ agents: ['claude'] });
     publish(publish(new Repo(p.path('kit')), 'Old.', 'v1'), 'New.');
     await p.ok('add', './kit#v1', '--skill', 'review');
-    expect([having(p, 'Old.'), p.json('.skillsrc').sources[0]]).toMatchObject([
+    expect([having(p, 'Old.'), parse(p.read('.skillsrc')).sources[0]]).toMatchObject([
       ['review'],
       { from: './kit', ref: 'v1' },
     ]);

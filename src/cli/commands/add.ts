@@ -33,7 +33,7 @@ export const add: CommandSpec<
     ['-p, --plugin <names...>', 'take these whole plugins: their skills, workflows and sub-agents'],
     ['-l, --list', 'show what the source offers, and install nothing'],
     ['--no-deps', 'leave out the other skills that the chosen ones link to or call'],
-    ['-y, --yes', 'take every published skill without asking'],
+    ['-y, --yes', 'take all its skills without asking'],
     ['--all', 'the same as --yes'],
     ['--local', 'for you alone: edit .skillsrc.local.yaml, and change nothing that Git sees'],
     ['--agents <ids...>', 'add these agents to .skillsrc too; a new .skillsrc gets only these'],

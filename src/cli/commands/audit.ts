@@ -7,7 +7,7 @@ export const audit: CommandSpec<{ sarif?: boolean; hiddenOnly?: boolean; all?: b
   usage: 'audit [source]',
   summary: 'look for hidden text and risky instructions in skills',
   description:
-    'Look for hidden text, risky instructions and commands, executable files, and tools that a skill allows in advance. The command reads the skills on disk, or a source that you name. It exits 1 if it finds anything.',
+    'Look for hidden text, risky instructions and commands, executable files, and front matter that lets an agent use tools without asking. The command reads the skills on disk, or a source that you name. It exits 1 if it finds anything.',
   flags: [
     ['--sarif', 'print SARIF for code scanning'],
     ['--all', 'print every finding, without summing up repeats'],

@@ -7,7 +7,7 @@ import type { CommandSpec } from '../command.js';
 export const completion: CommandSpec<{ skills?: boolean }> = {
   usage: 'completion [shell]',
   summary: 'print a completion script for bash, zsh or fish',
-  flags: [['--skills', 'print the names of the installed skills, as the scripts do']],
+  flags: [['--skills', 'print the names of the installed skills, for the completion scripts to offer']],
   examples: [
     ['source <(skills completion bash)', 'in ~/.bashrc'],
     ['source <(skills completion zsh)', 'in ~/.zshrc, after compinit'],

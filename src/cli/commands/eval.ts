@@ -34,6 +34,7 @@ export const evaluate: CommandSpec<{ min?: string }> = {
       ...section('Missed', result.missed, ({ got }) =>
         got.length > 0 ? `went to ${got.join(', ')}` : 'matched nothing',
       ),
+      ...section('Not in first place', result.outranked, ({ got }) => `went to ${got[0]} first`),
       ...section(
         'Should not have matched',
         result.wronglyTriggered,

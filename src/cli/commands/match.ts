@@ -43,8 +43,15 @@ async function answerBatch(matcher: Matcher, out: Output): Promise<boolean> {
   return allValid;
 }
 
+function noMatchLines(files: readonly string[]): Line[] {
+  const mayBeRequest = files.some((file) => !/[./\\]/.test(file) || file.includes(' '));
+  const advice = mayBeRequest
+    ? [`The words were taken for files. For a request, add --prompt before them, in quotes.`]
+    : [];
+  return ['No skill matches.', ...advice];
+}
+
 function matchLines(matches: readonly Match[], out: Output): Line[] {
-  if (matches.length === 0) return ['No skill matches.'];
   const width = columnWidth(matches.map(({ name }) => name));
   const tokens = sum(matches, (match) => match.tokens);
   return [
@@ -95,7 +102,7 @@ export const match: CommandSpec<Flags> = {
     const matcher = await openMatcher(flags, filters);
     if (flags.batch) return answerBatch(matcher, out);
     const matches = matcher({ prompt: flags.prompt, files });
-    out.result({ matches }, () => matchLines(matches, out));
+    out.result({ matches }, () => (matches.length > 0 ? matchLines(matches, out) : noMatchLines(files)));
     return true;
   },
 };

@@ -58,7 +58,7 @@ export const index: CommandSpec<Flags> = {
   summary: 'rebuild the indexes and the router from the skills on disk',
   flags: [
     ['--watch', 'rebuild them whenever a skill changes'],
-    ['--registry', "write a registry's _INDEX.md files instead"],
+    ['--registry', "in a registry, write its categories' _INDEX.md files, and no router"],
     ['--flat', "also write one list of every skill into the registry's AGENTS.md"],
     ['--marketplace', "also write the registry's marketplace catalogue, with a plugin for each category"],
     DRY_RUN,

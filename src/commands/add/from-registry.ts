@@ -52,7 +52,9 @@ export async function addFromRegistry(
     if (named) return addFromRegistry(`${named.category}/${named.name}`, lookup, options);
     if (disk.kind(target) === 'folder') return undefined;
     const known = offered.flatMap((member) => [member.category, member.name]);
-    const hint = `${didYouMean(target, known)}\`skills list --available\` shows them all.`;
+    const hint = snapshot.contents.workflows.has(target)
+      ? `"${target}" is a workflow. Write \`workflows: [${target}]\` into .skillsrc, and sync.`
+      : `${didYouMean(target, known)}\`skills list --available\` shows them all.`;
     throw new SkillsError(
       'category_not_found',
       `no category or skill "${target}" in ${describeSnapshot(snapshot)}`,

@@ -36,6 +36,8 @@ export interface DoctorReport {
   readonly skills: number;
   /** The skills that agents do not list on purpose. */
   readonly deferred: readonly string[];
+  /** The skills that only the user may start. */
+  readonly manualOnly: readonly string[];
   /** The dependencies whose skills could be added. They are no problems. */
   readonly suggestions: readonly Notice[];
 }
@@ -105,6 +107,7 @@ async function diagnoseInstalled(options: ProjectOptions, onlySkill: string | un
     // A workflow or a sub-agent that is asked for by name is in no catalog, but its files have been checked.
     skills: onlySkill !== undefined && loaded.lock.skills.has(onlySkill) ? 1 : checked.length,
     deferred: checked.filter(({ tier }) => tier === 'deferred').map(({ name }) => name),
+    manualOnly: checked.filter(({ manualOnly }) => manualOnly).map(({ name }) => name),
     suggestions: onlySkill === undefined ? await suggestPackages(loaded) : [],
   };
 }

@@ -91,7 +91,11 @@ function findById(project: Project, id: string): FoundBackup {
     throw new SkillsError('backup_not_found', message, `copy its files from ${backupFolder(id)}.`);
   }
   const ids = backups.map((candidate) => candidate.id);
-  const hint = `${didYouMean(id, ids)}\`skills restore\` lists them.`;
+  const isName = !/^\d/.test(id) && !didYouMean(id, ['latest']);
+  const advice = isName
+    ? `for a skill or a path, run \`skills restore latest ${id}\`. `
+    : didYouMean(id, ['latest', ...ids]);
+  const hint = `${advice}\`skills restore\` lists the backups.`;
   throw new SkillsError('backup_not_found', `there is no backup "${id}"`, hint);
 }
 

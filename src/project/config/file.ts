@@ -141,6 +141,8 @@ const OTHER_NAMES = new Map([
 function unknownKeyHint(key: string, { value, allowedKeys }: Section): string | undefined {
   const intended = OTHER_NAMES.get(key);
   if (intended && allowedKeys.includes(intended)) return `did you mean "${intended}"?`;
+  const [outer = '', inner] = key.split('.');
+  if (inner && allowedKeys.includes(outer)) return `write \`${inner}:\` on an indented line below \`${outer}:\`.`;
   // Between braces, YAML takes the text after a comma for the next key.
   const mayBeCutText = valueAt(value, key) === null && ['about', 'files'].some((text) => valueAt(value, text));
   return mayBeCutText ? 'between braces, a text with a comma needs quotes.' : undefined;
@@ -199,7 +201,9 @@ export function readConfigFile(text: string, name: string, schema: FileSchema = 
     .replace(BARE_STAR, '$1"*"');
   const parsed = parseYaml(yaml);
   if (!parsed.ok) {
-    const hint = 'the file is YAML: indent with spaces, and quote globs.';
+    const hint = parsed.reason.endsWith('twice')
+      ? 'keep only one of the two.'
+      : 'the file is YAML: indent with spaces, and quote globs.';
     throw new SkillsError('config_invalid', `${name}:${parsed.line}: ${parsed.reason}`, hint);
   }
   const { document, lines } = parsed;

@@ -19,8 +19,10 @@ const SITE = /^https?:\/\/[^/]+\/?$|\/\.well-known\//;
 /** Reads `../kit#v2` as a ref of the repository in `../kit`, unless a folder has that whole name. */
 export function splitFolderAndRef(written: string, startFolder: string): SourceEntry {
   const [, from, ref] = /^(.+)#(.+)$/.exec(written.trim()) ?? [];
-  const isRef = from !== undefined && !existsSync(parseAddress(written, startFolder, '').location);
-  return isRef ? { from, ref } : { from: written };
+  const exists = (path: string): boolean => existsSync(parseAddress(path, startFolder, '').location);
+  return from !== undefined && isFolderAddress(from) && exists(from) && !exists(written)
+    ? { from, ref }
+    : { from: written };
 }
 
 /**

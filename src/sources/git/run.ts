@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { simpleGit } from 'simple-git';
 import { messageOf, resultOrError, SkillsError } from '../../base/errors.js';
 import { shellQuote } from '../../base/text.js';
@@ -91,8 +91,9 @@ export async function git(args: readonly string[], call: GitCall): Promise<Buffe
       : Buffer.from(await client.raw([...args]));
   } catch (error) {
     if (controller.signal.aborted) throw controller.signal.reason;
-    // The system gives the same error if the folder has gone, as when it was pruned from the cache just now.
-    if (!/spawn git.* ENOENT/.test(messageOf(error)) || !existsSync(call.cwd)) throw error;
+    if (!/spawn git.* ENOENT/.test(messageOf(error))) throw error;
+    // The system gives the same error if the folder was gone at that moment, as when another process prunes the cache.
+    if (!spawnSync('git', ['--version']).error) throw error;
     throw new SkillsError(
       'git_missing',
       'Git is not installed, or not on the PATH',

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.js';
 import { type Notice, withoutRepeats } from '../../base/errors.js';
 import { pathBelow } from '../../base/paths.js';
-import { countOf, firstFew } from '../../base/text.js';
+import { firstFew } from '../../base/text.js';
 import { gravestFirst } from '../../model/audit.js';
 import type { Change } from '../../model/report.js';
 import type { PlannedFile } from '../plan/planned-file.js';
@@ -41,7 +41,7 @@ function keptFileNotice(name: string, file: PlannedFile): Notice | undefined {
     }
     case 'not-ours': {
       const message = `not installed at ${path}, where something of yours is in the way`;
-      const hint = 'rename yours, or keep it by adding its path to `custom_overrides`.';
+      const hint = 'rename or delete yours, or keep it by adding its path to `custom_overrides`.';
       return { level: 'error', code: 'file_taken', name, path, message, hint };
     }
     case 'conflict':
@@ -94,7 +94,8 @@ function oneTimeNotices(plan: SyncPlan, changes: readonly Change[]): Notice[] {
   });
   notices.push(...deadReferenceNotices(plan, arriving));
   if (!isMigration) return notices;
-  const message = `Moved ${countOf(arriving.size, 'skill')} from the nested layout to the flat one.`;
+  const message =
+    "Moved the other installer's skills out of their categories' folders, to where every agent finds them.";
   return [...notices, { level: 'info', code: 'migrated', message }];
 }
 

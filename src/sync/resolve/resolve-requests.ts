@@ -48,7 +48,10 @@ export function pluginNotFound(name: string, snapshot: Snapshot): Pick<Notice, '
       hint: "ask the source's maintainers to correct it.",
     };
   if (marketplace.plugins.length === 0)
-    return { message: `there are no plugins in ${where}`, hint: 'ask for its skills instead.' };
+    return {
+      message: `there are no plugins in ${where}`,
+      hint: 'leave the plugin out to take plain skills. A folder of your own becomes a plugin once it has a .claude-plugin/plugin.json with a "name".',
+    };
   const listHint = `\`skills add ${snapshot.address.label} --list\` shows what it offers.`;
   if (findPlugin(marketplace, name) === null)
     return { message: `the plugin "${name}" was withdrawn from ${where}`, hint: listHint };

@@ -239,7 +239,7 @@ describe('init', () => {
     expect((await p.ok('init', '--dry-run', '--registry', registry.url)).stdout).toContain('Would write');
     expect(p.has('.skillsrc')).toBe(false);
     const { stdout } = await p.ok('init', '--yes', '--registry', registry.url);
-    expect(stdout).toMatch(/react: package.json, pinned to r1.2.0[\s\S]*npm install --save-dev/);
+    expect(stdout).toMatch(/react: package.json, at r1.2.0[\s\S]*npm install --save-dev/);
     const config = p.read('.skillsrc');
     expect(config).toMatch(
       /agents: \[cursor\][\s\S]*skills:\n {2}common: # any project\n {2}react: # package.json\n {4}ref: r1.2.0\n[\s\S]*budget: 2000/,

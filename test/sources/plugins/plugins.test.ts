@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { catalogue, command, mapGitHub, subagent } from '../../support/marketplaces.js';
 import { hasTmux, terminal } from '../../support/terminal.js';
 import { project, Repo, skill } from '../../support/world.js';
@@ -251,5 +252,5 @@ test("`remove plugin@marketplace` leaves another marketplace's plugin of that na
   const p = project({ agents: ['claude'], sources }, { ...marketplace('first'), ...marketplace('second') });
   await p.ok('sync');
   await p.ok('remove', 'kit@second');
-  expect([p.installed(), p.json('.skillsrc').sources]).toEqual([['from-first'], [sources[0]]]);
+  expect([p.installed(), parse(p.read('.skillsrc')).sources]).toEqual([['from-first'], [sources[0]]]);
 });
