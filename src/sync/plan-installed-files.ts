@@ -200,7 +200,7 @@ export async function planInstalledFiles(fromSources: Desired, input: FilePlanIn
     mergeBases,
     sharing,
     ...nextLock({ planned, files, agreed, keepsLock }, loaded, records, sharing),
-    makesOwnSkills: leavesOwnSkills(files, own),
+    makesOwnSkills: leavesOwnSkills(files, own) || planned.revivesLink,
     notices: [
       ...[wanted, planned, sparseCheckout].flatMap(({ notices }) => notices),
       ...(mirrored?.notices ?? suggestion),

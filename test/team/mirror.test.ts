@@ -327,6 +327,13 @@ slowSuite('an own skill', () => {
     expect(texts(p, copiesOf('ours'))).toEqual([expect.stringContaining('Newer.')]);
   });
 
+  test("is said to be replaced if a source's skill arrives once its original is gone", async () => {
+    const { p, registry } = await mirrored({}, { [ORIGINAL]: skill('ours', { body: 'Our text.' }) });
+    registry.commit(skills('common/ours'));
+    const { changes, backup } = await p.write({ '.claude/skills/ours': null }).report('update');
+    expect([changes[0].detail, backup]).toEqual(["now the source's skill, in place of yours", expect.any(Object)]);
+  });
+
   test("stays an own skill if it has a file that the source's skill lacks", async () => {
     const { p, registry } = await mirrored({}, { [ORIGINAL]: skill('ours'), '.claude/skills/ours/notes.md': 'Mine.' });
     registry.commit(skills('common/ours'));

@@ -4,7 +4,7 @@ import type { Disk } from '../../base/disk.js';
 import { decode } from '../../base/encoding.js';
 import { type Notice, SkillsError, warning } from '../../base/errors.js';
 import { parentOf } from '../../base/paths.js';
-import { parseJson } from '../../base/text.js';
+import { firstFew, parseJson } from '../../base/text.js';
 import { toValidName } from '../../model/names.js';
 import type { SourceEntry } from '../../sources/address-forms.js';
 import { readSkillFiles } from '../../sources/read-skills.js';
@@ -100,7 +100,9 @@ async function importSource(wanted: NonEmpty<ForeignSkill>, lookup: SourceLookup
     if (found.name !== toValidName(name)) rename[found.name] = toValidName(name);
   }
   const source = { ...entry, include, rename: Object.keys(rename).length > 0 ? rename : undefined };
-  return { sources: include.length > 0 ? [source] : [], notices };
+  if (include.length === 0) return { sources: [], notices };
+  const message = `Imported ${firstFew(include)} of ${entry.from} from ${FOREIGN_LOCK}.`;
+  return { sources: [source], notices: [...notices, { level: 'info', code: 'migrated', message }] };
 }
 
 /** Makes one entry of `sources` for each repository. A repository that cannot be read gives a warning. */

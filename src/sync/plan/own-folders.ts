@@ -22,6 +22,14 @@ function isOwnFolder(folder: string, desired: Desired, installed: InstalledFiles
   return files.length > 0 && files.every((path) => installed.classify(path).base === undefined);
 }
 
+/** Whether a link of the user's leads nowhere now, and leads to a skill once the plan has installed that. */
+export function revivesLink(ownFolders: ReadonlySet<string>, desired: Desired, disk: Disk): boolean {
+  return [...ownFolders].some((folder) => {
+    const target = `${disk.realPath(folder)}/${SKILL_FILE}`;
+    return desired.files.has(target) && disk.kind(target) === 'missing';
+  });
+}
+
 /** Takes every copy that would land on a folder of the user's out of what is desired. */
 export function yieldToOwnFolders(
   desired: Desired,

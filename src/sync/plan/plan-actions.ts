@@ -12,7 +12,7 @@ import type { Selection } from '../select/select.js';
 import type { Migration } from './migrate.js';
 import { isInOwnSkill, type OwnSkillsPlan } from './mirror/own-skills-plan.js';
 import { findMisplacedCopies, type MisplacedCopy, planMoves } from './moves.js';
-import { yieldToOwnFolders } from './own-folders.js';
+import { revivesLink, yieldToOwnFolders } from './own-folders.js';
 import { personalRecordsAt } from './personal-files.js';
 import { type Action, type Facts, type FileRules, planFiles } from './plan-files.js';
 
@@ -28,6 +28,8 @@ export interface Decisions {
 }
 
 export interface PlannedActions {
+  /** Whether the plan installs a skill that a broken link of the user's leads to. */
+  readonly revivesLink: boolean;
   /** What is desired, without the copies that would land on folders of the user's. */
   readonly desired: Desired;
   readonly actions: readonly Action[];
@@ -230,6 +232,7 @@ export function planActions(
     installed,
     retained,
     migration,
+    revivesLink: revivesLink(ownFolders, desired, disk),
     notices: [...notices, ...forcedOverrides(actions, installed, forSources)],
   };
 }

@@ -63,13 +63,15 @@ function changeOf(artifact: ArtifactFiles, plan: SyncPlan): Change | undefined {
   const isMerged = changed.some(({ outcome }) => outcome === 'merged');
   const isReplaced = changed.some(({ replacesEdit }) => replacesEdit);
   const original = plan.lockAfter.originals.get(name);
-  const isMirrored = stays && (changed.some((file) => file.isMirrored) || original !== undefined);
+  const wasOwnSkill = plan.lockBefore.originals.has(name) && plan.lockAfter.skills.has(name);
+  const isMirrored = stays && !wasOwnSkill && (changed.some((file) => file.isMirrored) || original !== undefined);
   const neededBy = isNew ? plan.neededBy.get(name) : undefined;
   const details = [
     ...(neededBy ? [`needed by ${firstFew(neededBy)}`] : []),
     ...detailsOf(name, stays, plan),
     ...(isMerged ? ['merged with your edit'] : []),
     ...(isMirrored ? [original ? `your skill, mirrored from ${parentOf(original)}` : 'your edit, mirrored'] : []),
+    ...(wasOwnSkill ? ["now the source's skill, in place of yours"] : []),
     ...(isReplaced ? ['replaced your edit'] : []),
   ];
   const locked = plan.lockAfter.skills.get(name) ?? plan.lockBefore.skills.get(name);
@@ -81,7 +83,7 @@ function changeOf(artifact: ArtifactFiles, plan: SyncPlan): Change | undefined {
     category: type === 'skill' ? locked?.category : undefined,
     plugin: locked?.plugin,
     detail: details.join('; ') || undefined,
-    touchesEdit: isMerged || isReplaced || isMirrored || undefined,
+    touchesEdit: isMerged || isReplaced || isMirrored || wasOwnSkill || undefined,
   };
 }
 

@@ -300,11 +300,25 @@ describe('init', () => {
       '.agents/skills/plain/SKILL.md': skill('plain'),
       '.claude/skills/plain': { link: '../../.agents/skills/plain' },
     });
-    expect((await p.ok('init', '--yes')).stderr.match(/warning: skills-lock.json/g)).toHaveLength(2);
+    const { stdout, stderr } = await p.ok('init', '--yes');
+    expect(stderr.match(/warning: skills-lock.json/g)).toHaveLength(2);
+    expect(stdout).toContain('Imported short, plain of');
     expect(p.read('.skillsrc')).toContain(
       `sources:\n  - from: ${source.url}\n    include: [short, plain]\n    rename:\n      short: acme-short\n`,
     );
     expect(p.installed('.agents/skills').filter((name) => !name.startsWith('common'))).toEqual(['acme-short', 'plain']);
+  });
+
+  test("one sync is enough after the copy that the other installer's link leads to is deleted", async () => {
+    const source = new Repo().commit(skills('plain'));
+    const p = project(undefined, {
+      'skills-lock.json': JSON.stringify({ version: 1, skills: { plain: { source: source.url, sourceType: 'git' } } }),
+      '.agents/skills/plain/SKILL.md': skill('plain', { body: 'Changed.' }),
+      '.claude/skills/plain': { link: '../../.agents/skills/plain' },
+    });
+    expect((await p.run('init', '--yes', '--agents', 'claude,codex')).code).toBe(1);
+    await p.write({ '.agents/skills/plain': null }).ok('sync');
+    await p.ok('sync', '--check');
   });
 });
 
