@@ -45,7 +45,7 @@ slowSuite.each(RELEASES)('the JSON and exit codes of release %s', (release) => {
         const output = withoutNewSetup(await recordOutput(machine, fixture, command), command);
         expect
           .soft(withoutImprovements(output, command), `skills ${command}`)
-          .toMatchObject(withoutImprovements({ code, json }, command));
+          .toMatchObject(withoutImprovements(withoutNewSetup({ code, json }, command), command));
       }
     });
   });

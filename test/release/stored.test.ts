@@ -21,6 +21,7 @@ const USER_WIDE = { fixture: 'user-wide', place: 'outside Git' };
 
 describe.each(RELEASES)('what release %s stored', (release) => {
   const { read, registries } = frozenRelease(release);
+  const isFirstRelease = release === '0.1.0';
 
   /** Gives the machine, the folder that holds the agents' folders, and a way to run commands on that install. */
   function open({ fixture, place }) {
@@ -46,13 +47,16 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       const paths = [lock, ...root.files().filter((path) => /^\.(claude|agents)\/.*SKILL\.md$/.test(path))];
       const contents = () => Object.fromEntries(paths.map((path) => [path, root.read(path)]));
       const before = contents();
+      // Git does not ignore the removed skill's edit. Once that is committed, a lock that has no base for it makes it an own skill.
+      const isLegacyOwn = !isFirstRelease && setup.fixture === 'ignored' && setup.place === 'in Git';
+      const expectedNotices = ['edited review', ...(isLegacyOwn ? [] : ['orphaned legacy'])];
 
       for (const flags of [['--locked'], [], ['--locked']]) {
         const report = await run('sync', ...flags);
 
         expect(report.error).toBeUndefined();
         expect([report.code, report.changes, errorsOf(report)]).toEqual([1, [], ['conflict testing']]);
-        expect(noticesOf(report)).toEqual(expect.arrayContaining(['edited review', 'orphaned legacy']));
+        expect(noticesOf(report)).toEqual(expect.arrayContaining(expectedNotices));
         expect(contents()).toEqual(before);
       }
     });
@@ -155,18 +159,19 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       const before = contents();
 
       await run('sync');
-      // The hooks gain the start of a conversation and, since the fixture keeps statistics, the reading of a skill.
+      // The first release's hooks gain the start of a conversation and, since the fixture keeps statistics, the reading of a skill.
       const isAdded = ([event, { matcher }]) => event === 'SessionStart' || ['Skill|Read', 'Bash'].includes(matcher);
       const entriesIn = (text) =>
         Object.entries(JSON.parse(text).hooks).flatMap(([event, groups]) => groups.map((group) => [event, group]));
-      for (const position of [0, 1]) {
+      for (const position of isFirstRelease ? [0, 1] : []) {
         const entries = entriesIn(contents()[position]);
         expect([entries.filter((entry) => !isAdded(entry)), entries.filter(isAdded).length]).toEqual([
           entriesIn(before[position].replaceAll('|| exit 0', () => "; exit 0 ; '& exit 0 & rem'")),
           2,
         ]);
       }
-      expect(contents().slice(2)).toEqual(before.slice(2));
+      const firstUnchanged = isFirstRelease ? 2 : 0;
+      expect(contents().slice(firstUnchanged)).toEqual(before.slice(firstUnchanged));
 
       machine.replace('.skillsrc', 'hooks: true\nmcp: {enabled: true}\n', '');
       await run('sync');
@@ -175,17 +180,20 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       );
     });
 
-    test('--check names the upgrade as the cause of the new router, until a sync has written it', async () => {
-      const { run } = open(setup);
-      const causes = async () =>
-        (await run('sync', '--check')).notices.filter(({ code }) => code === 'lock_predates_upgrade');
+    test.runIf(isFirstRelease)(
+      '--check names the upgrade as the cause of the new router, until a sync has written it',
+      async () => {
+        const { run } = open(setup);
+        const causes = async () =>
+          (await run('sync', '--check')).notices.filter(({ code }) => code === 'lock_predates_upgrade');
 
-      expect(await causes()).toContainEqual(
-        expect.objectContaining({ message: expect.stringMatching(/since the upgrade.*AGENTS\.md.*_INDEX\.md/) }),
-      );
-      await run('sync');
-      expect(await causes()).toEqual([]);
-    });
+        expect(await causes()).toContainEqual(
+          expect.objectContaining({ message: expect.stringMatching(/since the upgrade.*AGENTS\.md.*_INDEX\.md/) }),
+        );
+        await run('sync');
+        expect(await causes()).toEqual([]);
+      },
+    );
 
     test('the statistics database gains the views, and keeps its counts', async () => {
       const { machine } = open(setup);
@@ -219,15 +227,21 @@ describe.each(RELEASES)('what release %s stored', (release) => {
     });
   });
 
-  test.each(['project', 'ignored'])('a fresh clone of the %s fixture passes `sync --locked`', async (fixture) => {
-    const { machine } = open({ fixture, place: 'in Git' });
-    const clone = new Machine().useRegistry(registries.later);
-    clone.git('clone', '-q', machine.root, '.');
+  test.each(['project', 'ignored'])(
+    'a fresh clone of the %s fixture installs with `sync --locked`',
+    async (fixture) => {
+      const { machine } = open({ fixture, place: 'in Git' });
+      const clone = new Machine().useRegistry(registries.later);
+      clone.git('clone', '-q', machine.root, '.');
 
-    await clone.ok('sync', '--locked');
+      // Later releases keep a committed conflict in the lock, so that every clone reports it.
+      const conflicts = !isFirstRelease && fixture === 'project' ? ['conflict testing'] : [];
+      const report = await clone.report('sync', '--locked');
+      expect([report.code, errorsOf(report)]).toEqual([conflicts.length, conflicts]);
 
-    expect(clone.read('.skillsrc.lock')).toBe(machine.read('.skillsrc.lock'));
-    expect(clone.read(skillFile('forms'))).toBe(machine.read(skillFile('forms')));
-    expect(clone.read(skillFile('security'))).toContain('Fourth rule, edited.');
-  });
+      expect(clone.read('.skillsrc.lock')).toBe(machine.read('.skillsrc.lock'));
+      expect(clone.read(skillFile('forms'))).toBe(machine.read(skillFile('forms')));
+      expect(clone.read(skillFile('security'))).toContain('Fourth rule, edited.');
+    },
+  );
 });
