@@ -19,7 +19,7 @@ const PROJECTS = [
 ].filter(({ fixture, place }) => runsSlowTests || (fixture === 'project' && place === 'in Git'));
 const USER_WIDE = { fixture: 'user-wide', place: 'outside Git' };
 
-describe.each(RELEASES)('what release %s stored', (release) => {
+describe.each(runsSlowTests ? RELEASES : RELEASES.slice(-1))('what release %s stored', (release) => {
   const { read, registries } = frozenRelease(release);
   const isFirstRelease = release === '0.1.0';
 
@@ -180,9 +180,8 @@ describe.each(RELEASES)('what release %s stored', (release) => {
       );
     });
 
-    test.runIf(isFirstRelease)(
-      '--check names the upgrade as the cause of the new router, until a sync has written it',
-      async () => {
+    if (isFirstRelease)
+      test('--check names the upgrade as the cause of the new router, until a sync has written it', async () => {
         const { run } = open(setup);
         const causes = async () =>
           (await run('sync', '--check')).notices.filter(({ code }) => code === 'lock_predates_upgrade');
@@ -192,8 +191,7 @@ describe.each(RELEASES)('what release %s stored', (release) => {
         );
         await run('sync');
         expect(await causes()).toEqual([]);
-      },
-    );
+      });
 
     test('the statistics database gains the views, and keeps its counts', async () => {
       const { machine } = open(setup);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { catalogue, command } from '../support/marketplaces.js';
 import { Folder } from '../support/scratch.js';
-import { runsSlowTests } from '../support/slow.js';
+import { runsSlowTests, slowTest } from '../support/slow.js';
 import { gitRegistry, Project, project, projectOn, Repo, skill, skills, triggers } from '../support/world.js';
 
 const PERSONAL = '.skillsrc.local.yaml';
@@ -350,7 +350,7 @@ test('two Claude profiles each keep their user-wide skills, edits and updates', 
   expect(p.home.read('.claude/skills/review/SKILL.md')).toMatch(/First rule.*Published/s);
 });
 
-test('`show` finds a personal workflow, and a personal skill as plugin:name', async () => {
+slowTest('`show` finds a personal workflow, and a personal skill as plugin:name', async () => {
   const { p } = await team({ agents: ['claude'] });
   const market = new Repo().commit({
     '.claude-plugin/marketplace.json': catalogue([{ name: 'kit', source: './kit' }]),
@@ -361,7 +361,7 @@ test('`show` finds a personal workflow, and a personal skill as plugin:name', as
   expect([(await p.report('show', 'go')).name, (await p.report('show', 'kit:diary')).name]).toEqual(['go', 'diary']);
 });
 
-test("the user's own rules in .git/info/exclude keep their bytes and line ends", async () => {
+slowTest("the user's own rules in .git/info/exclude keep their bytes and line ends", async () => {
   const { p } = await team();
   const rules = Buffer.from('caf\xe9.txt\r\n', 'latin1');
   p.write({ '.git/info/exclude': rules });

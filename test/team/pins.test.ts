@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { catalogue } from '../support/marketplaces.js';
-import { runsSlowTests } from '../support/slow.js';
+import { runsSlowTests, slowTest } from '../support/slow.js';
 import { gitRegistry, project, projectOn, Repo, skill, skills, synced } from '../support/world.js';
 
 const IDS = ['common/review', 'common/tdd', 'web/pages'];
@@ -279,7 +279,7 @@ test("the update report lists only the commits that touch the project's skills, 
   ]);
 });
 
-test.each(['review', 'common/review'])(
+slowTest.each(['review', 'common/review'])(
   'a pinned skill that `include` calls %s stays once its source drops it',
   async (name) => {
     const registry = publish(gitRegistry({}), 'Old.');
@@ -291,7 +291,7 @@ test.each(['review', 'common/review'])(
   },
 );
 
-test('`show` prints a workflow at the version that its source is pinned to', async () => {
+slowTest('`show` prints a workflow at the version that its source is pinned to', async () => {
   const market = new Repo().commit(
     { '.claude-plugin/marketplace.json': catalogue([{ name: 'kit', source: './kit' }]), 'kit/commands/go.md': 'Old.' },
     'v1',
