@@ -28,7 +28,7 @@ export interface Placeable {
 
 /**
  * The format in which an agent takes an artifact as a single file. User-wide, a registry's workflows and specialists are
- * skills. A plugin's files are not, because its commands start its sub-agents by name.
+ * skills. A plugin's files are not, because its workflows start its sub-agents by name.
  */
 export function agentFormatFor(
   { kind, isPluginFile }: Placeable,

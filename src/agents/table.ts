@@ -22,7 +22,7 @@ export type SettingsDialect =
 /** What Claude Code fills into a command: `$1`, arguments by name, and the output of inline shell commands. */
 export type Expansion = 'positions' | 'names' | 'shell';
 
-/** Where and how an agent keeps its commands or its sub-agents. */
+/** Where and how an agent keeps its workflows or its sub-agents. */
 export interface PromptFiles {
   readonly folder: string;
   /** The user-wide folder, relative to the home folder. It is absent if the agent documents none. */

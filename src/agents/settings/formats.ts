@@ -13,7 +13,7 @@ import {
   readOnlySwitch,
 } from './tool-limits.js';
 
-/** The settings that one agent reads in its commands or its sub-agents. It cannot express what a row leaves out. */
+/** The settings that one agent reads in its workflows or its sub-agents. It cannot express what a row leaves out. */
 export interface SettingsFormat {
   readonly tools?: LimitWriter;
   /** Whether `tools` writes an author's `permission` rules, with their patterns and questions. */

@@ -1,7 +1,7 @@
 import type { FoundReference, Scan, Standing } from './reference.js';
 import { lineBefore, matchesOf } from './text.js';
 
-/** `plugin:name`, `folder:name` for a command in a folder, or `plugin:folder:name`. */
+/** `plugin:name`, `folder:name` for a workflow in a folder, or `plugin:folder:name`. */
 const QUALIFIED_NAME =
   /:(?<=(?<![\w.@:/-])\/?([a-z][a-z\d-]{0,63}):)(?::?[a-z][a-z\d-]{0,63})(?::[a-z][a-z\d-]{0,63}){0,4}(?<!-)(?![\w/-]|[.:]\w)/g;
 const AGENT_MENTION =

@@ -19,7 +19,7 @@ export type ReferenceForm =
   | 'computed'
   /** The name of a skill, a workflow or a sub-agent, as in `plugin:name`, `/name` or `@agent-name`. */
   | 'call'
-  /** The bare name of a sub-agent or a command that has been renamed. */
+  /** The bare name of a sub-agent or a workflow that has been renamed. */
   | 'name';
 
 /**

@@ -1,6 +1,6 @@
 import type { ArtifactKind } from '../artifact.js';
 
-// A plugin calls its own sub-agents and commands by their bare names. Once one of them has been renamed, such a name
+// A plugin calls its own sub-agents and workflows by their bare names. Once one of them has been renamed, such a name
 // may be another plugin's. Any word can be a name, so a text is searched only for the names that have changed.
 
 /** The kind of each renamed sub-agent or workflow of a plugin, by the name that its author gave it. */

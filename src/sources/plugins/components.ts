@@ -46,7 +46,7 @@ function writtenPaths(manifest: Manifest, key: ComponentKey): string[] {
   );
 }
 
-/** The commands that a manifest lists by name. One without a `source` is written out in the manifest itself. */
+/** The workflows that a manifest lists by name. One without a `source` is written out in the manifest itself. */
 export function namedCommands({ root, manifests }: PluginFolder): { name: string; path: string | undefined }[] {
   return manifests
     .flatMap(({ commands }) => (isRecord(commands) ? Object.entries(commands) : []))

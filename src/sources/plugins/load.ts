@@ -34,7 +34,7 @@ export interface PluginDependency {
 }
 
 export interface LoadedPlugin extends LocatedPlugin {
-  /** Its skills, then its sub-agents, then its commands. */
+  /** Its skills, then its sub-agents, then its workflows. */
   readonly artifacts: readonly Artifact[];
   /** A phrase for each kind of part that is never installed, such as "hooks (SessionStart)". */
   readonly notInstalled: readonly string[];
@@ -49,7 +49,7 @@ export interface LoadedPlugin extends LocatedPlugin {
 /** Cursor also reads the last three extensions. */
 const PROMPT_SUFFIX = /(\.(agent|prompt))?\.(md|mdc|markdown|txt)$/i;
 
-/** A command's or a sub-agent's file, with its name according to its path. */
+/** A workflow's or a sub-agent's file, with its name according to its path. */
 interface PromptFile {
   readonly path: string;
   readonly name: string;
@@ -134,7 +134,7 @@ function surveyPlugin(located: LocatedPlugin, blobs: BlobLoader): { entries: Tre
     isSingleFile: true,
     files: new Map([[SKILL_FILE, entry]]),
   });
-  // Agents know a sub-agent by its declared name, and the plugin's commands call it by that name too.
+  // Agents know a sub-agent by its declared name, and the plugin's workflows call it by that name too.
   const subagentArtifact = (file: PromptFile): Artifact[] => {
     const data = frontMatterOf(file.entry, blobs);
     if (data && Object.keys(data).length === 0 && !/\.agent\.md$/i.test(file.path)) return [];
@@ -170,7 +170,7 @@ function surveyPlugin(located: LocatedPlugin, blobs: BlobLoader): { entries: Tre
   };
 }
 
-/** Finds the skills, sub-agents and commands of each plugin. What has to be read for that is read in one batch. */
+/** Finds the skills, sub-agents and workflows of each plugin. What has to be read for that is read in one batch. */
 export async function loadPlugins(located: readonly LocatedPlugin[], blobs: BlobLoader): Promise<LoadedPlugin[]> {
   const surveys = located.map((plugin) => surveyPlugin(plugin, blobs));
   await loadSmallFiles(

@@ -10,7 +10,7 @@ export interface InstalledName {
   readonly renamed: boolean;
 }
 
-/** In its plugin's namespace a command may be called `/help`. Outside it, Claude Code's own command would hide it. */
+/** In its plugin's namespace a workflow may be called `/help`. Outside it, Claude Code's own command would hide it. */
 export const BUILT_IN_COMMANDS = new Set(
   `agents bug clear compact config context cost doctor exit export help hooks init login logout mcp memory model
    permissions plugin resume rewind skills status usage`.split(/\s+/),

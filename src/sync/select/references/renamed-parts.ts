@@ -7,7 +7,7 @@ import type { BlobLoader } from '../../../sources/tree.js';
 import type { Installing } from './installed.js';
 import { pluginOf } from './source-files.js';
 
-/** How the files of one artifact name the renamed sub-agents and commands of its plugin. */
+/** How the files of one artifact name the renamed sub-agents and workflows of its plugin. */
 export interface BareNames {
   readonly parts: RenamedParts;
   /** The references to those parts, by the path of their file in the artifact. */
