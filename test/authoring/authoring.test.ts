@@ -15,27 +15,30 @@ const rules = ({ findings }) =>
   );
 
 describe('new', () => {
-  test("in a project it makes an own skill in each agent's folder, indexed and valid but for its placeholders", async () => {
-    const p = await synced(gitRegistry({ 'skills/a/long/SKILL.md': skill('long', { body: 'x\n'.repeat(200) }) }), {
-      agents: ['claude', 'kiro'],
-    });
-    await p.ok('new', 'team/style');
-    expect([p.installed('.kiro/skills'), p.read('.claude/skills/team/_INDEX.md')]).toEqual([
-      ['long', 'style'],
-      expect.stringContaining('[style]'),
-    ]);
-    const report = await p.report('validate');
-    expect([report.code, report.skills, report.findings.map(({ rule }) => rule)]).toEqual([
-      0,
-      1,
-      ['placeholder', 'placeholder'],
-    ]);
-    const before = p.tree();
-    for (const args of [['style'], ['long'], ['Bad Name'], ['a/b/c'], ['../x'], [], ['--registry', '.']])
-      expect((await p.run('new', ...args)).code).toBe(2);
-    await p.ok('new', 'other', '--dry-run');
-    expect(p.tree()).toEqual(before);
-  });
+  slowTest(
+    "in a project it makes an own skill in each agent's folder, indexed and valid but for its placeholders",
+    async () => {
+      const p = await synced(gitRegistry({ 'skills/a/long/SKILL.md': skill('long', { body: 'x\n'.repeat(200) }) }), {
+        agents: ['claude', 'kiro'],
+      });
+      await p.ok('new', 'team/style');
+      expect([p.installed('.kiro/skills'), p.read('.claude/skills/team/_INDEX.md')]).toEqual([
+        ['long', 'style'],
+        expect.stringContaining('[style]'),
+      ]);
+      const report = await p.report('validate');
+      expect([report.code, report.skills, report.findings.map(({ rule }) => rule)]).toEqual([
+        0,
+        1,
+        ['placeholder', 'placeholder'],
+      ]);
+      const before = p.tree();
+      for (const args of [['style'], ['long'], ['Bad Name'], ['a/b/c'], ['../x'], [], ['--registry', '.']])
+        expect((await p.run('new', ...args)).code).toBe(2);
+      await p.ok('new', 'other', '--dry-run');
+      expect(p.tree()).toEqual(before);
+    },
+  );
 });
 
 describe('validate', () => {

@@ -4,13 +4,14 @@ import { findLedgerGaps } from '../../scripts/lib/claims/ledger.js';
 import { DATABASE_DRIVERS } from '../../src/project/detect/stacks.js';
 import { Folder } from '../support/scratch.js';
 import { REPO } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { expectValidSkill } from '../support/spec.js';
 import { Project, project } from '../support/world.js';
 
 const repo = new Folder(REPO);
 const { categories, dependency_rules: dependencyRules } = repo.json('skills/metadata.json');
 
-test('the built-in registry is valid, sized for context, and found by its own requests', async () => {
+slowTest('the built-in registry is valid, sized for context, and found by its own requests', async () => {
   const p = project();
   expect(await p.report('validate', '--strict', '--cwd', REPO)).toMatchObject({ code: 0, findings: [] });
   expect(await p.report('eval', '--cwd', REPO)).toMatchObject({ code: 0, withoutEvals: [] });

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withRelease } from '../../src/authoring/release/changelog.js';
-import { slowSuite } from '../support/slow.js';
+import { slowSuite, slowTest } from '../support/slow.js';
 import { gitEnvironment, isWindows, project, skill, skills } from '../support/world.js';
 
 const metadata = (version) => JSON.stringify({ categories: { a: { version }, b: { version: '1.0.0' } } }, null, 2);
@@ -15,7 +15,7 @@ async function released(files = { 'skills/metadata.json': metadata('1.0.0') }) {
   return p;
 }
 
-test('a release raises, records, commits and tags what has changed, and nothing else', async () => {
+slowTest('a release raises, records, commits and tags what has changed, and nothing else', async () => {
   const p = await released();
   p.append('skills/a/one/SKILL.md', 'More.\n').git('commit', '-qam', 'Say more in one');
   p.commit({ ...skills('a/new'), 'skills/a/two': null, 'skills/b/three/evals/evals.json': '{}' });
@@ -35,7 +35,7 @@ test('a release raises, records, commits and tags what has changed, and nothing 
   expect((await p.ok('release')).stdout).toContain('No category has changed');
 });
 
-test('a version without its tag is found, and released as it is', async () => {
+slowTest('a version without its tag is found, and released as it is', async () => {
   const p = await released();
   await p.ok('release', '--check');
   p.commit({ 'skills/metadata.json': metadata('1.4.0') });

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, project, skill, skills, synced } from '../support/world.js';
 
 const source = () => gitRegistry(skills('common/alpha', 'common/beta'));
 
-test("other package managers' names for the commands work, and so does -y", async () => {
+slowTest("other package managers' names for the commands work, and so does -y", async () => {
   const p = project({ agents: ['claude'], sources: [source().url] });
   expect(await p.report('install', '-y')).toMatchObject({ code: 0, skills: 2 });
   for (const [alias, command, ...args] of [

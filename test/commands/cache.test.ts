@@ -80,7 +80,7 @@ test.each([
 });
 
 describe('cache prune', () => {
-  test('drops an old commit, keeps the one in use, and leaves a cache that still updates', async () => {
+  slowTest('drops an old commit, keeps the one in use, and leaves a cache that still updates', async () => {
     const repo = registry();
     const p = await syncedIn(undefined, repo);
     const oldLock = p.read('.skillsrc.lock');
@@ -112,7 +112,7 @@ describe('cache prune', () => {
     expect(p.read(REVIEW)).not.toContain('Second.');
   });
 
-  test('drops unused sources and downloads whole, and the results of projects that are gone', async () => {
+  slowTest('drops unused sources and downloads whole, and the results of projects that are gone', async () => {
     const [used, unused] = [registry(), registry()];
     const server = await serve((_, response) => response.end(tarGz({ 'skills/one/SKILL.md': skill('one') })));
     const active = await syncedIn(undefined, used);
@@ -198,7 +198,7 @@ PATH="\${PATH#*:}" exec git "$@"
   });
 });
 
-test('a sync prunes once that is due, and spares what any project on the machine needs', async () => {
+slowTest('a sync prunes once that is due, and spares what any project on the machine needs', async () => {
   const [kept, abandoned] = [registry(), registry()];
   const idle = await syncedIn(undefined, kept);
   const { home } = idle;

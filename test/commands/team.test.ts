@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, LOCAL, projectOn, skill, skills, synced } from '../support/world.js';
 
 const REVIEW = '.claude/skills/review/SKILL.md';
@@ -122,7 +123,7 @@ describe('updates', () => {
   const release = (registry, tag, body) =>
     registry.commit({ 'skills/react/hooks/SKILL.md': skill('hooks', { body }) }, tag);
 
-  test('a tag moves to the newest release of its category, and to a new major only with --major', async () => {
+  slowTest('a tag moves to the newest release of its category, and to a new major only with --major', async () => {
     const registry = gitRegistry(skills('react/hooks', 'react/old', 'vue/pinia'), 'react-v1.2.0');
     const config = `# Ours.\r\nregistry: ${registry.url}\r\nagents:   [claude]\r\nskills:\r\n    react:\r\n        ref: 'react-v1.2.0'   # pinned\r\n`;
     const p = projectOn(registry).configure(config);
@@ -201,7 +202,7 @@ describe('edits survive updates', () => {
     expect(clone.read(REVIEW)).toMatch(/My rule[\s\S]*Last rule/);
   });
 
-  test('a conflict leaves the file alone, and is remembered until --keep settles it', async () => {
+  slowTest('a conflict leaves the file alone, and is remembered until --keep settles it', async () => {
     const { p } = await editedAgainst('First', 'Their');
     const mine = p.read(REVIEW);
     expect(await p.run('update')).toMatchObject({

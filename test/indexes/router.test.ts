@@ -7,6 +7,7 @@ import { parseSkill } from '../../src/model/skill.js';
 import { fitsGlob, indexRows, routerRows } from '../support/links.js';
 import { catalogue } from '../support/marketplaces.js';
 import { hasShared, sharedRegistry } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, project, skill, skills, synced, triggers } from '../support/world.js';
 
 describe('the router', () => {
@@ -67,7 +68,7 @@ describe('the router', () => {
       expect(router).toContain(text);
   });
 
-  test('stays within its limits, and it or the full list names every category with its words', () => {
+  slowTest('stays within its limits, and it or the full list names every category with its words', () => {
     const category = fc.record({
       size: fc.integer({ min: 1, max: 3 }),
       hasGlobs: fc.boolean(),

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { SkillLoader } from '../support/library.js';
 import { Folder } from '../support/scratch.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, isWindows, project, skill, skills, synced, triggers } from '../support/world.js';
 
 const CLAUDE = '.claude/skills';
@@ -66,7 +67,7 @@ describe('the choice among copies', () => {
     expect((await p.report('doctor')).findings).toMatchObject([{ code: 'unreadable', skill: 'alpha' }]);
   });
 
-  test('a deferred skill stops being deferred once an agent has a copy of it', async () => {
+  slowTest('a deferred skill stops being deferred once an agent has a copy of it', async () => {
     const p = await twoAgents({ context: { deferred: ['alpha'] } });
     expect(await agreedSkills(p)).toEqual([`alpha ${LIBRARY}/alpha Original.`]);
     p.write({ [`${CLAUDE}/alpha/SKILL.md`]: version('alpha', 'Mine.') });
@@ -111,7 +112,7 @@ describe('the walk', () => {
     Object.fromEntries(folders.map((folder) => [`${folder}/SKILL.md`, version(folder.split('/').at(-1), 'Own.')]));
   const ownInClaude = (...folders) => own(...folders.map((folder) => `${CLAUDE}/${folder}`));
 
-  test('nested skills have the same names everywhere', async () => {
+  slowTest('nested skills have the same names everywhere', async () => {
     const p = project(
       { agents: ['claude'] },
       ownInClaude('top', 'one/top', 'one/twin', 'two/twin', '1/2/3/4/5/6/7/deep'),

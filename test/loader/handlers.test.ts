@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planSync, SkillLoader, sync } from '../support/library.js';
 import { Folder, onCleanUp } from '../support/scratch.js';
+import { slowTest } from '../support/slow.js';
 import { hasTmux, terminal } from '../support/terminal.js';
 import { gitRegistry, project, projectOn, skill, skills, synced, until } from '../support/world.js';
 
@@ -25,7 +26,7 @@ const GREETER = {
   'skills/a/greet/word.ts': "export const word = 'Hi ';",
 };
 
-test('only run and dispatch import a handler', async () => {
+slowTest('only run and dispatch import a handler', async () => {
   const sign = new Folder();
   const code = `require('node:fs').writeFileSync(${JSON.stringify(sign.path('imported'))}, ''); exports.handle = () => 'ran';`;
   const p = projectOn(
@@ -86,7 +87,7 @@ test('every form of handler loads, one that is broken stops no other, and each i
 });
 
 describe('approval', () => {
-  test('a handler from a source runs only once that exact content is approved, on this machine', async () => {
+  slowTest('a handler from a source runs only once that exact content is approved, on this machine', async () => {
     const registry = gitRegistry(GREETER);
     const p = await synced(registry);
     const refused = { code: 1, error: { code: 'handler_not_approved' } };

@@ -8,6 +8,7 @@ import { ContentHasher, hashContent } from '../../src/base/hash.js';
 import { SkillLoader } from '../support/library.js';
 import { Folder } from '../support/scratch.js';
 import { hasShared, REPO, sharedRegistry } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, project, skill, skills, synced, until } from '../support/world.js';
 
 const at = (files) =>
@@ -313,7 +314,7 @@ describe('statistics', () => {
   const { Database } = createRequire(import.meta.url)('node-sqlite3-wasm');
   const databaseOf = (p) => p.home.files().find((name) => name.endsWith('.sqlite'));
 
-  test('they are off until stats: true, and then count loads from processes that run at once', async () => {
+  slowTest('they are off until stats: true, and then count loads from processes that run at once', async () => {
     const p = await synced(gitRegistry(skills('a/one', 'a/two')));
     await p.ok('show', 'one');
     expect([(await p.ok('stats')).stdout, databaseOf(p)]).toEqual([expect.stringContaining('not counted'), undefined]);

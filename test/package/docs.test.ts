@@ -51,6 +51,8 @@ async function terminalFor(path) {
   const env = {
     ...gitEnvironment(home.root),
     ...npmSettings(),
+    // npm's warnings are about this machine's settings, and no page shows them.
+    npm_config_loglevel: 'error',
     npm_config_prefix: home.path('.local'),
     PATH: home.path('.local/bin') + delimiter + process.env.PATH,
     LC_ALL: 'C',

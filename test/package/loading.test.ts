@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BIN, REPO } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { environment, gitRegistry, packageCopy, projectOn, skills, start } from '../support/world.js';
 
 /** A text that only each library's own code holds. */
@@ -24,7 +25,7 @@ function libraryWatcher(p) {
   };
 }
 
-test('the hook finds its index ready after a sync, and takes in an edit without reading the config', async () => {
+slowTest('the hook finds its index ready after a sync, and takes in an edit without reading the config', async () => {
   const registry = gitRegistry(skills('common/review'));
   const p = projectOn(registry, { hooks: true, mirror: true, agents: ['claude', 'codex'] });
   const librariesOf = libraryWatcher(p);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { slowTest } from '../support/slow.js';
 import { buildRegistry, FROZEN, unpackFixture } from './fixtures.js';
 
 // Release 0.1.0 ran `sync` once in this project. Its sources hold one case of each thing that we now install
@@ -23,35 +24,38 @@ const placesIn = (machine) =>
   );
 
 describe("the first release's lock", () => {
-  test('is installed byte for byte by --locked, which names each file that the upgrade changes and the cause', async () => {
-    const machine = open();
-    const before = installedIn(machine);
-    machine.write({ '.claude': null, '.agents': null, '.codex': null, '.skillsrc.local': null });
+  slowTest(
+    'is installed byte for byte by --locked, which names each file that the upgrade changes and the cause',
+    async () => {
+      const machine = open();
+      const before = installedIn(machine);
+      machine.write({ '.claude': null, '.agents': null, '.codex': null, '.skillsrc.local': null });
 
-    const report = await machine.report('sync', '--locked');
+      const report = await machine.report('sync', '--locked');
 
-    expect([report.code, installedIn(machine)]).toEqual([0, before]);
-    const warnings = report.notices
-      .filter(({ code }) => code === 'lock_predates_upgrade')
-      .map(({ message }) => message);
-    expect(warnings).toEqual(
-      expect.arrayContaining([
-        expect.stringMatching(/\.claude\/agents\/reader\.md.*: it now keeps the author's limits/),
-        expect.stringMatching(/checks\/SKILL\.md.*: its references now lead/),
-        expect.stringMatching(/hinted\/SKILL\.md.*: faults in its source/),
-        expect.stringMatching(/needed\/SKILL\.md.*: another skill declares/),
-      ]),
-    );
-    // The run that held the corrections back must not make the next one believe that there is nothing to do.
-    expect((await machine.report('sync', '--check')).code).toBe(1);
-    expect(
-      (
-        await machine
-          .configure(`${machine.read('.skillsrc')}    # changed\n`.replace('hinted, ', ''))
-          .report('sync', '--locked')
-      ).error.code,
-    ).toBe('lock_outdated');
-  });
+      expect([report.code, installedIn(machine)]).toEqual([0, before]);
+      const warnings = report.notices
+        .filter(({ code }) => code === 'lock_predates_upgrade')
+        .map(({ message }) => message);
+      expect(warnings).toEqual(
+        expect.arrayContaining([
+          expect.stringMatching(/\.claude\/agents\/reader\.md.*: it now keeps the author's limits/),
+          expect.stringMatching(/checks\/SKILL\.md.*: its references now lead/),
+          expect.stringMatching(/hinted\/SKILL\.md.*: faults in its source/),
+          expect.stringMatching(/needed\/SKILL\.md.*: another skill declares/),
+        ]),
+      );
+      // The run that held the corrections back must not make the next one believe that there is nothing to do.
+      expect((await machine.report('sync', '--check')).code).toBe(1);
+      expect(
+        (
+          await machine
+            .configure(`${machine.read('.skillsrc')}    # changed\n`.replace('hinted, ', ''))
+            .report('sync', '--locked')
+        ).error.code,
+      ).toBe('lock_outdated');
+    },
+  );
 
   test('is installed offline from a cache that holds only what the release read', async () => {
     const source = buildRegistry([FIXTURE.source]);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { SkillLoader } from '../support/library.js';
-import { runsSlowTests } from '../support/slow.js';
+import { runsSlowTests, slowTest } from '../support/slow.js';
 import { frozenRelease, Machine, RELEASES, unpackFixture } from './fixtures.js';
 
 // freeze.ts tells how each fixture came about. In all of them the user has edited `review`, is in conflict with the
@@ -210,7 +210,7 @@ describe.each(runsSlowTests ? RELEASES : RELEASES.slice(-1))('what release %s st
       expect(categories.reduce((total, { load_count }) => total + load_count, 0)).toBe(4);
     });
 
-    test('the statistics go on counting, and the approval holds for the approved code only', async () => {
+    slowTest('the statistics go on counting, and the approval holds for the approved code only', async () => {
       const { machine, run } = open(setup);
 
       await run('show', 'review');

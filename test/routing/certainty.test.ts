@@ -71,7 +71,7 @@ test('with the built-in registry, the hook answers a request and not small talk,
 });
 
 describe.skipIf(!hasShared)('on the public data', () => {
-  test('the hook says nothing to small talk, even among 281 skills', async () => {
+  slowTest('the hook says nothing to small talk, even among 281 skills', async () => {
     const p = await synced(sharedRegistry());
     for (const prompt of [
       'great, go ahead',

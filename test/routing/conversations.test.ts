@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { databaseRegistry } from '../support/database-registry.js';
 import { namedByHook } from '../support/quality.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, skills, synced } from '../support/world.js';
 
 const EDIT = { session_id: 's', tool_input: { file_path: 'db/1.sql' } };
@@ -109,22 +110,25 @@ describe('with `stats: true`', () => {
     ['gemini', { tool_name: 'activate_skill', tool_input: { name: 'used' } }],
   ];
 
-  test('the hook counts the skills that agents open, and `stats` proposes to defer the other listed ones', async () => {
-    const context = { always: ['kept'], deferred: ['hidden'] };
-    const p = await synced(
-      registry(),
-      { stats: true, hooks: true, context },
-      { '.claude/skills/mine/SKILL.md': '# Mine\n\nText.\n' },
-    );
-    expect((await p.report('stats')).toDefer).toEqual([]);
-    for (const [agent, event] of OPENINGS) expect(await namedByHook(p, event, agent)).toEqual([]);
-    expect(await p.report('stats')).toMatchObject({
-      loads: 5,
-      mostUsed: [{ name: 'used', loads: 5 }],
-      toDefer: [{ name: 'idle' }],
-    });
-    expect((await p.ok('stats')).stdout).toContain('deferred: [idle]');
-  });
+  slowTest(
+    'the hook counts the skills that agents open, and `stats` proposes to defer the other listed ones',
+    async () => {
+      const context = { always: ['kept'], deferred: ['hidden'] };
+      const p = await synced(
+        registry(),
+        { stats: true, hooks: true, context },
+        { '.claude/skills/mine/SKILL.md': '# Mine\n\nText.\n' },
+      );
+      expect((await p.report('stats')).toDefer).toEqual([]);
+      for (const [agent, event] of OPENINGS) expect(await namedByHook(p, event, agent)).toEqual([]);
+      expect(await p.report('stats')).toMatchObject({
+        loads: 5,
+        mostUsed: [{ name: 'used', loads: 5 }],
+        toDefer: [{ name: 'idle' }],
+      });
+      expect((await p.ok('stats')).stdout).toContain('deferred: [idle]');
+    },
+  );
 
   test('and only then: the entries for reading come and go with the key, and nothing is stored without it', async () => {
     const p = await synced(registry(), { agents: AGENTS, hooks: true });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { databaseRegistry } from '../support/database-registry.js';
 import { BIN, REPO } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { environment, isWindows, project, skill, start, synced, triggers } from '../support/world.js';
 
 describe('the hook', () => {
@@ -34,7 +35,7 @@ describe('the hook', () => {
     expect(await ask(p, 'cursor', { conversation_id: 'e', ...edit })).toEqual({ additional_context: text });
   });
 
-  test('it stays within the size limit, and never fails or waits', async () => {
+  slowTest('it stays within the size limit, and never fails or waits', async () => {
     const many = Array.from({ length: 150 }, (_, n) => [
       `.claude/skills/s${n}/SKILL.md`,
       skill(`s${n}`, { description: 'word '.repeat(60), front: triggers({ files: ['a.ts'] }) }),

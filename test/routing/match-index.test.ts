@@ -4,7 +4,7 @@ import { matchSkills } from '../../src/routing/match.js';
 import { openMatchIndex } from '../../src/routing/match-index/open.js';
 import { findPostings } from '../../src/routing/postings.js';
 import { buildSearchIndex } from '../../src/routing/search-index.js';
-import { runsSlowTests } from '../support/slow.js';
+import { runsSlowTests, slowTest } from '../support/slow.js';
 import { environment, gitRegistry, skill, skills, synced, triggers } from '../support/world.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -49,7 +49,7 @@ async function answersIn(p, usesCache) {
   return JSON.parse(JSON.stringify({ entries, routes, matches: queries.map((query) => matchSkills(index, query)) }));
 }
 
-test('after any edits, the stored index answers as one that is built from nothing', async () => {
+slowTest('after any edits, the stored index answers as one that is built from nothing', async () => {
   const p = await synced(gitRegistry(skills('common/review', 'common/deploy', 'data/queue')), {
     agents: ['claude', 'codex'],
   });

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { digestOf, tarGz } from '../support/archives.js';
 import { Folder } from '../support/scratch.js';
 import { certificate, gitBackend, proxyTo, serve } from '../support/servers.js';
-import { slowSuite } from '../support/slow.js';
+import { slowSuite, slowTest } from '../support/slow.js';
 import { hasTmux, terminal } from '../support/terminal.js';
 import { gitRegistry, isWindows, project, projectOn, skill, skills } from '../support/world.js';
 
@@ -153,7 +153,7 @@ describe.each([
     });
   });
 
-  test('401, 403, 404 and 429 each get their own hint', async () => {
+  slowTest('401, 403, 404 and 429 each get their own hint', async () => {
     const errors = [];
     for (const status of [401, 403, 404, 429]) {
       const server = await serve(
@@ -174,7 +174,7 @@ describe.each([
     expect(new Set(errors.map((error) => error.hint)).size).toBe(4);
   });
 
-  test('a server that never answers runs into the time-out', async () => {
+  slowTest('a server that never answers runs into the time-out', async () => {
     const p = on((await serve(() => {}, tls)).url + path, { SKILLS_TIMEOUT: '1' });
     expect(await p.report('sync')).toMatchObject({ code: 3, error: { code: 'source_timeout' } });
   });
@@ -302,7 +302,7 @@ describe('sites', () => {
       pages[request.url] ? response.end(pages[request.url]) : response.writeHead(404).end(),
     );
 
-  test('an index with digests gives Markdown, tar and zip skills, and a bad entry stops no other', async () => {
+  slowTest('an index with digests gives Markdown, tar and zip skills, and a bad entry stops no other', async () => {
     const pages = {
       '/.well-known/agent-skills/one/SKILL.md': skill('one'),
       '/two.tar.gz': tarGz({ 'SKILL.md': skill('two'), 'notes/a.md': 'A.' }),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { Folder } from '../support/scratch.js';
 import { gitBackend, serve } from '../support/servers.js';
+import { slowTest } from '../support/slow.js';
 import { hasTmux, terminal } from '../support/terminal.js';
 import { gitRegistry, project, Repo, skill, skills, synced } from '../support/world.js';
 
@@ -205,7 +206,7 @@ describe('add and remove', () => {
     });
   });
 
-  test('if the sync fails, the config is as before', async () => {
+  slowTest('if the sync fails, the config is as before', async () => {
     const p = await synced(gitRegistry(skills('a/one')));
     const other = new Folder().write({ ...at('clash/one'), 'broken/x/SKILL.md': '---\n', 'empty/x': '' });
     const before = p.tree();

@@ -3,7 +3,7 @@ import { describe, test } from 'vitest';
 /** `npm test` leaves out the slow tests, and repeats fewer scenarios. `npm run test:all` and CI run everything. */
 export const runsSlowTests = ['all', 'long', 'no-cache', 'docs-output'].includes(import.meta.env.MODE);
 
-/** A test that takes more than about ten seconds. */
+/** A test that takes about two seconds or more. */
 export const slowTest = runsSlowTests ? test : test.skip;
 
 /**

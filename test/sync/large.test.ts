@@ -22,7 +22,7 @@ function expectSameFiles(p) {
       expect(digestOf(readFileSync(p.path(path.replace('skills/common', folder))))).toBe(digestOf(content));
 }
 
-test('files that do not fit in memory are installed whole, and are kept as the bases of later merges', async () => {
+slowTest('files that do not fit in memory are installed whole, and are kept as the bases of later merges', async () => {
   const registry = gitRegistry(LARGE);
   const p = await synced(registry, { agents: ['claude', 'codex'] });
   expectSameFiles(p);

@@ -2,6 +2,7 @@ import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { closedPort, gitDaemon } from '../support/servers.js';
 import { REPO } from '../support/shared.js';
+import { slowTest } from '../support/slow.js';
 import { gitRegistry, isWindows, LOCAL, project, projectOn, Repo, skill, skills, synced } from '../support/world.js';
 
 const REVIEW = '.claude/skills/review/SKILL.md';
@@ -436,7 +437,7 @@ describe('the command line', () => {
   });
 });
 
-test('a long report reaches a reader that is slow to take it', async () => {
+slowTest('a long report reaches a reader that is slow to take it', async () => {
   const ids = Array.from({ length: 1500 }, (_, n) => `common/a-skill-with-quite-a-long-name-${n}`);
   const p = projectOn(new Repo().write(skills(...ids)).root);
   const running = p.start(['sync', '--dry-run', '--json']);

@@ -18,27 +18,30 @@ describe('the start of a conversation', () => {
     return { registry, p: p.commit() };
   }
 
-  test('installs the skills of a new clone and of a pull, and is silent when they are in place or edited', async () => {
-    const { p, registry } = await team();
-    const clone = p.clone();
-    expect((await start(clone)).hookSpecificOutput).toMatchObject({
-      hookEventName: 'SessionStart',
-      reloadSkills: true,
-    });
-    expect([clone.read(SKILL), clone.git('status', '--porcelain'), await start(clone)]).toEqual([
-      skill('review'),
-      '',
-      '',
-    ]);
-    clone.replace(SKILL, 'First', 'My');
-    expect(await start(clone)).toBe('');
+  slowTest(
+    'installs the skills of a new clone and of a pull, and is silent when they are in place or edited',
+    async () => {
+      const { p, registry } = await team();
+      const clone = p.clone();
+      expect((await start(clone)).hookSpecificOutput).toMatchObject({
+        hookEventName: 'SessionStart',
+        reloadSkills: true,
+      });
+      expect([clone.read(SKILL), clone.git('status', '--porcelain'), await start(clone)]).toEqual([
+        skill('review'),
+        '',
+        '',
+      ]);
+      clone.replace(SKILL, 'First', 'My');
+      expect(await start(clone)).toBe('');
 
-    registry.commit({ 'skills/common/review/SKILL.md': skill('review').replace('Fourth', 'Last') });
-    await p.ok('update');
-    clone.git('pull', '-q', p.commit().root, 'main');
-    expect((await start(clone, 'cursor', 'sessionStart')).additional_context).toContain('just been installed');
-    expect(clone.read(SKILL)).toMatch(/My rule.*Last rule/s);
-  });
+      registry.commit({ 'skills/common/review/SKILL.md': skill('review').replace('Fourth', 'Last') });
+      await p.ok('update');
+      clone.git('pull', '-q', p.commit().root, 'main');
+      expect((await start(clone, 'cursor', 'sessionStart')).additional_context).toContain('just been installed');
+      expect(clone.read(SKILL)).toMatch(/My rule.*Last rule/s);
+    },
+  );
 
   test('never changes the lock, tells the agent why it failed, and does nothing without hooks', async () => {
     const clone = (await team()).p.clone();

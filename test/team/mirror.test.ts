@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runsSlowTests, slowSuite } from '../support/slow.js';
+import { runsSlowTests, slowSuite, slowTest } from '../support/slow.js';
 import { gitRegistry, isWindows, project, projectOn, skill, skills, synced } from '../support/world.js';
 
 const AGENTS = ['claude', 'codex', 'kiro'];
@@ -25,7 +25,7 @@ function publish(registry, from, to) {
 describe.each([['committed', {}], ...(runsSlowTests ? [['ignored', { gitignore: true }]] : [])])(
   "a source's skill, %s",
   (_, config) => {
-    test('an edit reaches every copy, and so do a second edit of that line and its undoing', async () => {
+    slowTest('an edit reaches every copy, and so do a second edit of that line and its undoing', async () => {
       const { p } = await mirrored(config);
       const original = p.read(CLAUDE);
       for (const [path, from, to] of [
@@ -147,20 +147,23 @@ test('the same edit in every copy passes --check and --locked, and the next sync
   expect(texts(p, copiesOf('review'))).toEqual([expect.stringContaining('Again rule')]);
 });
 
-test('an edit that conflicts with the source holds all copies back, and --keep or --force settles all', async () => {
-  for (const [flag, expected] of [
-    ['--keep', 'Mine rule'],
-    ['--force', 'Theirs rule'],
-  ]) {
-    const { p, registry } = await mirrored();
-    p.replace(CLAUDE, 'First', 'Mine');
-    publish(registry, 'First', 'Theirs');
-    expect(codes(await p.report('update'))).toEqual(['conflict']);
-    expect(p.read(CODEX)).toContain('First rule');
-    await p.ok('sync', flag, 'review');
-    expect(texts(p, copiesOf('review'))).toEqual([expect.stringContaining(expected)]);
-  }
-});
+slowTest(
+  'an edit that conflicts with the source holds all copies back, and --keep or --force settles all',
+  async () => {
+    for (const [flag, expected] of [
+      ['--keep', 'Mine rule'],
+      ['--force', 'Theirs rule'],
+    ]) {
+      const { p, registry } = await mirrored();
+      p.replace(CLAUDE, 'First', 'Mine');
+      publish(registry, 'First', 'Theirs');
+      expect(codes(await p.report('update'))).toEqual(['conflict']);
+      expect(p.read(CODEX)).toContain('First rule');
+      await p.ok('sync', flag, 'review');
+      expect(texts(p, copiesOf('review'))).toEqual([expect.stringContaining(expected)]);
+    }
+  },
+);
 
 test('a new agent gets the edit, and an agent that is dropped leaves nothing behind', async () => {
   const { p } = await mirrored({ agents: ['claude', 'codex'] });

@@ -26,7 +26,7 @@ async function unseen(p, ...args) {
 }
 
 describe.each([{}, ...(runsSlowTests ? [{ gitignore: true }, { mirror: false }] : [])])('with %j', (config) => {
-  test('a personal source is installed, updated and removed, and Git never sees it', async () => {
+  slowTest('a personal source is installed, updated and removed, and Git never sees it', async () => {
     const { p, mine } = await team(config);
     const before = p.tree({ without: /^\.skillsrc\.local/ });
     await unseen(p, 'add', '--local', mine.url, '--skill', 'diary');
@@ -98,7 +98,7 @@ test("a personal plugin's command is hidden too, in a project below the reposito
   expect([repo.has('apps/[web]/.claude/commands/ship.md'), statusOf(repo)]).toEqual([true, '']);
 });
 
-test('the team takes over a personal skill, whether it is added here or arrives with a pull', async () => {
+slowTest('the team takes over a personal skill, whether it is added here or arrives with a pull', async () => {
   const { p, mine } = await team();
   const teammate = p.clone();
   await p.ok('add', '--local', mine.url, '-y');
@@ -111,30 +111,33 @@ test('the team takes over a personal skill, whether it is added here or arrives 
   expect(p.installed()).toEqual(['diary', 'review', 'tdd', 'todo']);
 });
 
-test('a personal skill stays hidden against a `!` rule, and does not hide the same skill in another worktree', async () => {
-  const { p, mine } = await team({}, { '.gitignore': '.claude/*\n!.claude/skills\n!.claude/skills/**\n' });
-  mine.commit({ 'skills/notes/references/style.md': 'Style.', 'skills/notes/todo/.gitignore': 'out\n' });
-  await unseen(p, 'add', '--local', mine.url, '--skill', 'diary');
-  expect((await p.report('doctor')).findings).toEqual([]);
-  const worktree = new Project();
-  p.git('worktree', 'add', '-q', worktree.root);
-  await worktree.ok('add', mine.url, '--skill', 'diary');
-  expect(statusOf(worktree)).toContain('?? .agents/skills/diary/SKILL.md');
+slowTest(
+  'a personal skill stays hidden against a `!` rule, and does not hide the same skill in another worktree',
+  async () => {
+    const { p, mine } = await team({}, { '.gitignore': '.claude/*\n!.claude/skills\n!.claude/skills/**\n' });
+    mine.commit({ 'skills/notes/references/style.md': 'Style.', 'skills/notes/todo/.gitignore': 'out\n' });
+    await unseen(p, 'add', '--local', mine.url, '--skill', 'diary');
+    expect((await p.report('doctor')).findings).toEqual([]);
+    const worktree = new Project();
+    p.git('worktree', 'add', '-q', worktree.root);
+    await worktree.ok('add', mine.url, '--skill', 'diary');
+    expect(statusOf(worktree)).toContain('?? .agents/skills/diary/SKILL.md');
 
-  // A skill with a .gitignore of its own has to be hidden by a rule, which the project's rule outranks.
-  expect(codes(await p.report('add', '--local', mine.url, '--skill', 'todo'))).toContain('personal_incomplete');
-  expect([p.read('.agents/skills/todo/.gitignore'), statusOf(p)]).toEqual([
-    'out\n',
-    expect.not.stringContaining('.agents'),
-  ]);
+    // A skill with a .gitignore of its own has to be hidden by a rule, which the project's rule outranks.
+    expect(codes(await p.report('add', '--local', mine.url, '--skill', 'todo'))).toContain('personal_incomplete');
+    expect([p.read('.agents/skills/todo/.gitignore'), statusOf(p)]).toEqual([
+      'out\n',
+      expect.not.stringContaining('.agents'),
+    ]);
 
-  await worktree.ok('disable', 'tdd');
-  p.git('worktree', 'remove', '--force', worktree.root);
-  await p.ok('sync');
-  expect(p.read('.git/info/exclude').match(/# Start/g)).toHaveLength(1);
-});
+    await worktree.ok('disable', 'tdd');
+    p.git('worktree', 'remove', '--force', worktree.root);
+    await p.ok('sync');
+    expect(p.read('.git/info/exclude').match(/# Start/g)).toHaveLength(1);
+  },
+);
 
-test('an edited personal skill stays hidden after its removal, and doctor finds no fault in that', async () => {
+slowTest('an edited personal skill stays hidden after its removal, and doctor finds no fault in that', async () => {
   const { p, mine } = await team();
   await p.ok('add', '--local', mine.url, '-y');
   p.replace('.claude/skills/diary/SKILL.md', 'First', 'My');
@@ -155,7 +158,7 @@ test("a personal skill moves with its edit when the team's agents change folders
   ]);
 });
 
-test('an edit of a personal skill outlives a pull that brings the same skill', async () => {
+slowTest('an edit of a personal skill outlives a pull that brings the same skill', async () => {
   const { p, mine } = await team();
   const [teammate, SPARE] = [p.clone(), '.skillsrc.local/personal/edits/.claude/skills/diary/SKILL.md'];
   await p.ok('add', '--local', mine.url, '--skill', 'diary');
@@ -265,27 +268,30 @@ describe('disable', () => {
     return [stdout.includes('review'), (await p.report('match', '--prompt', 'review')).matches.length];
   };
 
-  test("tells Claude Code, Codex and Copilot, names the agents that cannot be told, and enable gives back the user's files", async () => {
-    const { p } = await team({ agents: ['claude', 'codex', 'copilot', 'gemini'] }, { '.gitignore': `${SETTINGS}\n` });
-    const [settings, toml] = ['{\n  // Mine.\n  "model": "opus"\n}\n', 'model = "x"\n\n[tui]\ntheme = "y"\n'];
-    p.write({ [SETTINGS]: settings }).home.write({ [CODEX]: toml });
-    expect(await suggested(p)).toEqual([true, 1]);
+  slowTest(
+    "tells Claude Code, Codex and Copilot, names the agents that cannot be told, and enable gives back the user's files",
+    async () => {
+      const { p } = await team({ agents: ['claude', 'codex', 'copilot', 'gemini'] }, { '.gitignore': `${SETTINGS}\n` });
+      const [settings, toml] = ['{\n  // Mine.\n  "model": "opus"\n}\n', 'model = "x"\n\n[tui]\ntheme = "y"\n'];
+      p.write({ [SETTINGS]: settings }).home.write({ [CODEX]: toml });
+      expect(await suggested(p)).toEqual([true, 1]);
 
-    const { notices } = await unseen(p, 'disable', 'review', 'tdd');
-    expect(notices.find(({ code }) => code === 'not_told').message).toMatch(/^gemini will still list/);
-    expect(p.read(SETTINGS)).toContain('"review": "off"');
-    expect(p.home.read(CODEX)).toContain(
-      `[[skills.config]]\npath = ${JSON.stringify(p.path('.agents/skills/review/SKILL.md'))}\nenabled = false`,
-    );
-    expect(p.json(COPILOT).disabledSkills.sort()).toEqual(['review', 'tdd']);
-    expect(await suggested(p)).toEqual([false, 0]);
-    expect((await p.report('status')).origins).toEqual(['review', 'tdd'].map((name) => ({ name, disabled: true })));
+      const { notices } = await unseen(p, 'disable', 'review', 'tdd');
+      expect(notices.find(({ code }) => code === 'not_told').message).toMatch(/^gemini will still list/);
+      expect(p.read(SETTINGS)).toContain('"review": "off"');
+      expect(p.home.read(CODEX)).toContain(
+        `[[skills.config]]\npath = ${JSON.stringify(p.path('.agents/skills/review/SKILL.md'))}\nenabled = false`,
+      );
+      expect(p.json(COPILOT).disabledSkills.sort()).toEqual(['review', 'tdd']);
+      expect(await suggested(p)).toEqual([false, 0]);
+      expect((await p.report('status')).origins).toEqual(['review', 'tdd'].map((name) => ({ name, disabled: true })));
 
-    await unseen(p, 'enable', 'review');
-    await unseen(p, 'enable', 'tdd');
-    expect([p.read(SETTINGS), p.home.read(CODEX), await suggested(p)]).toEqual([settings, toml, [true, 1]]);
-    expect(p.has(COPILOT)).toBe(false);
-  });
+      await unseen(p, 'enable', 'review');
+      await unseen(p, 'enable', 'tdd');
+      expect([p.read(SETTINGS), p.home.read(CODEX), await suggested(p)]).toEqual([settings, toml, [true, 1]]);
+      expect(p.has(COPILOT)).toBe(false);
+    },
+  );
 
   test('works when it is written by hand, and uninstall takes it back', async () => {
     const { p, mine } = await team();

@@ -82,7 +82,7 @@ test('a pin at a ref goes back to it, with the edit merged, and list says so', a
   expect(p.read('.skillsrc')).toContain(registry.head);
 });
 
-test("a pinned category's release tag stays in the config, and unpin upgrades nothing", async () => {
+slowTest("a pinned category's release tag stays in the config, and unpin upgrades nothing", async () => {
   const registry = publish(gitRegistry({}), 'Old.', 'v1.0.0');
   const p = await synced(registry, { skills: { common: { ref: 'v1.0.0' }, web: null } });
   await p.ok('pin', 'common');

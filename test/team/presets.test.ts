@@ -35,7 +35,7 @@ test('a project inherits, its own values win, and lists of sources add up', asyn
   expect((await p.ok('status')).stdout).toContain('From the preset acme/preset: changelog, readme, security.');
 });
 
-test('a preset is locked by commit, moves with update, and works offline from the cache', async () => {
+slowTest('a preset is locked by commit, moves with update, and works offline from the cache', async () => {
   const { p, repos } = organisation(BASE);
   await p.ok('sync');
   repos['acme/preset'].commit({ [FILE]: BASE.replace('{exclude: [tdd]}', '') });
@@ -82,7 +82,7 @@ test('a preset in a folder serves the projects of a monorepo', async () => {
   expect(p.installed('app/.claude/skills')).toEqual([]);
 });
 
-test("add and remove edit only the project's file, and keep the rest of what it inherits", async () => {
+slowTest("add and remove edit only the project's file, and keep the rest of what it inherits", async () => {
   const { p, repos } = organisation(BASE, '# Ours.\n');
   const steps = [
     [
@@ -119,7 +119,7 @@ test("add and remove edit only the project's file, and keep the rest of what it 
   expect(repos['acme/preset'].git('status', '--porcelain')).toBe('');
 });
 
-test("what remove wrote holds only the difference, so the preset's later changes still arrive", async () => {
+slowTest("what remove wrote holds only the difference, so the preset's later changes still arrive", async () => {
   const { p, repos } = organisation(`${BASE}pins: {pages: v1.0.0}`);
   for (const args of [
     ['remove', 'readme'],
@@ -135,7 +135,7 @@ test("what remove wrote holds only the difference, so the preset's later changes
   expect(p.installed()).toEqual(['changelog', 'readme', 'tdd']);
 });
 
-test("add undoes the removal of an inherited entry, which keeps the preset's ref and exclusions", async () => {
+slowTest("add undoes the removal of an inherited entry, which keeps the preset's ref and exclusions", async () => {
   const { p, repos } = organisation(BASE.replace('[acme/more]', '[{from: acme/more, exclude: [readme]}]'));
   await p.ok('sync');
   const before = p.installed();

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Folder, scratch } from '../../support/scratch.js';
+import { slowTest } from '../../support/slow.js';
 import { gitRegistry, isWindows, Project, projectOn, Repo, skills } from '../../support/world.js';
 
 const npm = (...names) => JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, '1'])) });
@@ -37,7 +38,7 @@ describe('ignored files', () => {
     expect(await seesVue(new Project().write({ ...KIT, ...files, 'web/package.json': VUE }))).toBe(expected);
   });
 
-  test('each sync notices a change to what Git ignores or tracks', async () => {
+  slowTest('each sync notices a change to what Git ignores or tracks', async () => {
     const p = reactProject().write({ 'web/package.json': VUE });
     const steps = [
       [() => {}, true],
@@ -144,7 +145,7 @@ describe('every checkout of a commit gives the same lock', () => {
     }
   });
 
-  test('a blobless clone downloads the manifests, and fails without changing anything if it cannot', async () => {
+  slowTest('a blobless clone downloads the manifests, and fails without changing anything if it cannot', async () => {
     const origin = await monorepo();
     const p = Object.assign(new Project(), { home: origin.home });
     p.git('clone', '-q', '--filter=blob:none', '--sparse', origin.url, '.');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseLock } from '../../../src/project/lock/parse.js';
+import { slowTest } from '../../support/slow.js';
 import { gitRegistry, project, skill, skills, synced } from '../../support/world.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map((letter) => letter.repeat(40));
@@ -30,28 +31,31 @@ test.each([
   expect(Object.fromEntries([...sources].map(([key, { commit }]) => [key, commit]))).toEqual(expected);
 });
 
-test('an edit under a lock whose sides disagree is a conflict in every clone, until the merge is aborted', async () => {
-  const [installed, published] = ['.claude/skills/review/SKILL.md', 'skills/a/review/SKILL.md'];
-  const registry = gitRegistry(skills('a/review'));
-  const p = await synced(registry);
-  p.replace(installed, 'First', 'My');
-  p.commit().git('branch', 'other');
-  for (const [branch, word] of [
-    ['other', 'Newer'],
-    ['main', 'Newest'],
-  ]) {
-    p.git('switch', branch);
-    registry.commit({ [published]: skill('review').replace('Fourth', word) });
-    await p.ok('update');
-    p.commit();
-  }
-  expect(() => p.git('merge', 'other')).toThrow();
-  p.git('checkout', '--theirs', installed);
-  expect((await p.report('sync')).notices.map(({ code }) => code)).toEqual(['lock_conflict', 'conflict']);
-  expect(p.json('.skillsrc.lock').bases).toEqual({ [installed]: { hash: '' } });
-  p.git('reset', '--hard');
-  await p.ok('sync');
-});
+slowTest(
+  'an edit under a lock whose sides disagree is a conflict in every clone, until the merge is aborted',
+  async () => {
+    const [installed, published] = ['.claude/skills/review/SKILL.md', 'skills/a/review/SKILL.md'];
+    const registry = gitRegistry(skills('a/review'));
+    const p = await synced(registry);
+    p.replace(installed, 'First', 'My');
+    p.commit().git('branch', 'other');
+    for (const [branch, word] of [
+      ['other', 'Newer'],
+      ['main', 'Newest'],
+    ]) {
+      p.git('switch', branch);
+      registry.commit({ [published]: skill('review').replace('Fourth', word) });
+      await p.ok('update');
+      p.commit();
+    }
+    expect(() => p.git('merge', 'other')).toThrow();
+    p.git('checkout', '--theirs', installed);
+    expect((await p.report('sync')).notices.map(({ code }) => code)).toEqual(['lock_conflict', 'conflict']);
+    expect(p.json('.skillsrc.lock').bases).toEqual({ [installed]: { hash: '' } });
+    p.git('reset', '--hard');
+    await p.ok('sync');
+  },
+);
 
 test('after a merge of two branches that each added a skill, no unreviewed commit is installed', async () => {
   const registry = gitRegistry(skills('a/alpha', 'a/beta', 'a/gamma'));

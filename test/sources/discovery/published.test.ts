@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { slowTest } from '../../support/slow.js';
 import { project, Repo, skill } from '../../support/world.js';
 
 const at = (...folders) =>
@@ -13,7 +14,7 @@ const reasonsIn = ({ skills }) =>
   Object.fromEntries(skills.filter(({ reason }) => reason).map(({ path, reason }) => [path, reason]));
 
 describe('what a source publishes', () => {
-  test("a manifest's list is the default, and a skill outside it is installed only while it is named", async () => {
+  slowTest("a manifest's list is the default, and a skill outside it is installed only while it is named", async () => {
     const source = new Repo().commit({
       ...at('skills/work/review', 'skills/work/plan', 'skills/drafts/idea'),
       '.claude-plugin/plugin.json': JSON.stringify({

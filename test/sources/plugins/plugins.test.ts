@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { catalogue, command, mapGitHub, subagent } from '../../support/marketplaces.js';
+import { slowTest } from '../../support/slow.js';
 import { hasTmux, terminal } from '../../support/terminal.js';
 import { project, Repo, skill } from '../../support/world.js';
 
@@ -30,47 +31,50 @@ function market(entries = [], more = {}) {
 }
 
 describe('a whole plugin', () => {
-  test('arrives with its commands, sub-agents and dependencies, and without its hooks, servers and rules', async () => {
-    const p = mapGitHub(project({ agents: ['claude', 'codex'] }), { 'acme/market': market() });
+  slowTest(
+    'arrives with its commands, sub-agents and dependencies, and without its hooks, servers and rules',
+    async () => {
+      const p = mapGitHub(project({ agents: ['claude', 'codex'] }), { 'acme/market': market() });
 
-    const { stdout } = await p.ok('add', 'acme/market', '--plugin', 'release');
+      const { stdout } = await p.ok('add', 'acme/market', '--plugin', 'release');
 
-    expect(p.installed()).toEqual(['changelog', 'tagging']);
-    expect([...p.files('.claude/commands'), ...p.files('.claude/agents'), ...p.files('.codex')]).toEqual([
-      '.claude/commands/git-push.md',
-      '.claude/commands/notes-git-push.md',
-      '.claude/commands/release-help.md',
-      '.claude/commands/tagging-command.md',
-      '.claude/agents/release-checker.md',
-      '.codex/agents/release-checker.toml',
-    ]);
-    expect(p.installed('.agents/skills')).toContain('git-push');
-    expect(stdout).toContain('Not installed: hooks (SessionStart), MCP servers (tracker), rules (style.mdc).');
-    expect(stdout).toContain('Plugin notes, which release needs: 1 skill, 1 workflow.');
-    expect([p.has('.mcp.json'), p.has('.claude/settings.json')]).toEqual([false, false]);
+      expect(p.installed()).toEqual(['changelog', 'tagging']);
+      expect([...p.files('.claude/commands'), ...p.files('.claude/agents'), ...p.files('.codex')]).toEqual([
+        '.claude/commands/git-push.md',
+        '.claude/commands/notes-git-push.md',
+        '.claude/commands/release-help.md',
+        '.claude/commands/tagging-command.md',
+        '.claude/agents/release-checker.md',
+        '.codex/agents/release-checker.toml',
+      ]);
+      expect(p.installed('.agents/skills')).toContain('git-push');
+      expect(stdout).toContain('Not installed: hooks (SessionStart), MCP servers (tracker), rules (style.mdc).');
+      expect(stdout).toContain('Plugin notes, which release needs: 1 skill, 1 workflow.');
+      expect([p.has('.mcp.json'), p.has('.claude/settings.json')]).toEqual([false, false]);
 
-    expect((await p.ok('remove', 'release-checker')).stdout).toContain('- release-checker (sub-agent)');
-    await p.ok('add', 'release-checker');
-    expect((await p.report('show', 'release-checker')).markdown).toContain('Be release-checker.');
-    expect((await p.report('list')).plugins).toContainEqual({
-      name: 'notes',
-      skills: ['changelog'],
-      commands: ['notes-git-push'],
-      subagents: [],
-    });
+      expect((await p.ok('remove', 'release-checker')).stdout).toContain('- release-checker (sub-agent)');
+      await p.ok('add', 'release-checker');
+      expect((await p.report('show', 'release-checker')).markdown).toContain('Be release-checker.');
+      expect((await p.report('list')).plugins).toContainEqual({
+        name: 'notes',
+        skills: ['changelog'],
+        commands: ['notes-git-push'],
+        subagents: [],
+      });
 
-    await p.ok('remove', 'notes-git-push');
-    expect(p.files('.claude/commands').filter((path) => path.includes('push'))).toEqual([
-      '.claude/commands/git-push.md',
-    ]);
-    await p.ok('add', 'notes-git-push');
-    expect(p.has('.claude/commands/notes-git-push.md')).toBe(true);
+      await p.ok('remove', 'notes-git-push');
+      expect(p.files('.claude/commands').filter((path) => path.includes('push'))).toEqual([
+        '.claude/commands/git-push.md',
+      ]);
+      await p.ok('add', 'notes-git-push');
+      expect(p.has('.claude/commands/notes-git-push.md')).toBe(true);
 
-    await p.ok('add', 'other@market');
-    expect((await p.report('remove', 'notes')).error.message).toBe('the plugin release needs the plugin notes');
-    await p.ok('remove', 'release');
-    expect([p.installed(), p.files('.claude/commands'), p.files('.claude/agents')]).toEqual([['unrelated'], [], []]);
-  });
+      await p.ok('add', 'other@market');
+      expect((await p.report('remove', 'notes')).error.message).toBe('the plugin release needs the plugin notes');
+      await p.ok('remove', 'release');
+      expect([p.installed(), p.files('.claude/commands'), p.files('.claude/agents')]).toEqual([['unrelated'], [], []]);
+    },
+  );
 
   test('in another repository is read at its sha, is locked, and moves only with an update', async () => {
     const pinned = new Repo().commit({
@@ -194,7 +198,7 @@ describe('a whole plugin', () => {
 });
 
 describe('looking first', () => {
-  test('--list, show and search read a source and write nothing, and add takes what search prints', async () => {
+  slowTest('--list, show and search read a source and write nothing, and add takes what search prints', async () => {
     const remote = { name: 'far', description: 'Far away tagging.', source: { source: 'github', repo: 'acme/absent' } };
     const p = mapGitHub(project(), { 'acme/market': market([remote]) });
 

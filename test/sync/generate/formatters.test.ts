@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { REPO } from '../../support/shared.js';
+import { slowTest } from '../../support/slow.js';
 import { EVERY_KIND, untidyRegistry } from '../../support/untidy-registry.js';
 import { environment, isWindows, project, projectOn, skill, start, synced } from '../../support/world.js';
 
@@ -22,7 +23,7 @@ test('prettier --check passes after init, with its CI jobs', async () => {
   expect(await run(p, 'prettier', '--check', '.')).toMatchObject(PASSES);
 });
 
-test("with any options, Prettier leaves what a sync writes, and still formats the user's own", async () => {
+slowTest("with any options, Prettier leaves what a sync writes, and still formats the user's own", async () => {
   const options = '{"useTabs": true, "singleQuote": true, "proseWrap": "always", "printWidth": 50}';
   const p = projectOn(
     untidyRegistry(),
@@ -97,7 +98,7 @@ test("an entry that the user put among ours in a formatter's list is backed up",
   ]);
 });
 
-test('a formatter above the project is named, with lines that satisfy it', async () => {
+slowTest('a formatter above the project is named, with lines that satisfy it', async () => {
   const top = project(undefined, { '.prettierrc': '{}\n' }).commit();
   const p = project({ registry: untidyRegistry().url, skills: '*', ...EVERY_KIND }, {}, top.path('apps/web'));
   const notice = (await p.report('sync')).notices.find(({ code }) => code === 'formatter_not_told');
