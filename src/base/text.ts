@@ -50,10 +50,14 @@ export function printable(text: string): string {
   return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu, '');
 }
 
+/** Writes a whole number with a comma between its thousands, as in "1,200". */
+export function withCommas(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 /** Writes an amount with its noun, as in "1 skill" or "1,200 skills". */
 export function countOf(amount: number, noun: string, plural = `${noun}s`): string {
-  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
-  return `${digits} ${amount === 1 ? noun : plural}`;
+  return `${withCommas(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 /** Lists the first few names and counts the rest. A single further name is listed, since that is as short. */

@@ -20,6 +20,7 @@ interface YamlFailure {
   readonly ok: false;
   /** The text could harm a parser, as opposed to holding a mistake. Such text is never repaired. */
   readonly unsafe: boolean;
+  readonly isRepeatedKey?: true;
   readonly reason: string;
   readonly line: number;
 }
@@ -47,7 +48,10 @@ function findRepeatedKeys(map: YAMLMap, lines: LineCounter): YamlFailure[] {
   const failures: YamlFailure[] = [];
   for (const { key } of map.items) {
     if (!isScalar(key)) continue;
-    if (seen.has(key.value)) failures.push(failureAt(lines, key.range?.[0], `the key "${key.value}" is there twice`));
+    if (seen.has(key.value)) {
+      const failure = failureAt(lines, key.range?.[0], `the key "${key.value}" is there twice`);
+      failures.push({ ...failure, isRepeatedKey: true });
+    }
     seen.add(key.value);
   }
   return failures;

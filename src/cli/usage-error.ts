@@ -4,7 +4,7 @@ import { SkillsError } from '../base/errors.js';
 /** A guess at what the user meant never leads to something that removes or replaces files. Every hint names `--help`. */
 const NEVER_SUGGESTED = ['uninstall', 'remove', 'rm', 'restore', '--force', '--help'];
 
-/** Maps other package managers' commands and flags to ours, where the spelling is too different for a suggestion. */
+/** Maps mistaken commands and flags, most of them other package managers', to what no spelling suggestion would find. */
 const OUR_WORDS = new Map([
   ['ci', 'sync --locked'],
   ['up', 'update'],
@@ -14,6 +14,7 @@ const OUR_WORDS = new Map([
   ['--frozen', '--locked'],
   ['--frozen-lockfile', '--locked'],
   ['--immutable', '--locked'],
+  ['--keep', '`skills sync --keep`'],
 ]);
 
 /** Commander puts its suggestions on a second line, as in "(Did you mean one of add, audit?)". */
@@ -27,7 +28,6 @@ function questionFor(suggestionLine: string): string {
 function habitHint({ code, message }: CommanderError, commandLine: string): string {
   const ours = code.startsWith('commander.unknown') && OUR_WORDS.get(/'(.*?)'/.exec(message)?.[1] ?? '');
   if (ours) return `did you mean ${ours}? `;
-  if (code === 'commander.unknownOption' && message.includes("'--keep'")) return 'did you mean `skills sync --keep`? ';
   if (code === 'commander.excessArguments' && commandLine === 'skills uninstall')
     return '`skills remove <name>` takes out one skill. ';
   if (code === 'commander.missingArgument' && commandLine === 'skills add')

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { unique } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
-import { ancestorsOf } from '../base/paths.js';
+import { ancestorsOf, foldersUpFrom } from '../base/paths.js';
 import { parseBatch } from '../sources/git/output.js';
 import { git } from '../sources/git/run.js';
 
@@ -18,7 +18,7 @@ const MAX_PAST_VERSIONS = 200;
 const MANY_PATHS = 100;
 
 function isInRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+  return foldersUpFrom(folder).some((candidate) => existsSync(join(candidate, '.git')));
 }
 
 async function askGit(root: string, args: readonly string[], input?: string): Promise<Buffer | undefined> {

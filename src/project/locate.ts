@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { SkillsError } from '../base/errors.js';
-import { joinPath, portablePath } from '../base/paths.js';
+import { foldersUpFrom, joinPath, portablePath } from '../base/paths.js';
 import { realPath } from '../base/probe.js';
 import { configFolder, homeFolder } from '../base/user-folders.js';
 
@@ -81,10 +81,9 @@ export function nearestProject(options: ProjectOptions): Project | undefined {
     const project = projectInWorkingFolder(options);
     return hasConfig(project) ? project : undefined;
   }
-  for (let folder = workingFolder(options); ; folder = dirname(folder)) {
-    if (CONFIG_NAMES.some((name) => existsSync(join(folder, name)))) return projectAt(folder, '', false);
-    if (dirname(folder) === folder) return undefined;
-  }
+  const holdsConfig = (folder: string): boolean => CONFIG_NAMES.some((name) => existsSync(join(folder, name)));
+  const root = foldersUpFrom(workingFolder(options)).find(holdsConfig);
+  return root === undefined ? undefined : projectAt(root, '', false);
 }
 
 /** Like `nearestProject`, but it is an error if there is none. */

@@ -51,7 +51,7 @@ function requireSameLock({ changesLock, lockBefore, lockAfter, files, project }:
   const change = names.length > 0 ? `would change for ${firstFew(names.sort())}` : 'would change';
   throw new SkillsError(
     'lock_outdated',
-    `${project.lock} ${!lockExists(lockBefore) ? 'is missing' : change}, and --locked forbids that`,
+    `${project.lock} ${lockExists(lockBefore) ? change : 'is missing'}, and --locked forbids that`,
     `${packageVersionsHint(lockBefore, lockAfter)}run \`skills sync\`, and commit the lock.`,
   );
 }

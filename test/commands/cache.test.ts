@@ -37,6 +37,16 @@ function age({ home }, days) {
     lutimesSync(join(home.path(CACHE), name), time, time);
 }
 
+/** A synced project whose cached repository holds a commit in use and an older one that a prune would drop. */
+async function syncedWithStaleCommit(repo) {
+  const p = await syncedIn(undefined, repo);
+  publish(repo, 'Second.');
+  await p.ok('update');
+  age(p, 31);
+  await p.ok('sync');
+  return p;
+}
+
 /** Installs what a lock says into a new project with the same cache, without the network. */
 function syncOffline(p, lock = p.read('.skillsrc.lock')) {
   const copy = project(p.read('.skillsrc'), { '.skillsrc.lock': lock });
@@ -138,11 +148,7 @@ describe('cache prune', () => {
     ['fetch', ['update']],
   ])('keeps a repository when a full disk stops git %s', async (gitCommand, args) => {
     const repo = registry();
-    const p = await syncedIn(undefined, repo);
-    publish(repo, 'Second.');
-    await p.ok('update');
-    age(p, 31);
-    await p.ok('sync');
+    const p = await syncedWithStaleCommit(repo);
     publish(repo, 'Third.');
     const failingGit = `#!/bin/sh
 case " $* " in *" ${gitCommand} "*) echo 'fatal: write error: No space left on device' >&2; exit 128 ;; esac
@@ -159,11 +165,7 @@ PATH="\${PATH#*:}" exec git "$@"
 
   test('removes a damaged repository instead of failing', async () => {
     const repo = registry();
-    const p = await syncedIn(undefined, repo);
-    publish(repo, 'Second.');
-    await p.ok('update');
-    age(p, 31);
-    await p.ok('sync');
+    const p = await syncedWithStaleCommit(repo);
     for (const pack of packsOf(p)) p.home.write({ [pack]: null }).write({ [pack]: 'Not a pack.' });
     await p.ok('cache', 'prune');
     await p.write({ '.claude': null }).ok('sync');

@@ -1,14 +1,10 @@
-import { countOf } from '../../base/text.js';
+import { countOf, withCommas } from '../../base/text.js';
 import type { ContextCosts } from '../../commands/context.js';
 import { columnWidth, pad } from '../columns.js';
 import type { CommandSpec } from '../command.js';
 import type { Line } from '../output.js';
 
 const BAR_WIDTH = 24;
-
-function digits(tokens: number): string {
-  return countOf(tokens, '', '').trimEnd();
-}
 
 /** Draws a bar for each row under a heading. The largest row fills the whole width. */
 function chart(heading: string, rows: readonly (readonly [label: string, tokens: number, note?: string])[]): Line[] {
@@ -20,7 +16,7 @@ function chart(heading: string, rows: readonly (readonly [label: string, tokens:
       `  ${pad(label, width)}`,
       ['cyan', '█'.repeat(filled)],
       ['dim', '░'.repeat(BAR_WIDTH - filled)],
-      countOf(tokens, '', '').padStart(10),
+      `${withCommas(tokens).padStart(9)} `,
       note && ['dim', ` ${note}`],
     ];
   });
@@ -57,7 +53,7 @@ export const context: CommandSpec = {
         agents.map(({ agent, skills, listing, router, total }) => [
           agent,
           total,
-          `${digits(listing)} for ${countOf(skills, 'listed skill')}, ${digits(router)} for the router`,
+          `${withCommas(listing)} for ${countOf(skills, 'listed skill')}, ${withCommas(router)} for the router`,
         ]),
       ),
       ...chart(
@@ -65,7 +61,7 @@ export const context: CommandSpec = {
         lookups.map(({ file, indexes, skills, total, names }) => [
           file,
           total,
-          `${digits(indexes)} for indexes, ${digits(skills)} for ${countOf(names.length, 'skill')}`,
+          `${withCommas(indexes)} for indexes, ${withCommas(skills)} for ${countOf(names.length, 'skill')}`,
         ]),
       ),
       ...chart(

@@ -46,7 +46,6 @@ export const sync: CommandSpec<Flags> = {
         '--watch does not go with --force, --keep or --check',
         'run that sync once without --watch, then start watching.',
       );
-    const options = flags;
     if (flags.recursive) {
       if (flags.watch || flags.global || Array.isArray(force) || Array.isArray(keep))
         throw new SkillsError(
@@ -58,7 +57,7 @@ export const sync: CommandSpec<Flags> = {
         import('../../commands/sync/recursive.js'),
         import('../print-projects.js'),
       ]);
-      return printProjects(syncRecursively(options), out);
+      return printProjects(syncRecursively(flags), out);
     }
     const project = findProject(flags);
     if (flags.watch) {
@@ -68,11 +67,11 @@ export const sync: CommandSpec<Flags> = {
       ]);
       return runAndWatch(
         () => watchedSources(project),
-        printingNewReports(() => syncProject(project, options), out),
+        printingNewReports(() => syncProject(project, flags), out),
         out,
       );
     }
-    const report = await syncProject(project, options);
+    const report = await syncProject(project, flags);
     printReport(report, out);
     return report.ok;
   },

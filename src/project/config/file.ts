@@ -201,7 +201,7 @@ export function readConfigFile(text: string, name: string, schema: FileSchema = 
     .replace(BARE_STAR, '$1"*"');
   const parsed = parseYaml(yaml);
   if (!parsed.ok) {
-    const hint = parsed.reason.endsWith('twice')
+    const hint = parsed.isRepeatedKey
       ? 'keep only one of the two.'
       : 'the file is YAML: indent with spaces, and quote globs.';
     throw new SkillsError('config_invalid', `${name}:${parsed.line}: ${parsed.reason}`, hint);
