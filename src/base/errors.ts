@@ -57,7 +57,8 @@ export const EXIT_CODES = {
 
 export type ErrorCode = keyof typeof EXIT_CODES;
 
-const MEND_THE_FILE = 'correct that file, or ask its maintainers to. `skills validate <its folder>` shows every fault.';
+const CORRECT_THE_FILE_HINT =
+  'correct that file, or ask its maintainers to. `skills validate <its folder>` shows every fault.';
 
 /** What to do about an error whose cause has no more exact advice. An error with any other code must bring its own. */
 export const GENERAL_HINTS: Partial<Record<ErrorCode, string>> = {
@@ -67,10 +68,10 @@ export const GENERAL_HINTS: Partial<Record<ErrorCode, string>> = {
   io_failure: 'check that the file is there, that you may read and write it, and that the disk has free space.',
   symlink_refused: 'replace the link with the file that it leads to.',
   path_unsafe: 'rename that file, or ask its maintainers to.',
-  frontmatter_unterminated: MEND_THE_FILE,
-  unsafe_yaml: MEND_THE_FILE,
-  unsafe_glob: MEND_THE_FILE,
-  schema: MEND_THE_FILE,
+  frontmatter_unterminated: CORRECT_THE_FILE_HINT,
+  unsafe_yaml: CORRECT_THE_FILE_HINT,
+  unsafe_glob: CORRECT_THE_FILE_HINT,
+  schema: CORRECT_THE_FILE_HINT,
 };
 
 /** A failure that the user can act on: what happened and where, and what to do next. */

@@ -14,7 +14,7 @@ import type { RunOptions } from '../sync/options.js';
 import { type PlannedSync, planSync } from '../sync/pipeline.js';
 import type { SyncPlan } from '../sync/plan/sync-plan.js';
 import { describePlan } from '../sync/report/report.js';
-import { originFinder, type Provenance } from './shared/provenance.js';
+import { type Provenance, provenanceFinder } from './shared/provenance.js';
 
 export type SkillState = 'conflict' | 'edited' | 'missing' | 'overridden' | 'added' | 'differs' | 'own';
 
@@ -108,14 +108,14 @@ async function personalStates(layer: LoadedProject): Promise<PathState[]> {
 }
 
 function originsIn(loaded: LoadedProject, personal: LoadedProject | undefined): Status['origins'] {
-  const originOf = originFinder(loaded);
+  const provenanceOf = provenanceFinder(loaded);
   const names = unique([
     ...loaded.lock.skills.keys(),
     ...(personal?.lock.skills.keys() ?? []),
     ...readDisabled(loaded),
   ]).sort();
   const origins = names.flatMap((name) => {
-    const origin = originOf(name);
+    const origin = provenanceOf(name);
     return Object.values(origin).some(Boolean) ? { name, ...origin } : [];
   });
   return origins.length > 0 ? origins : undefined;

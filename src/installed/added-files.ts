@@ -18,7 +18,10 @@ export interface AddedFile {
   readonly path: string;
 }
 
-/** The files that someone has put into installed skills and shared references. Compiled Python counts, since it is run. */
+/**
+ * The files that someone has put into installed skills and shared references. Compiled Python files are among them,
+ * since Python would run them.
+ */
 export function findAddedFiles(
   { lock, disk }: Pick<LoadedProject, 'lock' | 'disk'>,
   files: InstalledFiles,

@@ -54,7 +54,7 @@ export class SkillLoader {
   readonly #bodies: BodyCache;
   readonly #usage: UsageCounter | undefined;
   readonly #listeners = new Map<Watch, ((event: LoaderEvent) => void) | undefined>();
-  #snapshot: ServedSkills | undefined;
+  #served: ServedSkills | undefined;
   /** Calls of `initialize` queue behind this promise, so that each compares with the snapshot before it. */
   #initializing: Promise<unknown> = Promise.resolve();
   /** Each skill's hash at the last `initialize`. The snapshot cannot tell, since a load updates its headers. */
@@ -70,7 +70,7 @@ export class SkillLoader {
     if (options.database) {
       this.#usage = new UsageCounter(
         options.database,
-        () => ({ skills: this.#snapshot?.skills.values() ?? [], metrics: this.getMetrics() }),
+        () => ({ skills: this.#served?.skills.values() ?? [], metrics: this.getMetrics() }),
         (message) => this.#emit({ event: 'database_failed', message }),
       );
     }
@@ -78,7 +78,7 @@ export class SkillLoader {
 
   /** Reads every skill's front matter. Call it again to pick up changes: only changed files are read. */
   initialize(): Promise<Inventory> {
-    const inventory = this.#initializing.then(() => this.#refreshSnapshot());
+    const inventory = this.#initializing.then(() => this.#refresh());
     this.#initializing = inventory.catch(() => undefined);
     return inventory;
   }
@@ -186,7 +186,7 @@ export class SkillLoader {
   }
 
   getMetrics(): Metrics {
-    return { skills: this.#snapshot?.skills.size ?? 0, ...this.#bodies.metrics() };
+    return { skills: this.#served?.skills.size ?? 0, ...this.#bodies.metrics() };
   }
 
   getCacheStatistics(): CacheStatistics {
@@ -205,7 +205,7 @@ export class SkillLoader {
   async close(): Promise<void> {
     await Promise.all([...this.#listeners.keys()].map((watch) => watch.close()));
     this.#listeners.clear();
-    if (this.#snapshot) await this.#usage?.close();
+    if (this.#served) await this.#usage?.close();
     this.#bodies.clear();
     this.#matcher = undefined;
   }
@@ -214,29 +214,29 @@ export class SkillLoader {
     return this.#options[SEARCH_FOLDERS]?.() ?? searchFoldersOf(scopePathsOf(this.#options));
   }
 
-  async #refreshSnapshot(): Promise<Inventory> {
-    const previous = this.#snapshot;
+  async #refresh(): Promise<Inventory> {
+    const previous = this.#served;
     const folders = this.#searchFolders();
     const found = findSkillFiles(new Disk(process.cwd()), folders, { withHandlers: true });
-    const snapshot = await readServedSkills(folders, found, unlessUnchangedSince(previous));
-    const changes = previous ? changeEvents(previous, snapshot, this.#announcedHashes) : [];
-    this.#snapshot = snapshot;
-    this.#announcedHashes = new Map([...snapshot.skills].map(([id, { header }]) => [id, header.hash]));
+    const served = await readServedSkills(folders, found, unlessUnchangedSince(previous));
+    const changes = previous ? changeEvents(previous, served, this.#announcedHashes) : [];
+    this.#served = served;
+    this.#announcedHashes = new Map([...served.skills].map(([id, { header }]) => [id, header.hash]));
     for (const { id, target } of previous?.skills.values() ?? []) {
-      if (snapshot.skills.get(id)?.target !== target) this.#bodies.forget(target);
+      if (served.skills.get(id)?.target !== target) this.#bodies.forget(target);
     }
-    for (const event of [...newProblemEvents(previous, snapshot), ...changes]) this.#emit(event);
+    for (const event of [...newProblemEvents(previous, served), ...changes]) this.#emit(event);
     const roots = folders.map(({ root }) => root);
-    this.#emit({ event: 'initialized', skills: snapshot.skills.size, errors: snapshot.errors.length, folders: roots });
+    this.#emit({ event: 'initialized', skills: served.skills.size, errors: served.errors.length, folders: roots });
     return {
-      skills: [...snapshot.skills.values()].map((skill) => this.#describe(skill)),
-      errors: [...snapshot.errors],
-      shadowed: [...snapshot.shadowed],
+      skills: [...served.skills.values()].map((skill) => this.#describe(skill)),
+      errors: [...served.errors],
+      shadowed: [...served.shadowed],
     };
   }
 
   #skills(): ServedSkills['skills'] {
-    if (this.#snapshot) return this.#snapshot.skills;
+    if (this.#served) return this.#served.skills;
     throw new SkillsError('usage', 'the loader is not initialized', 'call `await loader.initialize()` first.');
   }
 
@@ -251,7 +251,7 @@ export class SkillLoader {
   #requireSkill(id: string): LoaderEntry {
     const skill = this.#skills().get(id);
     if (skill) return skill;
-    const loadError = this.#snapshot?.errors.find((error) => error.id === id);
+    const loadError = this.#served?.errors.find((error) => error.id === id);
     if (loadError)
       throw new SkillsError(
         loadError.reason,

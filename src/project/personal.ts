@@ -146,7 +146,10 @@ function overlaid(personal: Lock, team: Lock): Lock {
   };
 }
 
-/** Lays the team's lock over a personal layer's, so that the team's commits and names win. A project is unchanged. */
+/**
+ * Lays the team's lock over a personal layer's lock, so that the team's commits and names win. A project that is not a
+ * personal layer is returned as it is.
+ */
 export function withTeamLock(loaded: LoadedProject): LoadedProject {
   return loaded.team ? { ...loaded, lock: overlaid(loaded.lock, loaded.team.lock) } : loaded;
 }

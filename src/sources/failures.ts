@@ -113,8 +113,8 @@ const GIT_FAILURES: readonly (readonly [RegExp, FetchFailure])[] = [
 const UNWRITABLE_DISK = /no space left|out of diskspace|quota exceeded|read-only file system/i;
 
 /**
- * Throws a failure in the cache on, unless it may mean that a cached repository is damaged. Deleting a repository
- * cures neither a full disk nor a missing Git, and takes commits away from projects that work offline.
+ * Rethrows an error from the cache, unless the error may mean that a cached repository is damaged. Deleting a
+ * repository cures neither a full disk nor a missing Git, and takes commits away from projects that work offline.
  */
 export function throwUnlessDamage(error: unknown): void {
   if (error instanceof SkillsError) throw error;

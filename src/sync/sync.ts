@@ -78,7 +78,10 @@ async function applyPlan(
   return { planned: prepared, diskChanges, report, summary };
 }
 
-/** Applies a plan, and a second one if the first has turned an installed skill into an own one, which may be mirrored or ignored. */
+/**
+ * Applies a plan. If that leaves a new skill of the user's own, a second plan is applied, which may mirror or ignore
+ * the skill. This happens when an installed skill becomes the user's, or a broken link of theirs leads to a skill again.
+ */
 async function applyUntilSettled(
   project: Project,
   options: PlanOptions,

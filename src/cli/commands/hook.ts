@@ -20,7 +20,10 @@ async function readInput(): Promise<unknown> {
   return undefined;
 }
 
-/** Installs the skills if the checkout lacks them. If nothing has changed since the last sync, it loads no more. */
+/**
+ * Installs the skills if the checkout lacks them. The code that syncs is imported only if something has changed since
+ * the last sync, so that a conversation starts quickly.
+ */
 async function startConversation(cwd: string): Promise<string | undefined> {
   const [{ nearestProject }, { unchangedReport }] = await Promise.all([
     import('../../project/locate.js'),

@@ -20,9 +20,13 @@ export async function addFromRegistry(
   const [, category, skill] = /^([a-z\d][\w-]*)(?:\/([\w*-]+))?$/i.exec(target) ?? [];
   if (!category) return undefined;
   const { config, configText, disk, team } = lookup.loaded;
-  const leftOut = config.disabledCategories.includes(category) && findDisabledEntry(category, lookup.loaded);
-  if (leftOut) {
-    const loaded = withEntryEnabled(leftOut, (skill ?? '*') !== '*' || options.skills !== undefined, lookup.loaded);
+  const disabledEntry = config.disabledCategories.includes(category) && findDisabledEntry(category, lookup.loaded);
+  if (disabledEntry) {
+    const loaded = withEntryEnabled(
+      disabledEntry,
+      (skill ?? '*') !== '*' || options.skills !== undefined,
+      lookup.loaded,
+    );
     return addFromRegistry(target, { ...lookup, loaded }, options);
   }
   const categories = config.requests.filter(({ kind }) => kind === 'category');

@@ -153,9 +153,13 @@ export async function addFromKnownSources(
 export async function addSource(target: string, lookup: SourceLookup, options: AddOptions): Promise<Addition> {
   const { entry, existing, origin, snapshot } = await openSourceArgument(target, lookup, refuseCredentials);
   const asked = entry.skill ? { ...options, skills: unique([entry.skill, ...(options.skills ?? [])]) } : options;
-  const leftOut = existing ? undefined : findDisabledEntry(origin, lookup.loaded);
-  if (leftOut) {
-    const loaded = withEntryEnabled(leftOut, Boolean(asked.skills || asked.plugins || options.pick), lookup.loaded);
+  const disabledEntry = existing ? undefined : findDisabledEntry(origin, lookup.loaded);
+  if (disabledEntry) {
+    const loaded = withEntryEnabled(
+      disabledEntry,
+      Boolean(asked.skills || asked.plugins || options.pick),
+      lookup.loaded,
+    );
     return addSource(target, { ...lookup, loaded }, options);
   }
   const choice = asked.skills || asked.plugins ? asked : await choose(snapshot, lookup, options);

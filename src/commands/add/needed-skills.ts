@@ -81,11 +81,11 @@ export function suggestedSiblingsOf(skill: SourceSkill, siblings: Siblings, blob
 /** Finds the siblings that the chosen skills need, and then theirs. It does not go on from those that `isEnd` accepts. */
 export async function findNeededSkills(
   chosen: readonly SourceSkill[],
-  neighbourhood: WholeSource,
+  wholeSource: WholeSource,
   isEnd: (skill: SourceSkill) => boolean,
   blobs: BlobLoader,
 ): Promise<NeededSkill[]> {
-  const directNeeds = directNeedsIn(neighbourhood, blobs);
+  const directNeeds = directNeedsIn(wholeSource, blobs);
   const seen = new Set(chosen.map(({ path }) => path));
   const needed: NeededSkill[] = [];
   for (let dependents = chosen; dependents.length > 0; ) {

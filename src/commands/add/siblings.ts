@@ -30,7 +30,7 @@ interface SiblingSearch extends WholeSource {
   readonly parentFolder?: string;
 }
 
-async function surroundingsOfFolder({ snapshot }: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
+async function searchInParentFolder({ snapshot }: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
   const { disk } = lookup.loaded;
   const { location, label } = snapshot.address;
   const [parent, name] = [dirname(location), basename(location)];
@@ -44,11 +44,11 @@ async function surroundingsOfFolder({ snapshot }: Addition, lookup: SourceLookup
   return { snapshot: around, skills, chosen: skills.filter(({ path }) => path === name), parentFolder };
 }
 
-async function surroundingsOf(addition: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
+async function siblingSearchFor(addition: Addition, lookup: SourceLookup): Promise<SiblingSearch | undefined> {
   const { snapshot, skills: chosen } = addition;
   const isOneFolder = snapshot.address.kind === 'folder' && !snapshot.revision.commit && chosen[0]?.path === '';
   try {
-    if (isOneFolder && snapshot.contents.skills.length === 1) return await surroundingsOfFolder(addition, lookup);
+    if (isOneFolder && snapshot.contents.skills.length === 1) return await searchInParentFolder(addition, lookup);
     return { snapshot, chosen, skills: await skillsOfWholeSource(snapshot, lookup.access.blobs) };
   } catch (error) {
     // The user did not ask for what lies around the source, so it must not stop the addition if that is out of reach.
@@ -150,7 +150,7 @@ export async function withSiblings(
 ): Promise<Addition & { notices: Notice[] }> {
   const draft = draftOf(addition.configText, addition, lookup);
   const isOneSkill = addition.skills.length === 1 && addition.skills[0]?.path === draft.request?.base;
-  const around = addition.isByName || isOneSkill ? await surroundingsOf(addition, lookup) : undefined;
+  const around = addition.isByName || isOneSkill ? await siblingSearchFor(addition, lookup) : undefined;
   if (!around) return { ...addition, notices: [] };
 
   const isCovered = coverageOf(draft, around, lookup);

@@ -9,7 +9,7 @@ import { loadProject } from '../../project/load.js';
 import { findProject, type ProjectOptions } from '../../project/locate.js';
 import { type Lock, type LockedSkill, parseSourceKey } from '../../project/lock/lock.js';
 import { personalConfig, readPersonalText, withPersonalLock } from '../../project/personal.js';
-import { originFinder, type Provenance } from '../shared/provenance.js';
+import { type Provenance, provenanceFinder } from '../shared/provenance.js';
 
 /** A row of `skills list`. */
 export interface ListedSkill extends Provenance {
@@ -73,12 +73,12 @@ export function listInstalled(options: ProjectOptions): {
   const loaded = withPersonalLock(team);
   const personal = personalConfig(readPersonalText(team.project, team.disk), team);
   const config = { ...team.config, requests: [...team.config.requests, ...personal.requests] };
-  const originOf = originFinder(team);
+  const provenanceOf = provenanceFinder(team);
   const { catalog, notices } = scanReadable(loaded, loaded.lock);
   loaded.parsedSkills.save();
   const skills = catalog.categories.flatMap((category) => category.skills);
   return {
-    skills: skills.map((skill) => ({ ...toListedSkill(skill, config), ...originOf(skill.name) })),
+    skills: skills.map((skill) => ({ ...toListedSkill(skill, config), ...provenanceOf(skill.name) })),
     plugins: pluginsIn(loaded.lock),
     notices,
   };

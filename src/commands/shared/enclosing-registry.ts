@@ -3,7 +3,10 @@ import { nearestProject, type ProjectOptions, workingFolder } from '../../projec
 
 export interface EnclosingRegistry {
   readonly root: string;
-  /** Whether its skills outrank a project's: it is marked as a registry, and is nearer than any project. */
+  /**
+   * Whether the registry's skills are used in place of a project's. They are if the folder is marked as a registry
+   * and is nearer than any project.
+   */
   readonly comesFirst: boolean;
   /** Whether the registry's root is a project's root too. */
   readonly isProject: boolean;

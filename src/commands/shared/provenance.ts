@@ -15,7 +15,7 @@ export interface Provenance {
   readonly disabled?: boolean;
 }
 
-export function originFinder(loaded: LoadedProject): (name: string) => Provenance {
+export function provenanceFinder(loaded: LoadedProject): (name: string) => Provenance {
   const { project, disk, config, lock } = loaded;
   const [personalLock, disabled] = [readPersonalLock(project, disk), readDisabled(loaded)];
   return (name) => {

@@ -168,7 +168,7 @@ export function judgeSkills(folders: readonly string[], evidence: Evidence): Jud
     return unlisted.has(folder) ? 'unlisted' : undefined;
   });
 
-  const heldFromOlderRelease = new Set(
+  const retainedFromOlderRelease = new Set(
     folders.filter((folder) => retained.has(folder) && reasonOf(folder) === 'older-release').map(nameOf),
   );
   const facts = {
@@ -177,7 +177,7 @@ export function judgeSkills(folders: readonly string[], evidence: Evidence): Jud
   };
   return [...chooseAmongCopies(folders, facts, evidence)].map(([path, copies]) => {
     const isSuperseded =
-      heldFromOlderRelease.has(nameOf(path)) && !retained.has(path) && releaseOf(belowBase(path)) !== undefined;
+      retainedFromOlderRelease.has(nameOf(path)) && !retained.has(path) && releaseOf(belowBase(path)) !== undefined;
     return {
       path,
       copies,

@@ -55,7 +55,7 @@ function covers(scope: SkillScope, name: string): boolean {
   return typeof scope === 'object' ? scope.includes(name) : scope === true;
 }
 
-function policyFor(
+function fileRulesFor(
   {
     desired,
     refused,
@@ -87,11 +87,11 @@ function policyFor(
 }
 
 /**
- * Adjusts the policy for mirroring. The copies of an own skill are deleted with their original, even under `prune: false`.
+ * Adjusts the rules for mirroring. The copies of an own skill are deleted with their original, even under `prune: false`.
  * An edited file that is no longer wanted is deleted too, if another copy has the same edit.
  */
 function withMirroring(
-  policy: FileRules,
+  rules: FileRules,
   { desired, records, own, moves }: Pick<ToPlan, 'desired' | 'records' | 'own'> & Pick<Facts, 'moves'>,
   { ownerOf }: InstalledFiles,
   { disk, config }: PlanInput,
@@ -119,12 +119,12 @@ function withMirroring(
     );
   };
   return {
-    ...policy,
-    isRetained: (path) => (isOwnCopy(path) ? isFrozen(path) : policy.isRetained(path)),
-    isForced: (path) => taken.has(path) || policy.isForced(path) || isEditInAnotherCopy(path),
+    ...rules,
+    isRetained: (path) => (isOwnCopy(path) ? isFrozen(path) : rules.isRetained(path)),
+    isForced: (path) => taken.has(path) || rules.isForced(path) || isEditInAnotherCopy(path),
     // An own skill's nested copy, or a file beside its original, has no installed SKILL.md at the top of its folder,
     // so the file stands for its own skill.
-    skillFileOf: (path) => (taken.has(path) ? path : policy.skillFileOf(path)),
+    skillFileOf: (path) => (taken.has(path) ? path : rules.skillFileOf(path)),
   };
 }
 
@@ -151,9 +151,9 @@ function requireInstalled(
   throw new SkillsError('skill_not_found', `no installed skill is called "${unknown}"`, hint);
 }
 
-function forcedOverrides(actions: readonly Action[], { ownerOf }: InstalledFiles, policy: FileRules): Notice[] {
+function forcedOverrides(actions: readonly Action[], { ownerOf }: InstalledFiles, rules: FileRules): Notice[] {
   return actions
-    .filter((action) => action.kind === 'keep' && action.because === 'overridden' && policy.isForced(action.path))
+    .filter((action) => action.kind === 'keep' && action.because === 'overridden' && rules.isForced(action.path))
     .map(({ path }) => {
       const message = `--force leaves ${path}, which is under custom_overrides`;
       return {
@@ -205,7 +205,7 @@ export function planActions(
 
   // What the next lock retains must not depend on which of the locked copies this checkout happens to have.
   const allMisplaced = [...misplaced, ...misplacedAmong([...lock.files.keys()])];
-  const forSources = policyFor(
+  const forSources = fileRulesFor(
     { desired, refused: selection.refused, misplaced: allMisplaced },
     installed,
     input,
@@ -213,7 +213,7 @@ export function planActions(
   );
   const moving = planMoves(misplaced, desired, installed, { ...input, unfinishedMoves: records.unfinishedMoves });
   const mirrored = withMirroring(forSources, { desired, records, own, moves: moving.moves }, installed, input);
-  const policy: FileRules = { ...mirrored, isRetained: (path) => isOfOtherProfile(path) || mirrored.isRetained(path) };
+  const rules: FileRules = { ...mirrored, isRetained: (path) => isOfOtherProfile(path) || mirrored.isRetained(path) };
   const actions = planFiles(
     {
       wanted: desired.files,
@@ -223,9 +223,9 @@ export function planActions(
       classifyMoved: installed.classifyMoved,
       filesBelow: (folder) => disk.filesBelow(folder),
     },
-    policy,
+    rules,
   );
-  const retained = [...lock.files.keys()].filter((path) => !desired.files.has(path) && policy.isRetained(path));
+  const retained = [...lock.files.keys()].filter((path) => !desired.files.has(path) && rules.isRetained(path));
   return {
     desired,
     actions,

@@ -58,46 +58,46 @@ export interface Facts {
   filesBelow(folder: string): string[];
 }
 
-function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, facts: Facts, policy: FileRules): Action {
+function planWanted(path: string, wanted: WantedFile, file: ClassifiedFile, facts: Facts, rules: FileRules): Action {
   const { state, actual, base } = file;
   const from = facts.moves.get(path);
   if (actual === 'missing') return { kind: 'write', path };
   if (typeof actual === 'string')
     return { kind: 'keep', path, base, because: state === 'overridden' ? 'overridden' : 'not-ours' };
   if (actual.hash === wanted.hash) {
-    const isInPlace = from === undefined && !policy.hasWrongRunBit(path, actual.executable, wanted.executable);
+    const isInPlace = from === undefined && !rules.hasWrongRunBit(path, actual.executable, wanted.executable);
     return { kind: isInPlace ? 'none' : 'write', path };
   }
   if (state === 'overridden') return { kind: 'keep', path, from, base: base ?? UNKNOWN_BASE, because: 'overridden' };
   if (state === 'ours') return { kind: 'write', path };
 
   // Inside a skill that we install, a file of the user's at a wanted path counts as an edit.
-  const skillFile = policy.skillFileOf(path) ?? '';
+  const skillFile = rules.skillFileOf(path) ?? '';
   if (state === 'own' && !facts.wanted.has(skillFile)) return { kind: 'keep', path, because: 'not-ours' };
-  if (policy.isForced(path)) return { kind: 'write', path, backup: true };
+  if (rules.isForced(path)) return { kind: 'write', path, backup: true };
   // If no record knows the skill at all, as after the lock was deleted, nothing says that its source has changed.
   const isAdopted = state === 'own' && facts.classify(skillFile).base === undefined;
-  if (base === wanted.hash || isAdopted || policy.isKept(path))
+  if (base === wanted.hash || isAdopted || rules.isKept(path))
     return { kind: 'keep', path, from, base: wanted.hash, because: 'edited' };
   return { kind: 'merge', path, from, base: base ?? UNKNOWN_BASE };
 }
 
-function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, policy: RemovalRules): Action {
+function planUnwanted(path: string, { state, actual, base }: ClassifiedFile, rules: RemovalRules): Action {
   if (typeof actual === 'string') return { kind: 'forget', path };
   if (state === 'overridden') return { kind: 'keep', path, base, because: 'overridden' };
-  if (policy.isRetained(path)) return { kind: 'keep', path, base, because: 'retained' };
+  if (rules.isRetained(path)) return { kind: 'keep', path, base, because: 'retained' };
   if (state === 'ours') return { kind: 'delete', path };
-  if (policy.isForced(path)) return { kind: 'delete', path, backup: true };
-  return policy.isKept(path) ? { kind: 'forget', path } : { kind: 'keep', path, base, because: 'orphaned' };
+  if (rules.isForced(path)) return { kind: 'delete', path, backup: true };
+  return rules.isKept(path) ? { kind: 'forget', path } : { kind: 'keep', path, base, because: 'orphaned' };
 }
 
 /** Decides what becomes of the files that a sync wrote and that are no longer wanted. */
-export function planRemovals(paths: readonly string[], classify: Facts['classify'], policy: RemovalRules): Action[] {
-  const actions = new Map(paths.map((path) => [path, planUnwanted(path, classify(path), policy)]));
+export function planRemovals(paths: readonly string[], classify: Facts['classify'], rules: RemovalRules): Action[] {
+  const actions = new Map(paths.map((path) => [path, planUnwanted(path, classify(path), rules)]));
   return [...actions.values()].map((action): Action => {
     // A SKILL.md that stays keeps the rest of its skill, since its links would otherwise lead nowhere.
     const { path } = action;
-    const skillFile = action.kind === 'delete' ? actions.get(policy.skillFileOf(path) ?? '') : undefined;
+    const skillFile = action.kind === 'delete' ? actions.get(rules.skillFileOf(path) ?? '') : undefined;
     if (skillFile?.kind === 'keep') return { kind: 'keep', path, base: classify(path).base, because: 'retained' };
     const becomesOwnSkill = skillFile?.kind === 'forget' && typeof classify(skillFile.path).actual !== 'string';
     return becomesOwnSkill ? { kind: 'forget', path } : action;
@@ -120,12 +120,12 @@ function clearedBy(deleted: readonly string[], facts: Facts): (path: string, fil
 }
 
 /** Gives one action for every path that is wanted, recorded or moved. */
-export function planFiles(facts: Facts, policy: FileRules): Action[] {
+export function planFiles(facts: Facts, rules: FileRules): Action[] {
   const { wanted, moves } = facts;
   // A file that moves to several folders names the first of them as its destination.
   const leaving = new Map([...facts.duplicates, ...[...moves].reverse().map(([to, from]) => [from, to] as const)]);
   const unwanted = facts.recordedPaths.filter((path) => !wanted.has(path) && !leaving.has(path) && !moves.has(path));
-  const removals = planRemovals(unwanted, facts.classify, policy);
+  const removals = planRemovals(unwanted, facts.classify, rules);
 
   const isCleared = clearedBy(
     removals.filter(({ kind }) => kind === 'delete').map(({ path }) => path),
@@ -134,7 +134,7 @@ export function planFiles(facts: Facts, policy: FileRules): Action[] {
   const installs = Array.from(wanted, ([path, wantedFile]) => {
     const from = moves.get(path);
     const file = from === undefined ? facts.classify(path) : facts.classifyMoved(from, path);
-    return planWanted(path, wantedFile, isCleared(path, file) ? NEVER_THERE : file, facts, policy);
+    return planWanted(path, wantedFile, isCleared(path, file) ? NEVER_THERE : file, facts, rules);
   });
 
   const addedFilesThatMove = [...moves]

@@ -50,7 +50,7 @@ function clashNotice(name: string, { request, artifact, category }: Candidate, w
   };
 }
 
-/** The name for a workflow, or for a plugin's workflow or sub-agent, whose own name `holder` has. */
+/** Gives another name to a workflow, or to a plugin's sub-agent, whose name is taken. `holder` is what took the name. */
 function alternativeName({ artifact, plugin }: Candidate, holder: Candidate | undefined): string {
   const { name, kind } = artifact;
   if (plugin === undefined) return toValidName(`${name}-workflow`);

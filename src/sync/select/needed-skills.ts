@@ -152,9 +152,9 @@ export async function findNeededSkills(
   return { candidates: [...required.values()], exclusions, notices };
 }
 
-/** Adds the required skills to what the config asks for. Each counts as included by name. */
-export function withNeededSkills(asked: Candidates, required: NeededSkills): Candidates {
-  const byIdentity = new Map(required.candidates.map((candidate) => [candidate.identity, candidate]));
+/** Adds the needed skills to what the config asks for. Each counts as included by name. */
+export function withNeededSkills(asked: Candidates, needed: NeededSkills): Candidates {
+  const byIdentity = new Map(needed.candidates.map((candidate) => [candidate.identity, candidate]));
   const askedIdentities = new Set(asked.candidates.map(({ identity }) => identity));
   const upgraded = asked.candidates.map((candidate) => {
     const neededBy = byIdentity.get(candidate.identity)?.neededBy;
@@ -162,7 +162,7 @@ export function withNeededSkills(asked: Candidates, required: NeededSkills): Can
   });
   return {
     ...asked,
-    candidates: [...upgraded, ...required.candidates.filter(({ identity }) => !askedIdentities.has(identity))],
+    candidates: [...upgraded, ...needed.candidates.filter(({ identity }) => !askedIdentities.has(identity))],
     unpublished: asked.unpublished.filter(({ identity }) => !byIdentity.has(identity)),
   };
 }
@@ -171,8 +171,8 @@ export function withNeededSkills(asked: Candidates, required: NeededSkills): Can
  * Adds the notices about dependencies, and drops the `exclude_unused` warning of any `exclude` that keeps a dependency
  * out.
  */
-export function withRequirementNotices(notices: readonly Notice[], required: NeededSkills): Notice[] {
+export function withNeededSkillNotices(notices: readonly Notice[], needed: NeededSkills): Notice[] {
   const isMistaken = ({ code, where = '' }: Notice): boolean =>
-    code === 'exclude_unused' && required.exclusions.includes(where);
-  return [...notices.filter((notice) => !isMistaken(notice)), ...required.notices];
+    code === 'exclude_unused' && needed.exclusions.includes(where);
+  return [...notices.filter((notice) => !isMistaken(notice)), ...needed.notices];
 }

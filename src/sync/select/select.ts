@@ -15,7 +15,7 @@ import { type CategoryPurpose, findCategoryPurposes } from './category-purpose.j
 import { applyDependencyRules } from './dependency-rules.js';
 import { type Inspection, inspectBundles } from './inspect.js';
 import { assignNames, fixedName, type InstalledName, lockedNames } from './naming.js';
-import { findNeededSkills, withNeededSkills, withRequirementNotices } from './needed-skills.js';
+import { findNeededSkills, withNeededSkillNotices, withNeededSkills } from './needed-skills.js';
 import { summarizePlugins } from './plugins.js';
 import { findCallees } from './references/callees.js';
 import { withCopiesInDigest } from './references/digest.js';
@@ -221,7 +221,7 @@ export async function selectArtifacts(
   if (!corrections.has('dependencies') || !direct.skills.some(({ info }) => info.requires)) return direct;
 
   // Only a skill that is installed brings its dependencies, so they are known only once the others have been selected.
-  const required = await findNeededSkills(direct.skills, { resolved, config, asked, blobs: access.blobs });
-  const selection = required.candidates.length > 0 ? await select(withNeededSkills(asked, required)) : direct;
-  return { ...selection, notices: withRequirementNotices(selection.notices, required) };
+  const needed = await findNeededSkills(direct.skills, { resolved, config, asked, blobs: access.blobs });
+  const selection = needed.candidates.length > 0 ? await select(withNeededSkills(asked, needed)) : direct;
+  return { ...selection, notices: withNeededSkillNotices(selection.notices, needed) };
 }

@@ -30,7 +30,8 @@ function applySeparateCommit(
       ? { ...atOwnCommit, neededBy }
       : [];
   });
-  // These skills come last, so that their commit does not decide about their category's routing and shared references.
+  // The skills at the separate commit come last, so that a category's routing and shared references still come from
+  // the commit of its other skills.
   return [...candidates.filter((candidate) => !covered.includes(candidate)), ...asked, ...needed];
 }
 

@@ -19,7 +19,8 @@ const ANY_BLOCK = /^# Start of the (personal files of skillsrc in ([^/\n]+)\/.*)
 
 const NO_REPOSITORY: ExcludeBlock = { paths: [], changeTo: () => [] };
 
-// Git reads the file as bytes. It is edited as one character for each byte, so that the user's rules keep theirs.
+// Git reads the exclude file as bytes. The file is edited as one character for each byte, so that no byte of the
+// user's own rules changes, whatever their encoding.
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 const asText = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
