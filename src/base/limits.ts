@@ -21,6 +21,6 @@ export type Limit = keyof typeof LIMITS;
 
 export function enforceLimit(limit: Limit, amount: number, subject: string, code: ErrorCode = 'limit_exceeded'): void {
   if (amount <= LIMITS[limit].max) return;
-  const hint = 'the limit is fixed, so make it smaller, or ask its maintainers to.';
+  const hint = 'no setting raises the limit. Reduce what exceeds it, or ask its maintainers to do so.';
   throw new SkillsError(code, `${subject} is over the limit of ${LIMITS[limit].text}`, hint);
 }

@@ -46,7 +46,7 @@ async function answerBatch(matcher: Matcher, out: Output): Promise<boolean> {
 function noMatchLines(files: readonly string[]): Line[] {
   const mayBeRequest = files.some((file) => !/[./\\]/.test(file) || file.includes(' '));
   const advice = mayBeRequest
-    ? [`The words were taken for files. For a request, add --prompt before them, in quotes.`]
+    ? ['The arguments were read as file paths. To match a request, write --prompt "your request".']
     : [];
   return ['No skill matches.', ...advice];
 }

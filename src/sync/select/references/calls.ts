@@ -119,7 +119,7 @@ export function resolveBareName(
   const isForeign = installed.isNameInUse(path) && !siblings.some(({ name }) => name === path);
   if (!part || part === item || !isForeign) return undefined;
   return {
-    reason: `now names something outside its plugin, whose own is installed as ${part.name}`,
+    reason: `now names something outside its plugin, because the plugin's own ${path} is installed as ${part.name}`,
     fix: `where the text means ${part.name}, write that into the installed file`,
   };
 }
